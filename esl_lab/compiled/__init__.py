@@ -1,0 +1,1 @@
+"""What compiled code stands on: cached kernels, structs, vector instructions, a hash table."""

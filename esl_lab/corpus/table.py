@@ -1,0 +1,214 @@
+"""A corpus in memory: columns of integer codes, cut into sentences and documents."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from esl_lab.arrays import Ints, members_of, offsets_of, owners_of
+from esl_lab.errors import EslError, suggestion
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One string per token, as int32 `codes` into distinct `values`."""
+
+    codes: Ints
+    values: list[str]
+
+    @classmethod
+    def from_strings(cls, strings: Sequence[str]) -> Column:
+        index = {value: code for code, value in enumerate(dict.fromkeys(strings))}
+        return cls(np.fromiter(map(index.__getitem__, strings), np.int32, len(strings)), list(index))
+
+    @classmethod
+    def concat(cls, columns: Sequence[Column]) -> Column:
+        merged = cls.from_strings([value for column in columns for value in column.values])
+        starts = offsets_of([len(column.values) for column in columns])
+        codes = [merged.codes[start + column.codes] for start, column in zip(starts, columns, strict=False)]
+        return cls(np.concatenate(codes), merged.values)
+
+    def strings(self) -> list[str]:
+        return np.array(self.values, dtype=object)[self.codes].tolist()
+
+    def take(self, tokens: Ints) -> Column:
+        """Those tokens' strings, with only the values they use, in order of first use."""
+        codes = self.codes[tokens]
+        first_use = np.full(len(self.values), len(codes))
+        np.minimum.at(first_use, codes, np.arange(len(codes)))
+        used = np.argsort(first_use)[: np.count_nonzero(first_use < len(codes))]
+        renumbered = np.zeros(len(self.values), np.int32)
+        renumbered[used] = np.arange(len(used))
+        return Column(renumbered[codes], [self.values[code] for code in used.tolist()])
+
+    def with_values(self, values: Sequence[str]) -> Column:
+        """The column with each value replaced by its counterpart, which may merge some."""
+        merged = Column.from_strings(values)
+        return Column(merged.codes[self.codes], merged.values)
+
+    def codes_in(self, index: Mapping[str, int]) -> Ints:
+        """Each token's code in another numbering, or -1."""
+        return np.array([index.get(value, -1) for value in self.values], np.int32)[self.codes]
+
+    def equals(self, other: Column) -> Ints:
+        """Whether each token has the same string in both columns."""
+        return self.codes == other.codes_in({value: code for code, value in enumerate(self.values)})
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Sentences of tokens, each token a row of strings.
+
+    Columns of a plain column file are called "1", "2", ... until a task names them. `notes` holds what
+    is written back but never learned from: the comment and other lines `before` and `after` a token.
+    """
+
+    columns: dict[str, Column]
+    offsets: Ints
+    """The first token of each sentence, and the number of tokens."""
+    documents: Ints | None = None
+    """The first sentence of each document, and the number of sentences, where documents are marked."""
+    name: str = "the corpus"
+    format: str = "columns"
+    separator: str = "\t"
+    notes: dict[str, Column] = field(default_factory=dict)
+    lines: Ints | None = None
+    """Each token's line in the file called `name`."""
+
+    @classmethod
+    def from_sentences(
+        cls, sentences: Iterable[Sequence[str | Sequence[str]]], columns: Sequence[str] | None = None
+    ) -> Corpus:
+        """A corpus of sentences whose tokens are words, or rows such as `("He", "PRP", "B-NP")`."""
+        sentences = list(sentences)
+        if any(isinstance(sentence, str) for sentence in sentences):
+            raise EslError("each sentence must be a list of tokens, not one string")
+        tokens = [token for sentence in sentences for token in sentence]
+        rows = [(token,) if isinstance(token, str) else token for token in tokens]
+        widths = set(map(len, rows)) | ({len(columns)} if columns else set())
+        if len(widths) > 1:
+            raise EslError(f"tokens must all have the same number of columns, not {sorted(widths)}")
+        names = columns or [str(number + 1) for number in range(max(widths, default=1))]
+        table = {name: Column.from_strings([row[i] for row in rows]) for i, name in enumerate(names)}
+        if not all(isinstance(value, str) for column in table.values() for value in column.values):
+            raise EslError("every column of a token must be a string")
+        return cls(table, offsets_of([len(sentence) for sentence in sentences]))
+
+    @classmethod
+    def concat(cls, corpora: Sequence[Corpus]) -> Corpus:
+        first = corpora[0]
+        if len(corpora) == 1:
+            return first
+        for other in corpora:
+            if list(other.columns) != list(first.columns):
+                raise EslError(
+                    f"{first.name} has the columns {', '.join(first.columns)}, "
+                    f"but {other.name} has {', '.join(other.columns)}"
+                )
+        has_documents = any(corpus.documents is not None for corpus in corpora)
+        return replace(
+            first,
+            columns={name: Column.concat([corpus[name] for corpus in corpora]) for name in first.columns},
+            offsets=offsets_of(np.concatenate([np.diff(corpus.offsets) for corpus in corpora])),
+            documents=offsets_of(np.concatenate([np.diff(corpus.units) for corpus in corpora]))
+            if has_documents
+            else None,
+            name=first.name if all(c.name == first.name for c in corpora) else f"{first.name} and others",
+            notes={
+                name: Column.concat([corpus.note(name) for corpus in corpora])
+                for name in dict.fromkeys(name for corpus in corpora for name in corpus.notes)
+            },
+            lines=None,
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self.columns:
+            raise EslError(f"{self.name} has no column {name!r}. {suggestion(name, self.columns)}")
+        return self.columns[name]
+
+    def __repr__(self) -> str:
+        columns = ", ".join(self.columns)
+        return f"<Corpus {self.name}: {len(self):,} sentences, {self.n_tokens:,} tokens; {columns}>"
+
+    @property
+    def n_tokens(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def is_named(self) -> bool:
+        return "1" not in self.columns
+
+    @property
+    def units(self) -> Ints:
+        """Offsets, in sentences, of what a split must keep whole: documents if marked, else sentences."""
+        return np.arange(len(self) + 1) if self.documents is None else self.documents
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the tokens and their grouping, whatever the file's spacing, compression or name."""
+        digest = hashlib.sha256(self.offsets.astype("<i8").tobytes() + self.units.astype("<i8").tobytes())
+        for column in self.columns.values():
+            canonical = column.take(np.arange(self.n_tokens))
+            digest.update(canonical.codes.astype("<i4").tobytes() + json.dumps(canonical.values).encode())
+        return digest.hexdigest()
+
+    def note(self, name: str) -> Column:
+        return self.notes.get(name) or Column(np.zeros(self.n_tokens, np.int32), [""])
+
+    def locate(self, token: int) -> str:
+        """Where a token is, for messages."""
+        if self.lines is not None:
+            return f"{self.name}, line {self.lines[token]}"
+        sentence = np.searchsorted(self.offsets, token, side="right") - 1
+        return f"{self.name}, sentence {sentence + 1}, token {token - self.offsets[sentence] + 1}"
+
+    def sentences(self, column: str) -> list[list[str]]:
+        """One column's strings, sentence by sentence."""
+        strings = self[column].strings()
+        return [strings[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def select(self, sentences: ArrayLike) -> Corpus:
+        """The sentences with these numbers, in this order."""
+        chosen = np.asarray(sentences, np.int64)
+        tokens = members_of(self.offsets, chosen)
+        documents = None
+        if self.documents is not None:
+            owners = owners_of(self.documents)[chosen]
+            documents = np.append(np.flatnonzero(np.diff(owners, prepend=-1)), len(chosen))
+        return replace(
+            self,
+            columns={name: column.take(tokens) for name, column in self.columns.items()},
+            offsets=offsets_of(np.diff(self.offsets)[chosen]),
+            documents=documents,
+            notes={name: column.take(tokens) for name, column in self.notes.items()},
+            lines=None if self.lines is None else self.lines[tokens],
+        )
+
+    def split(self, n_folds: int, fold: int) -> tuple[Corpus, Corpus]:
+        """The rest, and one of `n_folds` contiguous folds.
+
+        Folds are contiguous because neighbouring sentences share words, which would flatter a score.
+        Documents stay whole if there are enough of them.
+        """
+        if len(self) < n_folds:
+            raise EslError(f"{self.name} has {len(self)} sentences, too few to cut into {n_folds} parts")
+        units = self.units if len(self.units) > n_folds else np.arange(len(self) + 1)
+        start, end = units[(len(units) - 1) * np.array([fold, fold + 1]) // n_folds]
+        return self.select(np.r_[0:start, end : len(self)]), self.select(np.arange(start, end))
+
+    def with_columns(self, columns: Mapping[str, Column]) -> Corpus:
+        """The corpus with these columns in the place of their namesakes, or added at the end."""
+        return replace(self, columns={**self.columns, **columns})
+
+    def renamed(self, names: Sequence[str]) -> Corpus:
+        return replace(self, columns=dict(zip(names, self.columns.values(), strict=True)))

@@ -1,0 +1,1 @@
+"""Searches for the best structure. They see scores, never words or features."""

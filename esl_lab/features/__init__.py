@@ -1,0 +1,1 @@
+"""Feature generators: they score rows of basic features, and know no task."""

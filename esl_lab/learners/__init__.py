@@ -1,0 +1,1 @@
+"""Online learners and the epoch loop that they share."""

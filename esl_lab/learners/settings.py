@@ -1,0 +1,17 @@
+"""The settings of the online learners."""
+
+from pydantic import Field
+
+from esl_lab.validation import Section
+
+
+class LearnerSettings(Section):
+    epochs: int = Field(10, ge=1, le=10_000)
+    margin: float = Field(0.0, ge=0)
+    """What each wrong part gains while training decodes. 0 gives the plain perceptron."""
+    average: bool = True
+    shuffle: bool = True
+    patience: int | None = Field(4, ge=1)
+    """With development data, stop after this many epochs without a better score. The best is kept."""
+    refit: bool = False
+    """Then train again on training plus development data, for the number of epochs that was best."""

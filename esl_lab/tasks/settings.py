@@ -1,0 +1,36 @@
+"""The settings that every task has. A task adds its own in a subclass."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from esl_lab.features.settings import EfgSettings, FeatureSettings
+from esl_lab.learners.settings import LearnerSettings
+from esl_lab.validation import Section
+
+
+def _as_name(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _as_names(value: Any) -> Any:
+    value = _as_name(value)
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+Name = Annotated[str, BeforeValidator(_as_name)]
+Names = Annotated[list[Name], BeforeValidator(_as_names)]
+
+
+class Settings(Section):
+    seed: int = Field(0, ge=0)
+    columns: Names | None = None
+    """Names for a plain file's columns, or for those after the tenth in CoNLL-X and CoNLL-U."""
+    inputs: Names | None = None
+    """The columns that the model reads, by name or by number from 1."""
+    target: Name | None = None
+    """The column that it predicts."""
+    without: Names = Field(default_factory=list)
+    """Basic features to leave out: `pos[1]`, `pos` for its whole window, or a pattern with `*`."""
+    features: FeatureSettings = EfgSettings()
+    learner: LearnerSettings = LearnerSettings()
