@@ -26,3 +26,16 @@ def members_of(offsets: Ints, groups: Ints) -> Ints:
 def owners_of(offsets: Ints) -> Ints:
     """The group that each position belongs to."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def checked(array: Any, dtype: type, shape: tuple[int | None, ...], below: int | None = None) -> Ints:
+    """An array from a file, once it is known to be safe for a kernel. `None` in `shape` is any length."""
+    if not isinstance(array, np.ndarray) or array.dtype != dtype or array.ndim != len(shape):
+        raise ValueError("an array has the wrong type")
+    if any(wanted not in (None, length) for wanted, length in zip(shape, array.shape, strict=True)):
+        raise ValueError("an array has the wrong shape")
+    if below is not None and array.size and not 0 <= array.min() <= array.max() < below:
+        raise ValueError("an index is out of range")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise ValueError("a weight is not finite")
+    return np.require(array, requirements="CW")

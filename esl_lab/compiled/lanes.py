@@ -1,0 +1,138 @@
+"""Vector instructions for kernels. LLVM maps them to whatever the processor has.
+
+numba's automatic vectoriser does poorly on loops as short as a row of tag scores. Indices count items
+from the start of a contiguous array, whatever its shape.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+"""float32 values in a vector, which is also one cache line."""
+
+_INT32 = ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_KEY_VECTOR = ir.VectorType(ir.IntType(64), LANES // 2)
+
+
+def padded(n_values: int) -> int:
+    """The width of a row of `n_values` scores, in whole vectors."""
+    return -(-n_values // LANES) * LANES
+
+
+class _Lanes(types.Type):
+    pass
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_lanes = _Lanes("lanes")
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
+
+
+def _broadcast(builder: Any, vector_type: Any, value: Any) -> Any:
+    first = builder.insert_element(vector_type(ir.Undefined), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, vector_type.count)(None))
+
+
+def _as_mask(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
+
+
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+@intrinsic
+def load(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, _VECTOR), align=4)
+
+    return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def store(typing_context: Any, array: Any, index: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, _VECTOR), align=4)
+
+    return types.none(array, types.intp, _lanes), generate
+
+
+@intrinsic
+def splat(typing_context: Any, value: Any) -> Any:
+    return _lanes(types.float32), lambda _, builder, __, values: _broadcast(builder, _VECTOR, values[0])
+
+
+@intrinsic
+def add(typing_context: Any, left: Any, right: Any) -> Any:
+    return _lanes(_lanes, _lanes), lambda _, builder, __, vectors: builder.fadd(*vectors)
+
+
+@intrinsic
+def maximum(typing_context: Any, left: Any, right: Any) -> Any:
+    return _lanes(_lanes, _lanes), lambda _, builder, __, vectors: _larger(builder, *vectors)
+
+
+@intrinsic
+def largest(typing_context: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        folded = arguments[0]
+        for distance in (8, 4, 2, 1):
+            swap = ir.VectorType(_INT32, LANES)([lane ^ distance for lane in range(LANES)])
+            folded = _larger(builder, folded, builder.shuffle_vector(folded, folded, swap))
+        return builder.extract_element(folded, _INT32(0))
+
+    return types.float32(_lanes), generate
+
+
+@intrinsic
+def at_least(typing_context: Any, left: Any, right: Any) -> Any:
+    """A bit for each lane in which `left >= right`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _as_mask(builder, builder.fcmp_ordered(">=", *arguments))
+
+    return types.int64(_lanes, _lanes), generate
+
+
+@intrinsic
+def matching_keys(typing_context: Any, array: Any, index: Any, key: Any) -> Any:
+    """A bit for each of the eight 64-bit words from `index` on that equals `key`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        keys = builder.load(_address(context, builder, signature, arguments, _KEY_VECTOR), align=8)
+        wanted = _broadcast(builder, _KEY_VECTOR, arguments[2])
+        return _as_mask(builder, builder.icmp_unsigned("==", keys, wanted))
+
+    return types.int64(array, types.intp, types.uint64), generate
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, mask: Any) -> Any:
+    """The position of the lowest bit that is set."""
+    return types.int64(types.int64), lambda _, builder, __, masks: builder.cttz(masks[0], cgutils.false_bit)
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        declared = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, declared, "llvm.prefetch.p0")
+        read, keep_in_every_cache, data = _INT32(0), _INT32(3), _INT32(1)
+        builder.call(function, [address, read, keep_in_every_cache, data])
+
+    return types.none(array, types.intp), generate

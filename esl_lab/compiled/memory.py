@@ -1,0 +1,42 @@
+"""Large arrays that kernels allocate and grow."""
+
+import sys
+
+import numpy as np
+from numba import types
+
+from esl_lab.arrays import Ints
+from esl_lab.compiled.kernels import kernel
+
+_CACHE_LINE = 64
+_HUGE_PAGE = 2 << 20
+_ON_LINUX = sys.platform == "linux"
+_MADV_HUGEPAGE = 14
+_madvise = types.ExternalFunction("madvise", types.intc(types.intp, types.intp, types.intc))
+
+
+@kernel
+def allocate(like: Ints, length: int) -> Ints:
+    """An uninitialised array with `like`'s dtype that starts on a cache line.
+
+    Huge pages, where Linux grants them, spare random access to a large table most of its address misses.
+    """
+    array = np.empty(length + _CACHE_LINE // like.itemsize, like.dtype)
+    address = np.intp(array.ctypes.data)
+    if _ON_LINUX:  # noqa: SIM102 (numba prunes only a branch on a bare constant)
+        if array.nbytes > 2 * _HUGE_PAGE:
+            to_page = -address % _HUGE_PAGE
+            _madvise(address + to_page, array.nbytes - to_page, _MADV_HUGEPAGE)
+    start = -address % _CACHE_LINE // like.itemsize
+    return array[start : start + length]
+
+
+@kernel
+def grown(array: Ints, needed: int) -> Ints:
+    """A one-dimensional array's contents with room for `needed` items; the new ones are uninitialised."""
+    if needed <= len(array):
+        return array
+    larger = allocate(array, max(needed, 2 * len(array)))
+    for index in range(len(array)):
+        larger[index] = array[index]
+    return larger

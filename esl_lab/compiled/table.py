@@ -1,0 +1,103 @@
+"""A hash table from well-mixed 64-bit keys to positive 32-bit numbers.
+
+A bucket is one cache line: five keys, their five numbers, and a word that says whether any key has
+spilled into the next bucket. So a look-up, found or not, is one load and almost never a branch.
+"""
+
+import numpy as np
+
+from esl_lab.arrays import Ints
+from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.lanes import lowest_bit, matching_keys
+from esl_lab.compiled.memory import allocate
+from esl_lab.compiled.structs import Struct
+
+_SLOTS = 5
+_BUCKET_WORDS = 16
+_FIRST_NUMBER = 2 * _SLOTS
+_SPILL_WORD = _FIRST_NUMBER + _SLOTS
+_SPILLED = -1
+_KEYS_PER_BUCKET = 2.5
+
+
+@inlined
+def mixed(feature: int, value: int) -> np.uint64:
+    """A well-mixed key for one value of one feature. Sums of these are keys for conjunctions."""
+    key = (np.uint64(feature + 1) << np.uint64(32)) | np.uint64(np.uint32(value))
+    key = key * np.uint64(0x9E3779B97F4A7C15)
+    key = (key ^ (key >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
+    return key ^ (key >> np.uint64(29))
+
+
+@inlined
+def home_bucket(words: Ints, key: np.uint64) -> int:
+    n_buckets = np.uint64(len(words)) // np.uint64(_BUCKET_WORDS)
+    return np.intp(((key >> np.uint64(32)) * n_buckets) >> np.uint64(32)) * _BUCKET_WORDS
+
+
+@inlined
+def _slot_of(words: Ints, bucket: int, key: np.uint64) -> int:
+    """The key's slot, or `_SLOTS`, which leads to the spill word in place of a number."""
+    return lowest_bit(matching_keys(words, bucket, key) | 1 << _SLOTS)
+
+
+@inlined
+def look_up(words: Ints, key: np.uint64) -> int:
+    """The key's number in a table's `words`, or 0."""
+    bucket = home_bucket(words, key)
+    number = words[np.uintp(bucket + _FIRST_NUMBER + _slot_of(words, bucket, key))]
+    while number == _SPILLED:
+        bucket = (bucket + _BUCKET_WORDS) % len(words)
+        number = words[np.uintp(bucket + _FIRST_NUMBER + _slot_of(words, bucket, key))]
+    return number
+
+
+@kernel
+def _place(words: Ints, key: np.uint64, number: int) -> bool:
+    """Set the key's number, and say whether the key is new."""
+    bucket = home_bucket(words, key)
+    while True:
+        slot = min(_slot_of(words, bucket, key), _slot_of(words, bucket, np.uint64(0)))
+        if slot < _SLOTS:
+            is_new = words[bucket + _FIRST_NUMBER + slot] == 0
+            words[bucket + 2 * slot] = np.int32(key)
+            words[bucket + 2 * slot + 1] = np.int32(key >> np.uint64(32))
+            words[bucket + _FIRST_NUMBER + slot] = number
+            return is_new
+        words[bucket + _SPILL_WORD] = _SPILLED
+        bucket = (bucket + _BUCKET_WORDS) % len(words)
+
+
+@kernel
+def _rehashed(words: Ints, n_keys: int) -> Ints:
+    fresh = allocate(words, (int(n_keys / _KEYS_PER_BUCKET) + 2) * _BUCKET_WORDS)
+    for word in range(len(fresh)):
+        fresh[word] = 0
+    for bucket in range(0, len(words), _BUCKET_WORDS):
+        for slot in range(_SLOTS):
+            number = np.int64(words[bucket + _FIRST_NUMBER + slot])
+            if number:
+                low, high = np.uint32(words[bucket + 2 * slot]), np.uint32(words[bucket + 2 * slot + 1])
+                _place(fresh, np.uint64(high) << np.uint64(32) | np.uint64(low), number)
+    return fresh
+
+
+class KeyTable(Struct):
+    words: Ints
+    n_keys: int
+
+    @classmethod
+    def empty(cls, expected_keys: int = 1024) -> "KeyTable":
+        return cls(_rehashed(np.zeros(0, np.int32), expected_keys), 0)
+
+    def copy(self) -> "KeyTable":
+        words = self.words
+        twin = allocate(words, len(words))
+        twin[:] = words
+        return KeyTable(twin, self.n_keys)
+
+    @kernel
+    def put(self, key: np.uint64, number: int) -> None:
+        self.n_keys += _place(self.words, key, number)
+        if self.n_keys > len(self.words) // _BUCKET_WORDS * _KEYS_PER_BUCKET:
+            self.words = _rehashed(self.words, 2 * self.n_keys)

@@ -1,0 +1,124 @@
+"""Cutting text into lines and fields, and turning the fields into codes, all in bulk."""
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Ints
+from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.memory import grown
+from esl_lab.compiled.table import KeyTable, look_up, mixed
+from esl_lab.corpus.table import Column
+
+# How a line is cut: at any blanks, at blanks that include a tab, or at every tab.
+AT_BLANKS, AT_TAB_RUNS, AT_EACH_TAB = range(3)
+_TAB, _NEWLINE, _SPACE = b"\t\n "
+
+
+class Lines:
+    """The lines of a text, without the blanks at their ends."""
+
+    def __init__(self, text: str) -> None:
+        self._bytes = text.encode() + b"\n"
+        self._data = np.frombuffer(self._bytes, np.uint8)
+        self.ends = np.flatnonzero(self._data == _NEWLINE)
+        self.starts = np.concatenate(([0], self.ends[:-1] + 1))
+        _trim(self._data, self.starts, self.ends)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, line: int) -> str:
+        return self._bytes[self.starts[line] : self.ends[line]].decode()
+
+    @property
+    def is_blank(self) -> Flags:
+        return self.starts == self.ends
+
+    def starting_with(self, prefix: str) -> Flags:
+        found = np.flatnonzero(self._data[self.starts] == ord(prefix[0]))
+        for position, byte in enumerate(prefix.encode()):
+            found = found[self._data[self.starts[found] + position] == byte]
+        flags = np.zeros(len(self), bool)
+        flags[found] = True
+        return flags
+
+    def widths(self, lines: Ints, cut: int) -> Ints:
+        """The number of fields on each of these lines."""
+        return _count_fields(self._data, self.starts[lines], self.ends[lines], cut)
+
+    def columns(self, lines: Ints, cut: int, width: int) -> list[Column]:
+        """The first `width` fields of these lines; a line that is short of some gives empty strings."""
+        cursors, ends = self.starts[lines], self.ends[lines]
+        columns = []
+        for _ in range(width):
+            codes, joined = _intern_next(self._data, cursors, ends, cut, KeyTable.empty())
+            columns.append(Column(codes, joined.tobytes().decode().split("\n")[:-1]))
+        return columns
+
+
+@inlined
+def _is_blank(byte: int) -> bool:
+    return (byte == _SPACE) | (byte == _TAB)
+
+
+@kernel
+def _trim(data: Ints, starts: Ints, ends: Ints) -> None:
+    for line in range(len(starts)):
+        while starts[line] < ends[line] and _is_blank(data[ends[line] - 1]):
+            ends[line] -= 1
+        while starts[line] < ends[line] and _is_blank(data[starts[line]]):
+            starts[line] += 1
+
+
+@inlined
+def _next_field(data: Ints, start: int, line_end: int, cut: int) -> tuple[int, int]:
+    """Where the field at `start` ends, and where the next one starts."""
+    other_end = _SPACE if cut == AT_BLANKS else _TAB
+    end = start
+    while end < line_end and data[np.uintp(end)] != _TAB and data[np.uintp(end)] != other_end:
+        end += 1
+    following = min(end + 1, line_end)
+    skipped = _SPACE if cut == AT_EACH_TAB else _TAB
+    while following < line_end and (data[following] == _SPACE or data[following] == skipped):
+        following += 1
+    while end > start and data[end - 1] == _SPACE:
+        end -= 1
+    return end, following
+
+
+@kernel
+def _count_fields(data: Ints, starts: Ints, ends: Ints, cut: int) -> Ints:
+    counts = np.zeros(len(starts), np.int64)
+    for line in range(len(starts)):
+        cursor = starts[line]
+        while cursor < ends[line]:
+            cursor = _next_field(data, cursor, ends[line], cut)[1]
+            counts[line] += 1
+    return counts
+
+
+@kernel
+def _intern_next(data: Ints, cursors: Ints, ends: Ints, cut: int, table: KeyTable) -> tuple[Ints, Ints]:
+    """Code the field at each cursor, and move past it. The distinct fields come back a line each."""
+    codes = np.empty(len(cursors), np.int32)
+    joined = np.empty(1024, np.uint8)
+    size = 0
+    words = table.words
+    for line in range(len(cursors)):
+        start = cursors[line]
+        end, cursors[line] = _next_field(data, start, ends[line], cut)
+        key = mixed(0, end - start)
+        for position in range(start, end):
+            key = (key ^ (key >> np.uint64(31)) ^ data[np.uintp(position)]) * np.uint64(0xBF58476D1CE4E5B9)
+        number = np.int64(look_up(words, key))
+        if number == 0:
+            number = table.n_keys + 1
+            table.put(key, number)
+            words = table.words
+            joined = grown(joined, size + end - start + 1)
+            for position in range(start, end):
+                joined[size] = data[position]
+                size += 1
+            joined[size] = _NEWLINE
+            size += 1
+        codes[line] = number - 1
+    return codes, joined[:size]

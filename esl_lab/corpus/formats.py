@@ -1,0 +1,171 @@
+"""Reading and writing files with a token on each line: plain columns, CoNLL-X and CoNLL-U."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Ints, owners_of
+from esl_lab.corpus.fields import AT_BLANKS, AT_EACH_TAB, AT_TAB_RUNS, Lines
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
+from esl_lab.files import PathLike, read_text
+
+TREEBANK_COLUMNS = ("id", "word", "lemma", "pos", "xpos", "feats", "head", "deprel", "deps", "misc")
+TREEBANK_ALIASES = {"form": "word", "upos": "pos", "cpostag": "pos", "postag": "xpos"}
+MAX_COLUMNS = 1000
+
+_DOCSTART = "-DOCSTART-"
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
+_TREEBANK_LINE = re.compile(r"\d+([-.]\d+)?\s")
+
+
+def read_corpus(path: PathLike, encoding: str = "utf-8") -> Corpus:
+    """Read a plain or gzipped file, whose format is recognised from its contents."""
+    return parse_corpus(read_text(path, encoding), str(path))
+
+
+def parse_corpus(text: str, name: str = "the corpus") -> Corpus:
+    """Read text whose lines end in `\\n`, as `esl_lab.files.decode_text` gives it."""
+    if "\0" in text:
+        raise EslError(f"{name} is not text. If it is UTF-16, say so with --encoding utf-16.")
+    lines = Lines(text)
+    return _parse_treebank(lines, name) if _is_treebank(lines) else _parse_columns(lines, name)
+
+
+def _is_treebank(lines: Lines) -> bool:
+    """Whether most of the first tokens are numbered, and the first has a treebank's many columns."""
+    first = [lines[line] for line in np.flatnonzero(~lines.is_blank & ~lines.starting_with("#"))[:10]]
+    numbered = [line for line in first if _TREEBANK_LINE.match(line)]
+    return 2 * len(numbered) > len(first) and max(len(line.split()) for line in numbered) >= 8
+
+
+def _parse_columns(lines: Lines, name: str) -> Corpus:
+    starts_document = lines.starting_with(_DOCSTART)
+    tokens = np.flatnonzero(~lines.is_blank & ~starts_document)
+    cut, widths = _choose_cut(lines, tokens, AT_TAB_RUNS)
+    width = _common_width(lines, tokens, widths, name)
+    names = [str(number + 1) for number in range(width)]
+    columns = dict(zip(names, lines.columns(tokens, cut, width), strict=True))
+    corpus = assemble(lines, tokens, columns, starts_document, lines.is_blank | starts_document, name)
+    has_tabs = cut != AT_BLANKS or len(tokens) == 0 or "\t" in lines[tokens[0]]
+    return replace(corpus, separator="\t" if has_tabs else " ")
+
+
+def _choose_cut(lines: Lines, tokens: Ints, at_tabs: int) -> tuple[int, Ints]:
+    """Tabs, where most lines have them, so that a word may hold a space; and each line's width."""
+    by_blanks = lines.widths(tokens, AT_BLANKS)
+    sample = tokens[:: len(tokens) // 100 + 1]
+    if 2 * np.count_nonzero(lines.widths(sample, at_tabs) > 1) <= len(sample):
+        return AT_BLANKS, by_blanks
+    by_tabs = lines.widths(tokens, at_tabs)
+    # When every line has as many blank-separated fields, its spaces are separators too.
+    if len(tokens) > 3 and by_blanks.min() == by_blanks.max() >= by_tabs.max():
+        return AT_BLANKS, by_blanks
+    return at_tabs, by_tabs
+
+
+def _common_width(lines: Lines, tokens: Ints, widths: Ints, name: str) -> int:
+    if len(tokens) == 0:
+        return 1
+    counts = np.bincount(widths)
+    width = int(widths[0] if counts[widths[0]] == counts.max() else counts.argmax())
+    if (widths != width).any():
+        odd = int(np.argmax(widths != width))
+        raise EslError(
+            f"{name}, line {tokens[odd] + 1}: {widths[odd]} column{'s' * int(widths[odd] != 1)} where other "
+            f"lines have {width}: {lines[tokens[odd]][:80]!r}. Each line must hold one token, with tabs "
+            "between its columns if a word has spaces."
+        )
+    if width > MAX_COLUMNS:
+        raise EslError(f"{name}, line {tokens[0] + 1}: {width:,} columns, over the limit of {MAX_COLUMNS:,}")
+    return width
+
+
+def _parse_treebank(lines: Lines, name: str) -> Corpus:
+    rows = np.flatnonzero(~lines.is_blank & ~lines.starting_with("#"))
+    (ids,) = lines.columns(rows, AT_BLANKS, 1)
+    tokens = rows[np.array([not _NOT_A_WORD.fullmatch(value) for value in ids.values])[ids.codes]]
+    cut, widths = _choose_cut(lines, tokens, AT_EACH_TAB)
+    width = _common_width(lines, tokens, widths, name)
+    names = [*TREEBANK_COLUMNS, *(f"col{number + 1}" for number in range(len(TREEBANK_COLUMNS), width))]
+    columns = dict(zip(names, lines.columns(tokens, cut, width), strict=False))
+    corpus = assemble(lines, tokens, columns, lines.starting_with("# newdoc"), lines.is_blank, name)
+
+    expected = np.arange(corpus.n_tokens) - corpus.offsets[owners_of(corpus.offsets)] + 1
+    wrong = np.flatnonzero(as_numbers(corpus["id"]) != expected)
+    if len(wrong):
+        found = corpus["id"].values[corpus["id"].codes[wrong[0]]]
+        hint = " A blank line must end each sentence." if found == "1" else ""
+        raise EslError(f"{corpus.locate(wrong[0])}: the ID is {found!r}, not {expected[wrong[0]]}.{hint}")
+    return replace(corpus, format="treebank")
+
+
+def as_numbers(column: Column) -> Ints:
+    """Each token's string as a whole number, or -1 if it is not one."""
+    numbers = [int(value) if re.fullmatch("[0-9]{1,9}", value) else -1 for value in column.values]
+    return np.array(numbers, np.int32)[column.codes]
+
+
+def assemble(
+    lines: Lines, tokens: Ints, columns: dict[str, Column], starts_document: Flags, breaks: Flags, name: str
+) -> Corpus:
+    """A corpus of the `tokens` lines, cut into sentences at `breaks`. Any other line is kept as a note."""
+    blocks = np.cumsum(breaks)
+    firsts = np.flatnonzero(np.diff(blocks[tokens], prepend=-1))
+    documents = None
+    if starts_document.any():
+        owners = np.cumsum(starts_document)[tokens[firsts]]
+        documents = np.append(np.flatnonzero(np.diff(owners, prepend=-1)), len(firsts))
+
+    is_other = ~lines.is_blank
+    is_other[tokens] = False
+    others = np.flatnonzero(is_other) if len(tokens) else tokens
+    texts: dict[str, dict[int, str]] = {"before": defaultdict(str), "after": defaultdict(str)}
+    is_blank = np.append(lines.is_blank, True)
+    for line, following in zip(others.tolist(), np.searchsorted(tokens, others).tolist(), strict=True):
+        in_last_block = following > 0 and blocks[tokens[following - 1]] == blocks[line]
+        if following < len(tokens) and (blocks[tokens[following]] == blocks[line] or not in_last_block):
+            texts["before"][following] += lines[line] + ("\n\n" if is_blank[line + 1] else "\n")
+        else:
+            texts["after"][following - 1] += ("\n\n" if is_blank[line - 1] else "\n") + lines[line]
+    notes = {}
+    for side, by_token in texts.items():
+        if by_token:
+            distinct = Column.from_strings(["", *by_token.values()])
+            codes = np.zeros(len(tokens), np.int32)
+            codes[list(by_token)] = distinct.codes[1:]
+            notes[side] = Column(codes, distinct.values)
+    offsets = np.append(firsts, len(tokens))
+    return Corpus(columns, offsets, documents, name, notes=notes, lines=(tokens + 1).astype(np.int32))
+
+
+def render_corpus(corpus: Corpus) -> str:
+    """The corpus as the text of a file in its own format."""
+    columns = list(corpus.columns.values())
+    separator = corpus.separator
+    if any(" " in value for column in columns for value in column.values):
+        separator = "\t"
+    line_ends = np.zeros(corpus.n_tokens, np.int32)
+    line_ends[corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1] = 1
+    before = corpus.note("before")
+    pieces: list[tuple[Ints, Sequence[str]]] = [
+        (before.codes, [_pad_document_starts(text, len(columns), separator) for text in before.values]),
+        *((column.codes, [value + separator for value in column.values]) for column in columns[:-1]),
+        (columns[-1].codes, columns[-1].values),
+        (corpus.note("after").codes, corpus.note("after").values),
+        (line_ends, ["\n", "\n\n"]),
+    ]
+    cells = np.column_stack([np.array(values, object)[codes] for codes, values in pieces if any(values)])
+    return "".join(cells.ravel().tolist())
+
+
+def _pad_document_starts(text: str, width: int, separator: str) -> str:
+    """Scorers want a `-DOCSTART-` line as wide as the others, also when a column has been added."""
+    if not text.startswith(_DOCSTART):
+        return text
+    return "\n".join(
+        line + (separator + "O") * (width - len(line.split())) if line else "" for line in text.split("\n")
+    )

@@ -1,0 +1,126 @@
+"""Flat typed spans, and the tag schemes that spell them."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Ints, members_of
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
+
+OUTSIDE = "O"
+# Each scheme's prefixes for a span's first, inner, last and only token.
+SCHEMES = {
+    "iob2": "BIIB",
+    "bioes": "BIES",
+    "bilou": "BILU",
+    "bmes": "BMES",
+    "ioe2": "IIEE",
+    "iob1": "BIIB",
+    "ioe1": "IIEE",
+}
+_TAG = re.compile(r"O|[BIESLUM](-.+)?")
+_OPENING, _CLOSING = "BSU", "ELSU"
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Parallel arrays: each span's first token, the token after its last, and its type."""
+
+    starts: Ints
+    ends: Ints
+    types: Column
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, chosen: Ints) -> "Spans":
+        return Spans(self.starts[chosen], self.ends[chosen], self.types.take(chosen))
+
+
+def checked_tags(corpus: Corpus, name: str) -> Column:
+    """A column that must hold span tags."""
+    column = corpus[name]
+    is_bad = np.array([not _TAG.fullmatch(tag) for tag in column.values], bool)[column.codes]
+    if is_bad.any():
+        token = int(is_bad.argmax())
+        hint = " For one label per token, such as POS tags, use the pos task." if is_bad.mean() > 0.5 else ""
+        raise EslError(
+            f"{corpus.locate(token)}: {column.values[column.codes[token]]!r} is not a span tag such as "
+            f"B-NP, I-NP or O.{hint}"
+        )
+    return column
+
+
+def read_spans(tags: Column, offsets: Ints) -> Spans:
+    """The spans in any scheme, read as conlleval reads them: an `I` that continues nothing starts a span."""
+    types = tags.with_values([tag[2:] for tag in tags.values])
+    inside, opens, closes = (
+        np.array([test(tag[0]) for tag in tags.values], bool)[tags.codes]
+        for test in (OUTSIDE.__ne__, _OPENING.__contains__, _CLOSING.__contains__)
+    )
+    joined = np.zeros(len(inside) + 1, bool)
+    joined[1:-1] = inside[:-1] & inside[1:] & ~closes[:-1] & ~opens[1:] & (np.diff(types.codes) == 0)
+    joined[offsets] = False
+    starts = np.flatnonzero(inside & ~joined[:-1])
+    return Spans(starts, np.flatnonzero(inside & ~joined[1:]) + 1, types.take(starts))
+
+
+def write_spans(spans: Spans, offsets: Ints, scheme: str) -> Column:
+    """Tags for spans that are in order and do not overlap."""
+    first, inner, last, only = range(4)
+    places = np.full(offsets[-1], inner)
+    places[spans.starts] = first
+    places[spans.ends - 1] = np.where(spans.ends - spans.starts == 1, only, last)
+    if scheme in ("iob1", "ioe1"):
+        # These mark a boundary only between two spans of one type.
+        touches = np.zeros(len(spans) + 1, bool)
+        touches[1:-1] = (spans.ends[:-1] == spans.starts[1:]) & (np.diff(spans.types.codes) == 0)
+        touches[:-1] &= ~np.isin(spans.starts, offsets)
+        places[spans.starts[~touches[:-1]] if scheme == "iob1" else spans.ends[~touches[1:]] - 1] = inner
+    bounds = np.column_stack((spans.starts, spans.ends)).ravel()
+    covered = members_of(bounds, np.arange(0, len(bounds), 2))
+    codes = np.zeros(len(places), np.int32)
+    codes[covered] = 1 + 4 * np.repeat(spans.types.codes, spans.ends - spans.starts) + places[covered]
+    names = [
+        f"{prefix}-{kind}" if kind else prefix for kind in spans.types.values for prefix in SCHEMES[scheme]
+    ]
+    return Column(codes, []).with_values([OUTSIDE, *names])
+
+
+def recognise_scheme(tags: Column, offsets: Ints) -> str:
+    """The scheme that spells the tags' spans most nearly as they stand."""
+    used = {tag[0] for tag in tags.values} - {OUTSIDE}
+    fitting = [scheme for scheme, prefixes in SCHEMES.items() if used <= set(prefixes)] or list(SCHEMES)
+    spans = read_spans(tags, offsets)
+    best, most_agreement = fitting[0], -1
+    for scheme in fitting:
+        agreement = int(write_spans(spans, offsets, scheme).equals(tags).sum())
+        if agreement > most_agreement:
+            best, most_agreement = scheme, agreement
+        if agreement == offsets[-1]:
+            break
+    return best
+
+
+def well_formed(spans: Spans, tags: Column, offsets: Ints, scheme: str) -> Spans:
+    """Those of the tags' spans that are spelt just as the scheme spells them."""
+    misspelt = np.concatenate(([0], np.cumsum(~write_spans(spans, offsets, scheme).equals(tags))))
+    return spans.take(np.flatnonzero(misspelt[spans.ends] == misspelt[spans.starts]))
+
+
+def all_tags(types: list[str], scheme: str) -> list[str]:
+    """Every tag that the scheme can give these types."""
+    prefixes = dict.fromkeys(SCHEMES[scheme])
+    return [OUTSIDE, *(f"{prefix}-{kind}" if kind else prefix for kind in types for prefix in prefixes)]
+
+
+def legal_pairs(tags: list[str], scheme: str) -> Flags:
+    """[previous, next] for IOB2, IOE2 or BIOES tags, with the sentence's boundary last."""
+    prefixes = np.array([tag[0] for tag in tags] + [OUTSIDE])
+    types = Column.from_strings([tag[2:] for tag in tags] + [""]).codes
+    first, inner, last, only = SCHEMES[scheme]
+    may_end, may_start = np.isin(prefixes, [OUTSIDE, last, only]), np.isin(prefixes, [OUTSIDE, first, only])
+    goes_on, continues = np.isin(prefixes, [first, inner]), np.isin(prefixes, [inner, last])
+    return np.outer(may_end, may_start) | (np.outer(goes_on, continues) & (types[:, None] == types))

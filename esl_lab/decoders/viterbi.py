@@ -1,0 +1,121 @@
+"""The best tag sequence under token scores and tag-pair scores."""
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Floats, Ints
+from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.lanes import (
+    LANES,
+    add,
+    at_least,
+    largest,
+    load,
+    lowest_bit,
+    maximum,
+    padded,
+    splat,
+    store,
+)
+from esl_lab.compiled.structs import Struct
+
+
+@inlined
+def _best_sum(left: Floats, left_start: int, right: Floats, right_start: int, width: int) -> int:
+    """The first position at which two rows have their largest sum."""
+    top = splat(-np.inf)
+    for lane in range(0, width, LANES):
+        top = maximum(top, add(load(left, left_start + lane), load(right, right_start + lane)))
+    top = splat(largest(top))
+    best = 0
+    for lane in range(width - LANES, -1, -LANES):
+        mask = at_least(add(load(left, left_start + lane), load(right, right_start + lane)), top)
+        best = lane + lowest_bit(mask) if mask else best
+    return best
+
+
+class Transitions(Struct):
+    """Scores of tag pairs. Tag number `n_tags` is the sentence's boundary; forbidden pairs score -inf."""
+
+    allowed: Flags
+    outgoing: Floats
+    """[previous, next], padded."""
+    incoming: Floats
+    """[next, previous], padded."""
+    highest: Floats
+    """The largest score of a pair that starts with each tag."""
+    lowest: Floats
+
+    @classmethod
+    def of(cls, allowed: Flags, scores: Floats) -> "Transitions":
+        """Both arguments are indexed [previous, next], with the boundary last."""
+        shape = (len(allowed), padded(len(allowed) - 1))
+        outgoing, incoming = np.full(shape, -np.inf, np.float32), np.full(shape, -np.inf, np.float32)
+        transitions = cls(allowed, outgoing, incoming, outgoing[0].copy(), outgoing[0].copy())
+        transitions.assign(np.arange(len(allowed)), scores)
+        return transitions
+
+    @kernel
+    def assign(self, previous_tags: Ints, scores: Floats) -> None:
+        """Give each of these tags its row of `scores`."""
+        allowed, outgoing, incoming = self.allowed, self.outgoing, self.incoming
+        n_tags = len(allowed) - 1
+        for index, previous in enumerate(previous_tags):
+            highest, lowest = np.float32(-np.inf), np.float32(np.inf)
+            for tag in range(n_tags + 1):
+                score = scores[index, tag] if allowed[previous, tag] else np.float32(-np.inf)
+                if previous < n_tags:
+                    incoming[tag, previous] = score
+                if tag < n_tags:
+                    outgoing[previous, tag] = score
+                    highest, lowest = max(highest, score), min(lowest, score)
+            if previous < n_tags:
+                self.highest[previous], self.lowest[previous] = highest, lowest
+
+
+@kernel
+def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
+    """Write the best sequence into `tags`. `scores`, of shape (tokens, padded tags), is overwritten.
+
+    The search is exact, but skips a previous tag whose best continuation falls short of the leader's
+    worst. With a trained model few tags survive, so a step costs far less than tags squared.
+    """
+    n_tokens, width = scores.shape
+    if n_tokens == 0:
+        return
+    outgoing, incoming, highest, lowest = (
+        transitions.outgoing,
+        transitions.incoming,
+        transitions.highest,
+        transitions.lowest,
+    )
+    boundary = len(outgoing) - 1
+    survivors = np.empty(width, np.uintp)
+    for lane in range(0, width, LANES):
+        store(scores, lane, add(load(scores, lane), load(outgoing, boundary * width + lane)))
+    for token in range(1, n_tokens):
+        before = (token - 1) * width
+        top = guaranteed = splat(-np.inf)
+        for lane in range(0, width, LANES):
+            top = maximum(top, load(scores, before + lane))
+            guaranteed = maximum(guaranteed, add(load(scores, before + lane), load(lowest, lane)))
+        floor = splat(max(largest(guaranteed), np.float32(-3e38)))
+        n_survivors = 0
+        for lane in range(0, width, LANES):
+            mask = at_least(add(load(scores, before + lane), load(highest, lane)), floor)
+            while mask:
+                survivors[np.uintp(n_survivors)] = lane + lowest_bit(mask)
+                n_survivors += 1
+                mask &= mask - 1
+        # Subtracting the leader's score keeps float32 precise in a sentence of any length.
+        shift = splat(-largest(top))
+        for lane in range(0, width, LANES):
+            best = splat(-np.inf)
+            for index in range(n_survivors):
+                previous = survivors[index]
+                reached = splat(scores[np.uintp(token - 1), previous])
+                best = maximum(best, add(reached, load(outgoing, np.intp(previous) * width + lane)))
+            store(scores, before + width + lane, add(add(best, shift), load(scores, before + width + lane)))
+    following = boundary
+    for token in range(n_tokens - 1, -1, -1):
+        following = _best_sum(scores, token * width, incoming, following * width, width)
+        tags[token] = following

@@ -1,0 +1,187 @@
+"""The template engine: from a row of basic features to the 64-bit keys of the features that fire.
+
+A key is the sum of its values' mixed codes, so templates that share a prefix share its partial sum.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Ints
+from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.structs import Struct
+from esl_lab.compiled.table import mixed
+from esl_lab.features.rows import MAX_SET_SIZE, Rows
+
+MAX_SETS_PER_TEMPLATE = 5
+_PICK_BITS = MAX_SET_SIZE.bit_length() - 1
+_EMPTY_KEY = 0x2545F4914F6CDD1D
+
+
+class Fired(NamedTuple):
+    """Room for the features of some rows. `templates` and `picks` are filled for set templates only."""
+
+    keys: Ints
+    templates: Ints
+    picks: Ints
+    """Which member of each of the template's sets fired, `_PICK_BITS` each."""
+    sums: Ints
+
+
+class Conjunctions(Struct):
+    """Templates laid out for firing. `sums` holds the empty key, then single values, then longer prefixes."""
+
+    features: Ints
+    """(templates, longest): each template's basic features, sets last, padded with -1."""
+    is_set: Flags
+    singles: Ints
+    """The plain features in use."""
+    prefixes: Ints
+    """(longer prefixes, 2): the two earlier sums that make each."""
+    plain_templates: Ints
+    plain_sums: Ints
+    set_templates: Ints
+    set_sums: Ints
+    """For each template with sets, the sum of its plain features."""
+
+    @classmethod
+    def of(cls, templates: Sequence[Sequence[int]], is_set: Flags) -> "Conjunctions":
+        ordered = [sorted(template, key=lambda f: (is_set[f], f)) for template in templates]
+        features = np.full((len(ordered), max(map(len, ordered), default=0)), -1, np.int32)
+        singles = sorted({feature for template in ordered for feature in template if not is_set[feature]})
+        sums: dict[tuple[int, ...], int] = {(): 0} | {(feature,): i + 1 for i, feature in enumerate(singles)}
+        prefixes, template_sums = [], []
+        for number, template in enumerate(ordered):
+            features[number, : len(template)] = template
+            plain = tuple(feature for feature in template if not is_set[feature])
+            for length in range(2, len(plain) + 1):
+                if plain[:length] not in sums:
+                    prefixes.append((sums[plain[: length - 1]], sums[plain[length - 1 : length]]))
+                    sums[plain[:length]] = len(sums)
+            template_sums.append(sums[plain])
+        has_sets = np.array([any(is_set[feature] for feature in template) for template in ordered], bool)
+        sum_of = np.array(template_sums, np.uint32)
+        return cls(
+            features=features,
+            is_set=is_set,
+            singles=np.array(singles, np.uint32),
+            prefixes=np.array(prefixes, np.uint32).reshape(-1, 2),
+            plain_templates=np.flatnonzero(~has_sets),
+            plain_sums=sum_of[~has_sets],
+            set_templates=np.flatnonzero(has_sets),
+            set_sums=sum_of[has_sets],
+        )
+
+    @kernel
+    def room(self, rows: Rows, n_rows: int) -> Fired:
+        """Space to fire any `n_rows` of these rows at once."""
+        features, is_set = self.features, self.is_set
+        per_row = len(self.plain_sums)
+        spare = 0
+        if len(self.set_templates):
+            largest = np.ones(len(is_set), np.int64)
+            for feature in range(len(is_set)):
+                if is_set[feature]:
+                    for row in range(len(rows.values)):
+                        largest[feature] = max(largest[feature], rows.members[rows.values[row, feature]])
+            for template in self.set_templates:
+                combinations = 1
+                for slot in range(features.shape[1]):
+                    if features[template, slot] >= 0:
+                        combinations *= largest[features[template, slot]]
+                per_row += combinations
+                spare = max(spare, combinations)
+        size = per_row * n_rows + spare
+        n_sums = 1 + len(self.singles) + len(self.prefixes)
+        space = np.empty(3 * size + n_sums, np.uint64)
+        return Fired(space[:size], space[size : 2 * size], space[2 * size : 3 * size], space[3 * size :])
+
+    @kernel
+    def fire(self, rows: Rows, first_row: int, n_rows: int, fired: Fired, ends: Ints) -> None:
+        """Write the rows' keys one after another, and in `ends` where each row's keys end."""
+        singles, prefixes, plain_sums = self.singles, self.prefixes, self.plain_sums
+        keys, sums, values = fired.keys, fired.sums, rows.values
+        has_sets = len(self.set_sums) > 0
+        sums[0] = _EMPTY_KEY
+        end = 0
+        for index in range(n_rows):
+            row = np.uintp(first_row + index)
+            for single in range(len(singles)):
+                sums[single + 1] = mixed(singles[single], values[row, singles[single]])
+            for prefix in range(len(prefixes)):
+                sums[np.uintp(1 + len(singles) + prefix)] = (
+                    sums[prefixes[prefix, 0]] + sums[prefixes[prefix, 1]]
+                )
+            for template in range(len(plain_sums)):
+                keys[np.uintp(end + template)] = sums[plain_sums[template]]
+            end += len(plain_sums)
+            if has_sets:
+                end = self._fire_sets(rows, first_row + index, fired, end)
+            ends[index] = end
+
+    @kernel
+    def _fire_sets(self, rows: Rows, row: int, fired: Fired, end: int) -> int:
+        """A template fires once for each choice of members. A set named twice gives its unordered pairs."""
+        features, is_set, set_templates, set_sums = (
+            self.features,
+            self.is_set,
+            self.set_templates,
+            self.set_sums,
+        )
+        keys, picks, members = fired.keys, fired.picks, rows.members
+        for index in range(len(set_templates)):
+            template = np.uintp(set_templates[index])
+            start = end
+            keys[start] = fired.sums[set_sums[index]] if set_sums[index] else np.uint64(0)
+            picks[start] = 0
+            end += 1
+            for slot in range(features.shape[1]):
+                feature = features[template, slot]
+                if feature < 0 or not is_set[feature]:
+                    continue
+                position = rows.values[row, feature]
+                repeats = slot > 0 and features[template, slot - 1] == feature
+                # The choices so far move to the far end, out of the way of their extensions.
+                parked = len(keys) - (end - start)
+                for entry in range(end - start - 1, -1, -1):
+                    keys[parked + entry], picks[parked + entry] = keys[start + entry], picks[start + entry]
+                end = start
+                for entry in range(parked, len(keys)):
+                    key, pick = keys[entry], np.int64(picks[entry])
+                    for member in range(pick % MAX_SET_SIZE + 1 if repeats else 0, members[position]):
+                        keys[np.uintp(end)] = key + mixed(feature, members[np.uintp(position + 1 + member)])
+                        picks[np.uintp(end)] = pick << _PICK_BITS | member
+                        fired.templates[np.uintp(end)] = template
+                        end += 1
+        return end
+
+    @kernel
+    def trace(self, rows: Rows, row: int, fired: Fired, entry: int, origin: Ints) -> None:
+        """Write the template and then the values behind an entry of one fired row."""
+        features = self.features
+        is_plain = entry < len(self.plain_templates)
+        template = self.plain_templates[entry] if is_plain else np.int64(fired.templates[entry])
+        pick = np.int64(fired.picks[entry])
+        origin[0] = template
+        for slot in range(features.shape[1] - 1, -1, -1):
+            feature = features[template, slot]
+            value = rows.values[row, feature] if feature >= 0 else np.int32(0)
+            if feature >= 0 and self.is_set[feature]:
+                value = rows.members[value + 1 + pick % MAX_SET_SIZE]
+                pick >>= _PICK_BITS
+            origin[slot + 1] = value
+
+    @kernel
+    def keys_of(self, origins: Ints) -> Ints:
+        """The keys of features given as `trace` writes them."""
+        features = self.features
+        keys = np.empty(len(origins), np.uint64)
+        for index in range(len(origins)):
+            key = np.uint64(0)
+            for slot in range(features.shape[1]):
+                feature = features[origins[index, 0], slot]
+                if feature >= 0:
+                    key += mixed(feature, origins[index, slot + 1])
+            keys[index] = key if key else np.uint64(_EMPTY_KEY)
+        return keys

@@ -1,0 +1,88 @@
+"""A feature generator: the templates or kernel of one family of parts, with its scorer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from esl_lab.errors import EslError
+from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE, Conjunctions
+from esl_lab.features.dual import DualScorer
+from esl_lab.features.efg import Forest, TreeColumn
+from esl_lab.features.primal import PrimalScorer
+from esl_lab.features.rows import Family
+from esl_lab.features.templates import Template
+from esl_lab.features.tree import Tree
+
+Scorer = PrimalScorer | DualScorer
+"""Both have the kernels `score(rows)` and `update(rows, chosen, labels, amounts, step)`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Generator:
+    family: Family
+    templates: list[Template]
+    """For the dual solver, the basic features that the kernel compares."""
+    scorer: Scorer
+    forest: Forest | None = None
+
+    @classmethod
+    def untrained(
+        cls,
+        family: Family,
+        templates: Sequence[Template],
+        forest: Forest | None = None,
+        min_count: int = 0,
+        dual_kernel: Sequence[float] | None = None,
+    ) -> "Generator":
+        """`dual_kernel`, a scale, a constant and a degree, asks for the dual solver."""
+        numbers = {name: number for number, name in enumerate(family.names)}
+        features = [[numbers[name] for name in template.features] for template in templates]
+        is_set, n_labels = family.set_flags, len(family.labels)
+        for template, used in zip(templates, features, strict=True):
+            if is_set[used].sum() > MAX_SETS_PER_TEMPLATE:
+                raise EslError(f"the template '{template}' joins more than {MAX_SETS_PER_TEMPLATE} sets")
+        scorer: Scorer
+        if dual_kernel is None:
+            scales = [template.scale for template in templates]
+            scorer = PrimalScorer.untrained(features, scales, is_set, n_labels, min_count)
+        else:
+            atoms = Conjunctions.of([[feature] for (feature,) in features], is_set)
+            scorer = DualScorer.untrained(atoms, np.array(dual_kernel, np.float64).reshape(3), n_labels)
+        return cls(family, list(templates), scorer, forest)
+
+    @classmethod
+    def of_singles(cls, family: Family) -> "Generator":
+        """Each basic feature alone, for parts such as tag pairs that no setting changes."""
+        return cls.untrained(family, [Template((name,)) for name in family.names])
+
+    def averaged(self, steps: int | None) -> "Generator":
+        """A frozen copy with the mean weights over `steps` examples, or with the current ones."""
+        return replace(self, scorer=self.scorer.averaged(steps))
+
+    def describe(self, origin: Sequence[int]) -> str:
+        """In words, a feature given as a row of `PrimalScorer.to_arrays()["features"]`."""
+        numbers = self.scorer.conjunctions.features[origin[0]]  # type: ignore[union-attr]
+        features = [self.family.features[number] for number in numbers if number >= 0]
+        tests = [f"{f.name}={f.describe(code)}" for f, code in zip(features, origin[1:], strict=False)]
+        return " ".join(tests) or str(Template(()))
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "templates": [asdict(template) for template in self.templates],
+            "dual_kernel": self.scorer.coefficients.tolist() if isinstance(self.scorer, DualScorer) else None,
+            "forest": self.forest and asdict(self.forest),
+            "weights": self.scorer.to_arrays(),
+        }
+
+    @classmethod
+    def from_state(cls, family: Family, state: Mapping[str, Any]) -> "Generator":
+        templates = [Template(tuple(t["features"]), t["gain"], t["scale"]) for t in state["templates"]]
+        forest = state["forest"] and Forest(
+            [Tree(**tree) for tree in state["forest"]["trees"]],
+            [TreeColumn(**column) for column in state["forest"]["columns"]],
+            state["forest"]["classes"],
+        )
+        empty = cls.untrained(family, templates, forest, dual_kernel=state["dual_kernel"])
+        return replace(empty, scorer=empty.scorer.with_arrays(state["weights"]))

@@ -1,0 +1,147 @@
+"""The scorer for explicit features: templates over a weight store."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Floats, Ints, checked
+from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.lanes import prefetch
+from esl_lab.compiled.memory import grown
+from esl_lab.compiled.structs import Struct
+from esl_lab.compiled.table import KeyTable, home_bucket, look_up
+from esl_lab.features.conjunctions import Conjunctions
+from esl_lab.features.rows import Rows
+from esl_lab.features.weights import WeightStore
+
+# Enough keys at a time for their cache misses to overlap, and few enough to stay in the nearest cache.
+_KEYS_AT_ONCE = 256
+
+
+class PrimalScorer(Struct):
+    conjunctions: Conjunctions
+    scales: Floats
+    """What an update is multiplied by, for each template."""
+    store: WeightStore
+    origins: Ints
+    """The template and values of every feature that has a cell, as `Conjunctions.trace` writes them."""
+    counts: KeyTable
+    min_count: int
+
+    @classmethod
+    def untrained(
+        cls,
+        templates: Sequence[Sequence[int]],
+        scales: Sequence[float],
+        is_set: Flags,
+        n_labels: int,
+        min_count: int = 0,
+        expected_features: int = 1024,
+    ) -> "PrimalScorer":
+        return cls(
+            conjunctions=Conjunctions.of(templates, is_set),
+            scales=np.array(scales, np.float32),
+            store=WeightStore.empty(n_labels, expected_features),
+            origins=np.zeros(0, np.int32),
+            counts=KeyTable.empty(1),
+            min_count=min_count,
+        )
+
+    @property
+    def n_active(self) -> int:
+        return self.store.table.n_keys
+
+    @property
+    def n_bytes(self) -> int:
+        return self.store.n_bytes + self.origins.nbytes
+
+    def averaged(self, steps: int | None) -> "PrimalScorer":
+        store = self.store.averaged(steps)
+        return PrimalScorer(self.conjunctions, self.scales, store, self.origins, KeyTable.empty(1), 0)
+
+    def to_arrays(self) -> dict[str, Ints]:
+        """`features` has a template and its values per row; each weight has an owner there, and a label."""
+        size = self.conjunctions.features.shape[1] + 1
+        origins = self.origins[: self.n_active * size].reshape(-1, size)
+        owners, labels, weights = self.store.entries(self.conjunctions.keys_of(origins))
+        is_first = np.diff(owners, prepend=-1) > 0
+        renumbered = np.cumsum(is_first, dtype=np.int32) - 1
+        return {
+            "features": origins[owners[is_first]],
+            "owners": renumbered,
+            "labels": labels,
+            "weights": weights,
+        }
+
+    def with_arrays(self, arrays: Mapping[str, Ints]) -> "PrimalScorer":
+        """A scorer with these templates and the weights that `to_arrays` gave."""
+        conjunctions, n_labels = self.conjunctions, self.store.n_labels
+        origins = checked(arrays["features"], np.int32, (None, conjunctions.features.shape[1] + 1))
+        checked(origins[:, 0], np.int32, (None,), below=len(self.scales))
+        weights = checked(arrays["weights"], np.float32, (None,))
+        store = WeightStore.empty(n_labels, len(origins))
+        store.assign(
+            conjunctions.keys_of(origins),
+            checked(arrays["owners"], np.int32, weights.shape, below=len(origins)),
+            checked(arrays["labels"], np.int32, weights.shape, below=n_labels),
+            weights,
+        )
+        return PrimalScorer(conjunctions, self.scales, store, origins.ravel(), KeyTable.empty(1), 0)
+
+    @kernel
+    def score(self, rows: Rows) -> Floats:
+        """float32 scores of shape (rows, width); columns past the last label are padding."""
+        n_rows = len(rows.values)
+        scores = np.empty((n_rows, self.store.width), np.float32)
+        at_once = min(n_rows, _KEYS_AT_ONCE // (len(self.scales) + 1) + 1)
+        fired = self.conjunctions.room(rows, at_once)
+        ends = np.empty(at_once, np.int64)
+        for first in range(0, n_rows, max(at_once, 1)):
+            count = min(at_once, n_rows - first)
+            self.conjunctions.fire(rows, first, count, fired, ends)
+            self.store.sum_rows(fired.keys, ends, count, scores, first)
+        return scores
+
+    @kernel
+    def update(self, rows: Rows, chosen: Ints, labels: Ints, amounts: Floats, step: int) -> None:
+        """Add each amount to that label's weights in that chosen row, after `step` earlier examples."""
+        conjunctions, store, scales = self.conjunctions, self.store, self.scales
+        plain_templates, counts = conjunctions.plain_templates, self.counts.words
+        origin_size = conjunctions.features.shape[1] + 1
+        fired = conjunctions.room(rows, 1)
+        ends = np.empty(1, np.int64)
+        for index in range(len(chosen)):
+            row = np.int64(chosen[index])
+            if index == 0 or row != chosen[index - 1]:
+                conjunctions.fire(rows, row, 1, fired, ends)
+                words = store.table.words
+                for entry in range(ends[0]):
+                    prefetch(words, home_bucket(words, fired.keys[entry]))
+            for entry in range(ends[0]):
+                key = fired.keys[entry]
+                if self.min_count and look_up(counts, key) < self.min_count:
+                    continue
+                n_features = store.table.n_keys
+                position = store.claim(key, np.int64(labels[index]))
+                if store.table.n_keys > n_features:
+                    self.origins = grown(self.origins, (n_features + 1) * origin_size)
+                    conjunctions.trace(rows, row, fired, entry, self.origins[n_features * origin_size :])
+                is_plain = entry < len(plain_templates)
+                change = (
+                    amounts[index]
+                    * scales[plain_templates[entry] if is_plain else np.int64(fired.templates[entry])]
+                )
+                store.weights[position] += change
+                store.timed[position] += change * step
+
+    @kernel
+    def count(self, rows: Rows, chosen: Ints) -> None:
+        """Note the features of these rows, toward `min_count`."""
+        fired = self.conjunctions.room(rows, 1)
+        ends = np.empty(1, np.int64)
+        for row in chosen:
+            self.conjunctions.fire(rows, row, 1, fired, ends)
+            for entry in range(ends[0]):
+                seen = np.int64(look_up(self.counts.words, fired.keys[entry]))
+                if seen < self.min_count:
+                    self.counts.put(fired.keys[entry], seen + 1)

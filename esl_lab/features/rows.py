@@ -1,0 +1,81 @@
+"""What a task shows a feature generator: families of parts, and rows of basic features."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from esl_lab.arrays import Ints, offsets_of
+
+
+class Rows(NamedTuple):
+    """Candidate parts: int32 `values` of shape (rows, basic features).
+
+    A set-valued feature's entry is a position in int32 `members`, which holds there the size of the set
+    and then its distinct members. Rows may share a set.
+    """
+
+    values: Ints
+    members: Ints
+
+
+MAX_SET_SIZE = 1 << 12
+
+
+@dataclass(frozen=True)
+class BasicFeature:
+    name: str
+    values: Sequence[str] | Callable[[int], str] = str
+    """The words for each code."""
+    is_set: bool = False
+
+    def describe(self, code: int) -> str:
+        if callable(self.values):
+            return self.values(code)
+        return self.values[code] if 0 <= code < len(self.values) else "<unseen>"
+
+
+@dataclass(frozen=True)
+class Family:
+    """One kind of part, such as tokens or arcs. With a single label, a part is either chosen or not."""
+
+    name: str
+    features: Sequence[BasicFeature]
+    labels: Sequence[str] = ("",)
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def set_flags(self) -> Ints:
+        return np.array([feature.is_set for feature in self.features], np.bool_)
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """A family's rows in the training data, for growing trees and counting features."""
+
+    rows_of: Callable[[Ints], tuple[Rows, Ints]]
+    """Those examples' rows, and each row's int32 class: its gold label, or 1 if a yes/no part is gold."""
+    n_examples: int
+    n_gold: int
+    """About how many gold parts there are in all."""
+
+    def blocks(self) -> Iterator[tuple[Rows, Ints]]:
+        """Every example once, in an order that is random but the same for every seed."""
+        order = np.random.default_rng(0).permutation(self.n_examples)
+        start, size = 0, 1
+        while start < len(order):
+            rows, classes = self.rows_of(order[start : start + size])
+            yield rows, classes
+            start += size
+            size *= 2 if len(classes) < 20_000 else 1
+
+
+def pack_sets(sets: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+    """Each set's position in a `members` array, and that array."""
+    distinct = [sorted(set(members))[:MAX_SET_SIZE] for members in sets]
+    positions = offsets_of([len(members) + 1 for members in distinct])[:-1].astype(np.int32)
+    return positions, np.array([item for members in distinct for item in (len(members), *members)], np.int32)

@@ -1,0 +1,127 @@
+"""The epoch loop that every online learner shares: shuffling, averaging and early stopping."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from esl_lab.arrays import Ints
+from esl_lab.errors import EslError
+from esl_lab.features.design import memory_limit
+from esl_lab.features.generator import Generator
+from esl_lab.learners.blocks import timed_blocks
+from esl_lab.learners.monitor import MAIN_STAGE, Epoch, Monitor
+from esl_lab.learners.perceptron import Problem, learn_block
+from esl_lab.learners.settings import LearnerSettings
+
+T = TypeVar("T")
+Generators = dict[str, Generator]
+DevScorer = Callable[[Generators], tuple[float, dict[str, float]]]
+"""Scores frozen generators on development data: the headline, and any other curves."""
+
+
+class FitCache:
+    """What fits in one process share: encoded corpora and templates, keyed by the exact examples."""
+
+    def __init__(self, max_entries: int = 24) -> None:
+        self._entries: OrderedDict[Hashable, Any] = OrderedDict()
+        self._max_entries = max_entries
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        value = self._entries.pop(key) if key in self._entries else compute()
+        self._entries[key] = value
+        while len(self._entries) > self._max_entries:
+            self._entries.popitem(last=False)
+        return value
+
+
+@dataclass
+class Training:
+    """One fit of one model, which may have several stages."""
+
+    seed: int = 0
+    monitor: Monitor = field(default_factory=Monitor)
+    cache: FitCache | None = None
+    cache_scope: Hashable = None
+    """The training examples and every setting but the seed, the learner's and the generator's."""
+    fixed_epochs: Mapping[str, int] = field(default_factory=dict)
+    stage_prefix: str = ""
+    history: list[Epoch] = field(default_factory=list)
+    best_epochs: dict[str, int] = field(default_factory=dict)
+
+    def reuse(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, or what it gave an earlier fit with the same scope and key. Do not modify it."""
+        return compute() if self.cache is None else self.cache.get((self.cache_scope, key), compute)
+
+    def run_perceptron(
+        self,
+        problem: Problem,
+        generators: Generators,
+        n_examples: int,
+        settings: LearnerSettings,
+        score_dev: DevScorer | None,
+        stage: str = MAIN_STAGE,
+    ) -> Generators:
+        learn = partial(learn_block, problem, float(settings.margin))
+        return self.run(learn, generators, n_examples, settings, score_dev, stage)
+
+    def run(
+        self,
+        learn: Callable[[Ints, int], int],
+        generators: Generators,
+        n_examples: int,
+        settings: LearnerSettings,
+        score_dev: DevScorer | None,
+        stage: str = MAIN_STAGE,
+    ) -> Generators:
+        """Frozen copies of the generators from the best epoch, or from the last without development data.
+
+        `learn(examples, earlier_steps)` updates the generators and returns its number of mistakes.
+        """
+        random = np.random.default_rng(self.seed)
+        n_epochs = self.fixed_epochs.get(stage, settings.epochs)
+        self.monitor.stage_started(self.stage_prefix + stage, n_epochs, n_examples)
+        best: Generators = {}
+        best_score = -np.inf
+        for number in range(1, n_epochs + 1):
+            began = perf_counter()
+            order = random.permutation(n_examples) if settings.shuffle else np.arange(n_examples)
+            mistakes = 0
+            for start, end in timed_blocks(n_examples):
+                mistakes += learn(order[start:end], (number - 1) * n_examples + start)
+                self.monitor.examples_done(end - start)
+            seconds = perf_counter() - began
+            _stop_before_memory_runs_out(generators)
+
+            score, extra = None, {}
+            if score_dev or number == n_epochs:
+                steps = number * n_examples if settings.average else None
+                frozen = {name: generator.averaged(steps) for name, generator in generators.items()}
+                if score_dev:
+                    score, extra = score_dev(frozen)
+                # A tie goes to the later epoch: a small development set is soon perfect.
+                if score is None or score >= best_score:
+                    best, best_score, self.best_epochs[stage] = frozen, score or 0.0, number
+                del frozen
+            n_active = sum(generator.scorer.n_active for generator in generators.values())
+            self.history.append(
+                Epoch(self.stage_prefix + stage, number, mistakes, seconds, n_active, score, extra)
+            )
+            self.monitor.epoch_finished(self.history[-1])
+            if score_dev and settings.patience and number - self.best_epochs[stage] >= settings.patience:
+                break
+        return best
+
+
+def _stop_before_memory_runs_out(generators: Generators) -> None:
+    """Averaging is about to copy the weights, and the next epoch will add more."""
+    used = sum(generator.scorer.n_bytes for generator in generators.values())
+    if 2 * used > memory_limit():
+        raise EslError(
+            f"the weights have grown to {used / 1e9:.1f} GB, over half of this machine's memory. "
+            "Use fewer or shorter templates, a smaller margin, or features.min_count."
+        )

@@ -1,0 +1,208 @@
+"""The library's public face: fit, predict, score, save and load."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from esl_lab.corpus.table import Corpus
+from esl_lab.errors import EslError, SettingsError, suggestion
+from esl_lab.features.design import is_left_out
+from esl_lab.features.generator import Generator
+from esl_lab.features.templates import Template
+from esl_lab.files import PathLike
+from esl_lab.learners.monitor import Epoch, Monitor
+from esl_lab.learners.training import FitCache, Training
+from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.model_file import read_model_file, write_model_file
+from esl_lab.tasks import task_class
+from esl_lab.tasks.base import Task
+from esl_lab.tasks.columns import name_columns, settle_columns
+from esl_lab.tasks.settings import Settings
+from esl_lab.validation import merge, validate
+
+
+def resolve_settings(task: str, given: Mapping[str, Any]) -> Settings:
+    """`given`, laid over the task's defaults for the kind of feature generator that it names."""
+    chosen = task_class(task)
+    given = merge({"features": {"kind": "efg"}}, given)
+    kind = str(given["features"].get("kind")) if isinstance(given["features"], Mapping) else ""
+    return validate(chosen.settings_class, merge(chosen.defaults.get(kind, {}), given))
+
+
+class Model:
+    """A model for one task. Settings are those of a spec's system, as keyword arguments.
+
+    >>> model = Model("chunk", features="efg", learner={"epochs": 10}).fit(read_corpus("train.txt"))
+    """
+
+    def __init__(self, task: str, **settings: Any) -> None:
+        self.task_name = task
+        self._given = self.settings = resolve_settings(task, settings)
+        """After `fit`, with the columns spelt out."""
+        self.history: list[Epoch] = []
+        self.best_epochs: dict[str, int] = {}
+        """For each stage, the epoch whose weights were kept."""
+        self._task: Task | None = None
+
+    def __repr__(self) -> str:
+        state = "not fitted" if self._task is None else f"{sum(map(len, self.templates.values()))} templates"
+        return f"<Model {self.task_name}, {self.settings.features.kind}, {state}>"
+
+    @property
+    def task(self) -> Task:
+        if self._task is None:
+            raise EslError("the model is not fitted yet")
+        return self._task
+
+    @property
+    def templates(self) -> dict[str, list[Template]]:
+        """For each family of parts."""
+        return {name: generator.templates for name, generator in self.task.generators.items()}
+
+    def fit(
+        self,
+        train: Corpus,
+        dev: Corpus | None = None,
+        monitor: Monitor | None = None,
+        cache: FitCache | None = None,
+    ) -> "Model":
+        """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask."""
+        chosen = task_class(self.task_name)
+        for corpus in (train, dev):
+            if corpus is not None and corpus.n_tokens == 0:
+                raise EslError(f"{corpus.name} holds no tokens")
+        settings = settle_columns(train, self._given, chosen.column_defaults)
+        train = name_columns(train, settings)
+        dev = None if dev is None else _with_answers(name_columns(dev, settings), settings)
+        history: list[Epoch] = []
+
+        def fit_once(
+            examples: Corpus, held_out: Corpus | None, **options: Any
+        ) -> tuple[Task, dict[str, int]]:
+            shared = settings.model_dump_json(exclude={"seed", "learner", "features"})
+            scope = cache and (self.task_name, examples.fingerprint, shared)
+            training = Training(settings.seed, monitor or Monitor(), cache, scope, history=history, **options)
+            task = chosen(settings)
+            task.fit(examples, held_out, training)
+            return task, training.best_epochs
+
+        task, best_epochs = fit_once(train, dev)
+        _check_without(task)
+        if dev is not None and settings.learner.refit:
+            del task
+            task, _ = fit_once(
+                Corpus.concat([train, dev]), None, fixed_epochs=best_epochs, stage_prefix="refit/"
+            )
+        self._task, self.settings, self.history, self.best_epochs = task, settings, history, best_epochs
+        return self
+
+    def predict(self, corpus: Corpus) -> Corpus:
+        """The corpus with predictions in the place of its answers, or in added columns."""
+        task = self.task
+        corpus = name_columns(corpus, self.settings)
+        return corpus.with_columns(task.predict(corpus))
+
+    def tag(self, sentences: Iterable[Sequence[str | Sequence[str]]]) -> list[list[str]]:
+        """The predicted column for sentences of words, or of rows such as `("He", "PRP")`."""
+        return self.predict(Corpus.from_sentences(sentences)).sentences(str(self.settings.target))
+
+    def evaluate(self, gold: Corpus, predicted: Corpus | None = None) -> Evaluation:
+        """Score the model's predictions for `gold`, which are made here unless given."""
+        gold = _with_answers(name_columns(gold, self.settings), self.settings)
+        return self.task.evaluate(gold, self.predict(gold) if predicted is None else predicted)
+
+    def score(self, gold: Corpus) -> float:
+        """The task's headline score, from 0 to 100."""
+        return self.evaluate(gold).score
+
+    def save(self, path: PathLike) -> None:
+        state = {
+            "task": self.task_name,
+            "settings": self.settings.model_dump(mode="json"),
+            # Without the times, so that a seed gives the same file.
+            "history": [asdict(epoch) | {"seconds": 0.0} for epoch in self.history],
+            "best_epochs": self.best_epochs,
+            "learned": self.task.to_state(),
+            "generators": {name: generator.to_state() for name, generator in self.task.generators.items()},
+        }
+        write_model_file(path, state)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        with read_model_file(path) as state:
+            model = cls(state["task"], **state["settings"])
+            model.history = [Epoch(**epoch) for epoch in state["history"]]
+            model.best_epochs = state["best_epochs"]
+            task = model._task = task_class(model.task_name)(model.settings)
+            task.restore(state["learned"])
+            for family in task.families():
+                task.generators[family.name] = Generator.from_state(family, state["generators"][family.name])
+        return model
+
+
+def _with_answers(corpus: Corpus, settings: Settings) -> Corpus:
+    if settings.target not in corpus.columns:
+        raise EslError(f"{corpus.name} has no answers: its {settings.target!r} column is missing")
+    return corpus
+
+
+def _check_without(task: Task) -> None:
+    """An ablation that names no feature would pass for one that changed nothing."""
+    names = [name for family in task.families() for name in family.names]
+    for pattern in task.settings.without:
+        if not any(is_left_out(name, [pattern]) for name in names):
+            raise SettingsError(
+                "without", f"no basic feature is called {pattern!r}. {suggestion(pattern, names)}"
+            )
+
+
+def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **settings: Any) -> Evaluation:
+    """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags."""
+    chosen = task_class(task)
+    if gold.n_tokens == 0:
+        raise EslError(f"{gold.name} holds no tokens")
+    if predicted is None:
+        gold, predicted = _split_last_columns(gold)
+    given = resolve_settings(task, settings)
+    gold_settings = settle_columns(gold, given, chosen.column_defaults)
+    gold = gold.renamed(gold_settings.columns or [])
+    _check_same_tokens(gold, predicted)
+    predicted_settings = settle_columns(predicted, given, chosen.column_defaults)
+    predicted = predicted.renamed(predicted_settings.columns or [])
+    answers = {str(gold_settings.target): predicted[str(predicted_settings.target)]}
+    return chosen(gold_settings).evaluate(gold, predicted.with_columns(answers))
+
+
+def _split_last_columns(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    if corpus.format != "columns" or len(corpus.columns) < 3:
+        raise EslError(
+            f"{corpus.name} alone must have words, then gold and predicted tags as its last two columns"
+        )
+    columns = list(corpus.columns.values())
+    gold, predicted = (replace(corpus, columns={"1": columns[0], "2": answers}) for answers in columns[-2:])
+    return gold, predicted
+
+
+def _check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
+    shared = np.arange(min(gold.n_tokens, predicted.n_tokens))
+    words = [
+        (c.columns.get("word") or next(iter(c.columns.values()))).take(shared) for c in (gold, predicted)
+    ]
+    starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
+    same_word = words[0].equals(words[1])
+    differences = np.flatnonzero(~same_word | (starts[0] != starts[1]))
+    if len(differences):
+        token = differences[0]
+        if same_word[token]:
+            starting, other = (gold, predicted) if starts[0][token] else (predicted, gold)
+            raise EslError(f"a sentence starts at {starting.locate(token)}, but not at {other.locate(token)}")
+        gold_word, predicted_word = (column.values[column.codes[token]] for column in words)
+        raise EslError(
+            f"the tokens differ: {gold.locate(token)} has {gold_word!r}, "
+            f"and {predicted.locate(token)} has {predicted_word!r}"
+        )
+    if gold.n_tokens != predicted.n_tokens:
+        longer, shorter = (gold, predicted) if gold.n_tokens > predicted.n_tokens else (predicted, gold)
+        raise EslError(f"{shorter.name} ends early: it has nothing for {longer.locate(len(shared))}")

@@ -1,0 +1,70 @@
+"""The model file: a zip of one JSON document and the `.npy` arrays that it refers to. Nothing is pickled."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from esl_lab.errors import EslError
+from esl_lab.files import PathLike, atomic_write
+
+FORMAT_VERSION = 1
+_DOCUMENT = "model.json"
+_ARRAY_KEY = "$array"
+
+
+def write_model_file(path: PathLike, state: dict[str, Any]) -> None:
+    """Write nested JSON values and arrays. The same state gives the same bytes."""
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+
+        def store(array: np.ndarray) -> dict[str, str]:
+            name = f"arrays/{len(archive.filelist)}.npy"
+            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+            return {_ARRAY_KEY: name}
+
+        document = json.dumps({"format_version": FORMAT_VERSION, **state}, default=store)
+        archive.writestr(zipfile.ZipInfo(_DOCUMENT), document)
+
+
+@contextmanager
+def read_model_file(path: PathLike) -> Iterator[dict[str, Any]]:
+    """The stored state. A fault in it, found here or while the caller rebuilds the model, names the file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+
+            def load(value: dict[str, Any]) -> Any:
+                if list(value) != [_ARRAY_KEY]:
+                    return value
+                return np.lib.format.read_array(
+                    io.BytesIO(archive.read(value[_ARRAY_KEY])), allow_pickle=False
+                )
+
+            state = json.loads(archive.read(_DOCUMENT), object_hook=load)
+        version = state["format_version"]
+        if version == FORMAT_VERSION:
+            yield state
+            return
+    except OSError as error:
+        raise EslError(f"{path}: {error.strerror or error}") from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RuntimeError,
+        MemoryError,
+    ) as error:
+        raise EslError(f"{path} is not a model, or is damaged ({error})") from error
+    raise EslError(
+        f"{path} has model format {version}, and this release reads {FORMAT_VERSION}. Upgrade esl-lab."
+    )

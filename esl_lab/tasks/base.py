@@ -1,0 +1,108 @@
+"""What every task provides, and the help that it gets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from importlib.resources import files
+from typing import Any, ClassVar
+
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError, suggestion
+from esl_lab.features.design import build_generator, choose_templates
+from esl_lab.features.generator import Generator
+from esl_lab.features.rows import Family, TrainingRows
+from esl_lab.features.settings import FeatureSettings, ManualSettings
+from esl_lab.features.templates import WrittenTemplate, parse_templates
+from esl_lab.files import read_text
+from esl_lab.learners.training import Generators, Training
+from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.settings import Settings
+
+
+class Task(ABC):
+    """Holds what one model has learned. Its settings and corpora come with their columns named."""
+
+    name: ClassVar[str]
+    settings_class: ClassVar[type[Settings]] = Settings
+    column_defaults: ClassVar[ColumnDefaults]
+    defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """For each kind of feature generator, the settings that a user's own are laid over."""
+
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
+        self.generators: Generators = {}
+
+    @abstractmethod
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        """Learn `generators`, and whatever `to_state` returns."""
+
+    @abstractmethod
+    def predict(self, corpus: Corpus) -> dict[str, Column]:
+        """The predicted columns, from the input columns alone."""
+
+    @abstractmethod
+    def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
+        """Score two corpora with the same tokens. It must also work without `fit`."""
+
+    @abstractmethod
+    def families(self) -> list[Family]:
+        """The families of the fitted or restored task, named as in `generators`."""
+
+    @abstractmethod
+    def to_state(self) -> dict[str, Any]:
+        """All that was learned besides the generators, as nested JSON values and arrays."""
+
+    @abstractmethod
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """Take back `to_state`. It comes from a file, so check whatever a kernel will index with."""
+
+    @cached_property
+    def written_templates(self) -> list[WrittenTemplate]:
+        """The user's manual templates, or else the built-in ones in `templates/TASK.txt`."""
+        features = self.settings.features
+        if not isinstance(features, ManualSettings):
+            return []
+        if features.templates is None:
+            text = (
+                files("esl_lab.tasks").joinpath("templates", f"{self.name}.txt").read_text(encoding="utf-8")
+            )
+            return parse_templates(text, f"the built-in {self.name} templates")
+        if isinstance(features.templates, str):
+            return parse_templates(read_text(features.templates), features.templates, self.settings.columns)
+        return parse_templates("\n".join(features.templates), "features.templates", self.settings.columns)
+
+    def generator(
+        self,
+        family: Family,
+        rows: TrainingRows,
+        training: Training,
+        features: FeatureSettings | None = None,
+        rows_vary: bool = False,
+    ) -> Generator:
+        """An untrained generator for one family, under the model's `features` settings or the given ones.
+
+        `rows_vary` says that the rows depend on an earlier stage, so their templates cannot be reused.
+        """
+        chosen = features or self.settings.features
+
+        def choose() -> Any:
+            return choose_templates(family, rows, chosen, self.settings.without, self._written_for(family))
+
+        if chosen.kind == "efg" and not rows_vary:
+            key = (family.name, chosen.model_dump_json(exclude={"damping", "min_count"}))
+            return build_generator(family, rows, chosen, *training.reuse(key, choose))
+        return build_generator(family, rows, chosen, *choose())
+
+    def _written_for(self, family: Family) -> Sequence[WrittenTemplate]:
+        """Templates under no section belong to the first family."""
+        names = [known.name for known in self.families()]
+        written = [t for t in self.written_templates if (t.family or names[0]) == family.name]
+        if getattr(self.settings.features, "templates", None) is None:
+            # The built-in set also serves corpora that lack some of its columns.
+            return [template for template in written if set(template.features) <= set(family.names)]
+        for template in self.written_templates:
+            if template.family not in (None, *names):
+                hint = suggestion(str(template.family), names)
+                raise EslError(f"{template.place}: it stands under an unknown [{template.family}]. {hint}")
+        return written

@@ -1,0 +1,107 @@
+"""Which of a file's columns a model reads, and which it predicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from esl_lab.corpus.formats import TREEBANK_ALIASES, TREEBANK_COLUMNS
+from esl_lab.corpus.table import Corpus
+from esl_lab.errors import EslError, SettingsError, suggestion
+from esl_lab.tasks.settings import Settings
+
+_USUAL_NAMES = ("word", "pos", "chunk")
+
+
+@dataclass(frozen=True)
+class ColumnDefaults:
+    target: str
+    treebank_inputs: tuple[str, ...]
+    plain_inputs: tuple[str, ...] | None = None
+    """In a plain column file. `None` is every column but the target."""
+    also_predicted: tuple[str, ...] = ()
+    """Columns that are predicted with the target, and so are never inputs."""
+
+
+def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> Settings:
+    """The settings with `columns`, `inputs` and `target` spelt out for this annotated corpus."""
+    names = _names(corpus, settings, defaults)
+    if settings.target:
+        target = _find(settings.target, names, "target")
+    elif defaults.target in names or corpus.format != "columns":
+        target = defaults.target
+    else:
+        target = names[-1]
+    if target not in names or len(names) == 1:
+        raise EslError(
+            f"{corpus.name} has no answers: its columns are {', '.join(names)}. Add a {target!r} column, "
+            "or name the one to predict with --target."
+        )
+    answers = (target, *defaults.also_predicted)
+    if settings.inputs:
+        inputs = list(dict.fromkeys(_find(name, names, "inputs") for name in settings.inputs))
+        if leaked := [name for name in inputs if name in answers]:
+            raise SettingsError("inputs", f"{leaked[0]!r} is what the model predicts")
+    else:
+        usual = defaults.plain_inputs if corpus.format == "columns" else defaults.treebank_inputs
+        candidates = [name for name in names if name not in answers]
+        inputs = [name for name in candidates if usual is None or name in usual] or candidates[:1]
+    return settings.model_copy(update={"columns": names, "inputs": inputs, "target": target})
+
+
+def _names(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> list[str]:
+    names = list(corpus.columns)
+    given = settings.columns
+    if corpus.is_named:
+        return _treebank_names(names, given) if corpus.format == "treebank" else names
+    if given:
+        if len(given) != len(names) or len(set(given)) != len(given):
+            raise SettingsError("columns", f"{corpus.name} needs {len(names)} different names, not {given}")
+        return list(given)
+    usual = [_USUAL_NAMES[i] if i < len(_USUAL_NAMES) else f"col{i + 1}" for i in range(len(names))]
+    if len(names) == 1:
+        return usual
+    wanted = settings.target or names[-1]
+    position = names.index(wanted) if wanted in names else usual.index(wanted) if wanted in usual else -1
+    if position == -1 and wanted != defaults.target:
+        raise SettingsError("target", f"no column {wanted!r}. {suggestion(wanted, [*usual, *names])}")
+    target = defaults.target if wanted in names else wanted
+    named = [f"col{i + 1}" if name == target else name for i, name in enumerate(usual)]
+    named[position] = target
+    return named
+
+
+def _treebank_names(names: list[str], given: Sequence[str] | None) -> list[str]:
+    extra = [name for name in given or () if name not in TREEBANK_COLUMNS]
+    numbered = iter(extra)
+    unnamed = [name for name in names if name.startswith("col") and name not in extra]
+    return [next(numbered, name) if name in unnamed else name for name in names]
+
+
+def _find(name: str, names: list[str], key: str) -> str:
+    if name.isdecimal() and 1 <= int(name) <= len(names):
+        return names[int(name) - 1]
+    for spelling in (name, name.lower(), TREEBANK_ALIASES.get(name.lower())):
+        if spelling in names:
+            return spelling
+    raise SettingsError(key, f"no column {name!r}. {suggestion(name, names)}")
+
+
+def name_columns(corpus: Corpus, settings: Settings) -> Corpus:
+    """The corpus with its columns named as in training, with or without its answers."""
+    columns, inputs, target = settings.columns or [], settings.inputs or [], settings.target
+    if corpus.format == "treebank":
+        corpus = corpus.renamed(_treebank_names(list(corpus.columns), columns))
+    elif not corpus.is_named:
+        layouts = (columns, [name for name in columns if name != target], inputs, [*inputs, str(target)])
+        layout = next((names for names in layouts if len(names) == len(corpus.columns)), None)
+        if corpus.n_tokens == 0:
+            return Corpus.from_sentences([[]] * len(corpus), inputs)
+        if layout is None:
+            raise EslError(
+                f"{corpus.name} has {len(corpus.columns)} column{'s' * (len(corpus.columns) > 1)}, but the model "
+                f"reads {', '.join(inputs)} and was trained on {', '.join(columns)}"
+            )
+        corpus = corpus.renamed(layout)
+    for name in inputs:
+        if name not in corpus.columns:
+            raise EslError(f"{corpus.name} has no {name!r} column, which the model reads")
+    return corpus

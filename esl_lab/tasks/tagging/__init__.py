@@ -1,0 +1,1 @@
+"""Tasks that give each token a tag: `pos` and `chunk`."""
