@@ -1,0 +1,1 @@
+"""The workbench: specs, runs, studies and reports."""

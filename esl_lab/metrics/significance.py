@@ -1,0 +1,118 @@
+"""The paired bootstrap: could a difference between two systems be an accident of the test set?
+
+Sentences or documents are drawn with replacement, the same ones for every system, and their counts are
+pooled as the metric pools them. A system with several seeds scores their mean on each draw.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from esl_lab.arrays import Floats
+from esl_lab.errors import EslError
+from esl_lab.metrics.evaluation import POOLS, Evaluation
+
+N_RESAMPLES = 2000
+CONFIDENCE = 0.95
+_DRAWS_AT_ONCE = 1 << 18
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One system's score minus another's, with its percentile interval and two-sided p-value."""
+
+    points: float
+    low: float
+    high: float
+    p_value: float
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value < 1 - CONFIDENCE
+
+    @property
+    def interval_text(self) -> str:
+        return f"{self.points:+.2f} [{self.low:+.2f}, {self.high:+.2f}]"
+
+    def __str__(self) -> str:
+        return f"{self.interval_text}, p = {self.p_value:.3f}"
+
+
+def stack_runs(runs: Iterable[tuple[int, int | None, Floats]]) -> Floats:
+    """Counts of shape (seeds, units, counts) from runs given as (seed, fold, counts). Folds are pooled."""
+    by_seed: dict[int, dict[int, Floats]] = {}
+    for seed, fold, counts in runs:
+        by_seed.setdefault(seed, {})[fold or 0] = counts
+    pooled = [np.concatenate([folds[fold] for fold in sorted(folds)]) for folds in by_seed.values()]
+    if len({counts.shape for counts in pooled}) != 1:
+        raise EslError("the seeds of one system were not all scored on the same data")
+    return np.stack(pooled)
+
+
+def differences(
+    metric: str, systems: Sequence[Floats], baseline: Floats, n_resamples: int = N_RESAMPLES, seed: int = 0
+) -> list[Difference]:
+    """Each system against the baseline. Counts have shape (units, counts) or (seeds, units, counts)."""
+    stacks = [np.array(counts, np.float64, ndmin=3) for counts in (baseline, *systems)]
+    n_units = stacks[0].shape[1]
+    for stack in stacks:
+        if stack.shape[1:] != stacks[0].shape[1:]:
+            raise EslError(
+                f"a paired test needs the same data on both sides, but one has {stack.shape[1]:,} "
+                f"sentences or documents and the other {n_units:,}"
+            )
+    totals = _resampled_totals(np.concatenate(stacks), n_resamples, seed)
+    seed_ends = np.cumsum([len(stack) for stack in stacks])[:-1]
+    scores = [part.mean(axis=1) for part in np.split(POOLS[metric](totals), seed_ends, axis=1)]
+    return [
+        _summarise(system_scores - scores[0], n_units, _n_unlike(stack, stacks[0]))
+        for system_scores, stack in zip(scores[1:], stacks[1:], strict=True)
+    ]
+
+
+def paired_bootstrap(
+    system: Evaluation | Sequence[Evaluation],
+    baseline: Evaluation | Sequence[Evaluation],
+    n_resamples: int = N_RESAMPLES,
+    seed: int = 0,
+) -> Difference:
+    """`system` minus `baseline`, each one evaluation or one per seed, all on the same data."""
+    sides = [[side] if isinstance(side, Evaluation) else list(side) for side in (system, baseline)]
+    metrics = sorted({evaluation.metric for side in sides for evaluation in side})
+    if len(metrics) != 1:
+        raise EslError(f"cannot compare {' with '.join(metrics)}")
+    ours, theirs = (stack_runs((i, None, run.counts) for i, run in enumerate(side)) for side in sides)
+    return differences(metrics[0], [ours], theirs, n_resamples, seed)[0]
+
+
+def _resampled_totals(runs: Floats, n_resamples: int, seed: int) -> Floats:
+    """Of shape (1 + resamples, runs, counts): the sums over the data itself, and then over each draw."""
+    n_runs, n_units, n_counts = runs.shape
+    by_unit = runs.transpose(1, 0, 2).reshape(n_units, n_runs * n_counts)
+    random = np.random.default_rng(seed)
+    totals = [by_unit.sum(axis=0, keepdims=True)]
+    at_once = _DRAWS_AT_ONCE // n_units + 1
+    for first in range(0, n_resamples, at_once):
+        size = min(at_once, n_resamples - first)
+        drawn = random.integers(n_units, size=(size, n_units)) + n_units * np.arange(size)[:, None]
+        totals.append(np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape) @ by_unit)
+    return np.concatenate(totals).reshape(-1, n_runs, n_counts)
+
+
+def _n_unlike(first: Floats, second: Floats) -> int:
+    return int((~np.isclose(first.mean(axis=0), second.mean(axis=0))).any(axis=1).sum())
+
+
+def _summarise(gaps: Floats, n_units: int, n_unlike: int) -> Difference:
+    # Means of equal scores over different numbers of seeds differ in their last bits.
+    observed, drawn = float(gaps[0].round(9)), gaps[1:].round(9)
+    tail = (1 - CONFIDENCE) / 2
+    low, high = np.quantile(drawn, [tail, 1 - tail]) if n_units > 1 else (-100, 100)
+    p_value = 2 * (1 + min((drawn <= 0).sum(), (drawn >= 0).sum())) / (1 + len(drawn))
+    # The bootstrap is too sure of itself on a handful of units. Even if every unit on which the systems
+    # differ favours one of them, a coin would do the same this often.
+    by_coin = 0.5 ** (n_unlike - 1)
+    return Difference(
+        observed + 0.0, float(low) + 0.0, float(high) + 0.0, float(min(1, max(p_value, by_coin)))
+    )
