@@ -1,0 +1,47 @@
+"""Named corpora: where each comes from, how it is split, and how it relates to the papers' data."""
+
+from importlib import import_module
+
+from esl_lab.corpus.catalogue.entry import Entry, Splits, cross_validation
+from esl_lab.corpus.catalogue.sources import Archive, Files, MissingCorpus, Source
+from esl_lab.errors import SettingsError, suggestion
+from esl_lab.files import PathLike
+
+__all__ = [
+    "CORPORA",
+    "Archive",
+    "Entry",
+    "Files",
+    "MissingCorpus",
+    "Source",
+    "Splits",
+    "cross_validation",
+    "find_entry",
+    "load_corpus",
+]
+
+# Each name's module in this package, and its `Entry` there.
+CORPORA = {
+    "sample": "sample:SAMPLE",
+    "conll2000": "chunks:CONLL2000",
+    "bosque_chunks": "chunks:BOSQUE_CHUNKS",
+    "conll2001": "chunks:CONLL2001",
+    "mac_morpho": "tagged:MAC_MORPHO",
+    "mac_morpho_v3": "tagged:MAC_MORPHO_V3",
+    "brown": "tagged:BROWN",
+    "conllx_portuguese": "treebanks:CONLLX_PORTUGUESE",
+    "ud_portuguese_bosque": "treebanks:UD_PORTUGUESE_BOSQUE",
+    "ud_english_ewt": "treebanks:UD_ENGLISH_EWT",
+}
+
+
+def find_entry(name: str) -> Entry:
+    if name not in CORPORA:
+        raise SettingsError("corpus", f"unknown corpus {name!r}. {suggestion(name, CORPORA)}")
+    module, _, attribute = CORPORA[name].partition(":")
+    return getattr(import_module(f"{__name__}.{module}"), attribute)
+
+
+def load_corpus(name: str, path: PathLike | None = None, fold: int = 0) -> Splits:
+    """A catalogued corpus, from the folder `path`, or else from the mirror, the cache or its address."""
+    return find_entry(name).splits(path, fold)
