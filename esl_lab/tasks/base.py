@@ -17,6 +17,7 @@ from esl_lab.files import read_text
 from esl_lab.learners.training import Generators, Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.settings import Settings
 
 
@@ -56,6 +57,10 @@ class Task(ABC):
     @abstractmethod
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take back `to_state`. It comes from a file, so check whatever a kernel will index with."""
+
+    def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
+        """Optional, for `esl explain`: what `predict` chose at one sentence's tokens, against its rivals."""
+        raise EslError(f"the {self.name} task cannot explain its predictions")
 
     @cached_property
     def written_templates(self) -> list[WrittenTemplate]:

@@ -17,9 +17,11 @@ from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.training import Generators, Training
 from esl_lab.tasks.base import Task
+from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.lexicon import Lexicon, split_attribute
 from esl_lab.tasks.settings import Settings
 from esl_lab.tasks.tagging.problem import Tagger, TaggingProblem, pair_rows, token_rows
+from esl_lab.tasks.tagging.rivals import tagging_decisions
 from esl_lab.tasks.windows import (
     MAX_OFFSET,
     WINDOW_FEATURE,
@@ -143,6 +145,12 @@ class TaggingTask(Task):
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         return self._predict(self.tagger, corpus, self.lexicon.encode(corpus))
+
+    def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
+        alone = corpus.select([sentence])
+        words, start = alone[self.settings.inputs[0]].strings(), int(corpus.offsets[sentence])
+        codes = self.lexicon.encode(alone)
+        return list(tagging_decisions(self.tagger, codes, words, self.tags, (TOKENS, PAIRS), start))
 
     def _predict(self, tagger: Tagger, corpus: Corpus, codes: Ints) -> dict[str, Column]:
         tags = np.empty(corpus.n_tokens, np.int32)
