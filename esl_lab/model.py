@@ -1,12 +1,14 @@
 """The library's public face: fit, predict, score, save and load."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from esl_lab.corpus.table import Corpus
+from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.features.design import is_left_out
 from esl_lab.features.generator import Generator
@@ -50,6 +52,23 @@ class Model:
         state = "not fitted" if self._task is None else f"{sum(map(len, self.templates.values()))} templates"
         return f"<Model {self.task_name}, {self.settings.features.kind}, {state}>"
 
+    def _repr_html_(self) -> str:
+        settings = self.settings
+        rows = [("features", settings.features), ("learner", settings.learner)]
+        facts = [(name, ", ".join(f"{key}: {value}" for key, value in section)) for name, section in rows]
+        if self._task is not None:
+            facts.insert(0, ("columns", f"{', '.join(settings.inputs or ())} → {settings.target}"))
+            for name, generator in self._task.generators.items():
+                facts.append(
+                    (name, f"{len(generator.templates):,} templates, {generator.scorer.n_active:,} features")
+                )
+        for epoch in self.history:
+            if epoch.dev_score is not None and epoch.number == self.best_epochs.get(epoch.stage):
+                facts.append(
+                    (epoch.stage, f"{epoch.dev_score:.2f} on development data at epoch {epoch.number}")
+                )
+        return html_paragraph(repr(self).strip("<>")) + html_table(facts)
+
     @property
     def task(self) -> Task:
         if self._task is None:
@@ -60,6 +79,14 @@ class Model:
     def templates(self) -> dict[str, list[Template]]:
         """For each family of parts."""
         return {name: generator.templates for name, generator in self.task.generators.items()}
+
+    def with_generators(self, generators: Mapping[str, Generator]) -> "Model":
+        """A copy that scores some families of parts with other weights."""
+        model = copy(self)
+        task = model._task = type(self.task)(self.settings)
+        task.restore(self.task.to_state())
+        task.generators = {**self.task.generators, **generators}
+        return model
 
     def fit(
         self,

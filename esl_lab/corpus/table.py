@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from esl_lab.arrays import Ints, members_of, offsets_of, owners_of
+from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, suggestion
 
 
@@ -139,6 +140,13 @@ class Corpus:
     def __repr__(self) -> str:
         columns = ", ".join(self.columns)
         return f"<Corpus {self.name}: {len(self):,} sentences, {self.n_tokens:,} tokens; {columns}>"
+
+    def _repr_html_(self) -> str:
+        """The first sentence, with a row for each column."""
+        shown = np.arange(min(self.offsets[min(len(self), 1)], 25))
+        rows = [(name, *column.take(shown).strings()) for name, column in self.columns.items()]
+        title = f"{self.name}: {len(self):,} sentences, {self.n_tokens:,} tokens"
+        return html_paragraph(title) + html_table(rows)
 
     @property
     def n_tokens(self) -> int:

@@ -1,0 +1,20 @@
+"""HTML for notebooks, in which every word stays text."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+# JupyterLab typesets `$x$` as mathematics unless an element has this class.
+_NO_MATHS = "tex2jax_ignore mathjax_ignore"
+
+
+def html_paragraph(text: str) -> str:
+    return f'<p class="{_NO_MATHS}"><strong>{escape(text)}</strong></p>'
+
+
+def html_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> str:
+    def line(cells: Sequence[object], tag: str) -> str:
+        return "".join(f'<{tag} style="text-align:left">{escape(str(cell))}</{tag}>' for cell in cells)
+
+    head = f"<thead><tr>{line(header, 'th')}</tr></thead>" if header else ""
+    body = "".join(f"<tr>{line(row, 'td')}</tr>" for row in rows)
+    return f'<table class="{_NO_MATHS}" style="margin-left:0">{head}<tbody>{body}</tbody></table>'
