@@ -35,11 +35,11 @@ def tagging_decisions(
     def choice(token: int, own: Ints, other: Ints) -> Choice:
         differs = own != other
         parts = [
-            Part(tokens, rows, at, int(own[at + 1]), "" if at == token else f"at {words[at]}")
+            Part(tokens, rows, at, int(own[at + 1]), "" if at == token else f"at {words[at]!r}")
             for at in np.flatnonzero(differs[1:-1]).tolist()
         ]
         for at in np.flatnonzero(differs[:-1] | differs[1:]).tolist():
-            place = "at the end" if at == len(words) else "" if at == token else f"at {words[at]}"
+            place = "at the end" if at == len(words) else "" if at == token else f"at {words[at]!r}"
             parts.append(Part(pairs, previous_tags, int(own[at]), int(own[at + 1]), place))
         return Choice(tags[own[token + 1]], parts)
 

@@ -1,0 +1,38 @@
+"""Reading models and runs: pandas tables and matplotlib figures, for notebooks and scripts."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that a table does not wait for matplotlib, nor a figure for MLflow.
+_CONTENTS = {
+    "explanations": ("decision_table", "explain"),
+    "forest": ("draw_efg_tree", "forest_of"),
+    "mistakes": ("confusions", "worst_sentences"),
+    "plots": (
+        "plot_confusions",
+        "plot_curves",
+        "plot_explanation",
+        "plot_score_against_time",
+        "plot_templates",
+    ),
+    "sentences": ("draw_dependencies",),
+    "templates": (
+        "compare_templates",
+        "heaviest_features",
+        "recurring_templates",
+        "template_losses",
+        "template_table",
+    ),
+}
+_HOMES = {name: module for module, names in _CONTENTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,80 @@
+"""Figures in one style, which need no pyplot and show themselves in a notebook."""
+
+import io
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which readers with any colour vision can tell apart.
+BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY = COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#e69f00",
+    "#cc79a7",
+    "#56b4e9",
+    "#6b7280",
+)
+_STYLE: Any = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#9ca3af",
+    "axes.formatter.useoffset": False,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "grid.color": "#e5e7eb",
+    "legend.frameon": False,
+    # Words such as `$x$` stay words.
+    "text.parse_math": False,
+    # The same figure gives the same file, with its text as text.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "esl",
+}
+
+P = ParamSpec("P")
+
+
+class Picture(Figure):
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context(_STYLE):
+            super().savefig(*arguments, **options)
+
+    def to_svg(self) -> str:
+        """An `<svg>` element to put in a page."""
+        buffer = io.StringIO()
+        self.savefig(buffer, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        return "<svg" + buffer.getvalue().partition("<svg")[2]
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png", dpi=180)
+        return buffer.getvalue(), {"width": round(self.get_figwidth() * 100)}
+
+
+def styled(draw: Callable[P, Picture]) -> Callable[P, Picture]:
+    @wraps(draw)
+    def in_style(*arguments: P.args, **options: P.kwargs) -> Picture:
+        with mpl.rc_context(_STYLE):
+            return draw(*arguments, **options)
+
+    return in_style
+
+
+def canvas(width: float, height: float) -> tuple[Picture, Axes]:
+    """In inches."""
+    picture = Picture((width, height), layout="constrained")
+    return picture, picture.add_subplot()
+
+
+def blank_canvas(width: float, height: float) -> tuple[Picture, Axes]:
+    """Axes without ticks that fill the figure, and whose units are inches."""
+    picture = Picture((width, height))
+    axes = picture.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    axes.set_axis_off()
+    return picture, axes

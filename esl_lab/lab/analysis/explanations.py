@@ -1,0 +1,124 @@
+"""Why a prediction won, feature by feature."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from esl_lab.arrays import Ints
+from esl_lab.corpus.table import Corpus
+from esl_lab.display import html_paragraph
+from esl_lab.errors import EslError
+from esl_lab.features.conjunctions import Conjunctions
+from esl_lab.features.dual import DualScorer
+from esl_lab.features.generator import Generator
+from esl_lab.lab.analysis.mistakes import words_of
+from esl_lab.model import Model
+from esl_lab.tasks.columns import name_columns
+from esl_lab.tasks.decisions import Decision, Part
+
+_SHOWN = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """One decision. In `features`, `lead` is a feature's weight for the choice less that for the rival."""
+
+    token: int
+    """Counted from 0 in its sentence."""
+    word: str
+    chosen: str
+    rival: str
+    features: pd.DataFrame
+
+    @property
+    def lead(self) -> float:
+        return float(self.features["lead"].sum())
+
+    def __repr__(self) -> str:
+        return f"{self.word}: {self.chosen} beats {self.rival} by {self.lead:.1f}"
+
+    def _repr_html_(self) -> str:
+        return html_paragraph(repr(self)) + self.features.head(_SHOWN).to_html(float_format="{:.1f}".format)
+
+
+def explain(model: Model, corpus: Corpus, sentence: int = 0, token: int | None = None) -> list[Explanation]:
+    """The model's decisions in a sentence, or at one of its tokens. Both are counted from 0."""
+    if not 0 <= sentence < len(corpus):
+        raise EslError(f"there is no such sentence: {corpus.name} has {len(corpus):,}")
+    corpus = name_columns(corpus, model.settings)
+    start, end = corpus.offsets[sentence : sentence + 2].tolist()
+    if token is not None and not 0 <= token < end - start:
+        raise EslError(f"there is no such token: the sentence has {end - start:,}")
+    words = words_of(corpus)
+    return [
+        Explanation(
+            token=int(decision.token) - start,
+            word=words.values[words.codes[decision.token]],
+            chosen=decision.chosen.name,
+            rival=decision.rival.name,
+            features=_account(model, decision),
+        )
+        for decision in model.task.decisions(corpus, sentence)
+        if token in (None, decision.token - start)
+    ]
+
+
+def decision_table(explanations: list[Explanation]) -> pd.DataFrame:
+    """A row per decision, with the feature that did the most for it."""
+    rows = []
+    for one in explanations:
+        in_favour = one.features[one.features["lead"] > 0].head(1)
+        reason = " ".join(in_favour[["feature", "place"]].to_numpy().ravel()).strip()
+        rows.append((one.token, one.word, one.chosen, one.rival, one.lead, reason))
+    return pd.DataFrame(rows, columns=["token", "word", "chosen", "rival", "lead", "main reason"])
+
+
+def _account(model: Model, decision: Decision) -> pd.DataFrame:
+    sums: dict[tuple[str, str, str], list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for side, choice in enumerate((decision.chosen, decision.rival)):
+        for part in choice.parts:
+            for feature, weight in _terms(model.task.generators[part.family], part):
+                sums[part.family, feature, part.place][side] += weight
+    rows = [(*key, chosen, rival, chosen - rival) for key, (chosen, rival) in sums.items() if chosen != rival]
+    rows.sort(key=lambda row: -abs(row[-1]))
+    table = pd.DataFrame(rows, columns=["family", "feature", "place", "chosen", "rival", "lead"])
+    return table.astype(dict.fromkeys(("chosen", "rival", "lead"), float))
+
+
+def _fired(conjunctions: Conjunctions, part: Part) -> Ints:
+    """The template and values of each feature of the part's row."""
+    fired, ends = conjunctions.room(part.rows, 1), np.empty(1, np.int64)
+    conjunctions.fire(part.rows, int(part.row), 1, fired, ends)
+    origins = np.empty((ends[0], conjunctions.features.shape[1] + 1), np.int32)
+    for entry, origin in enumerate(origins):
+        conjunctions.trace(part.rows, int(part.row), fired, entry, origin)
+    return origins
+
+
+def _terms(generator: Generator, part: Part) -> Iterator[tuple[str, float]]:
+    """Named amounts that add up to the part's score."""
+    scorer = generator.scorer
+    if isinstance(scorer, DualScorer):
+        yield from _dual_terms(scorer, part)
+        return
+    origins = _fired(scorer.conjunctions, part)
+    owners, labels, weights = scorer.store.entries(scorer.conjunctions.keys_of(origins))
+    for owner, weight in zip(owners[labels == part.label], weights[labels == part.label], strict=True):
+        yield generator.describe(origins[owner]), float(weight)
+
+
+def _dual_terms(scorer: DualScorer, part: Part) -> Iterator[tuple[str, float]]:
+    """The kernel has no weight for a feature, so its stored rows are grouped by how alike they are."""
+    arrays, (scale, constant, degree) = scorer.to_arrays(), scorer.coefficients
+    supports, origins = arrays["atoms"][:, 0], np.ascontiguousarray(arrays["atoms"][:, 1:])
+    is_shared = np.isin(scorer.atoms.keys_of(origins), scorer.atoms.keys_of(_fired(scorer.atoms, part)))
+    n_shared = np.bincount(supports[is_shared], minlength=int(arrays["owners"].max(initial=0)) + 1)
+    of_label = arrays["labels"] == part.label
+    for count, weight in enumerate(
+        np.bincount(n_shared[arrays["owners"][of_label]], arrays["weights"][of_label])
+    ):
+        amount = float(weight * (scale * count + constant) ** degree)
+        yield f"stored rows that share {count} value{'s' * (count != 1)}", amount

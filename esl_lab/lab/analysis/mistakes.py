@@ -1,0 +1,57 @@
+"""Where a model goes wrong. Use development data: choices made from test errors spoil the test."""
+
+import numpy as np
+import pandas as pd
+
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
+from esl_lab.metrics.evaluation import POOLS
+from esl_lab.model import Model
+from esl_lab.tasks.columns import name_columns
+
+_WORDS_SHOWN = 60
+
+
+def words_of(corpus: Corpus) -> Column:
+    return corpus.columns.get("word") or next(iter(corpus.columns.values()))
+
+
+def confusions(model: Model, gold: Corpus, column: str | None = None) -> pd.DataFrame:
+    """How often each gold label is mistaken for each other, commonest first, with the commonest word.
+
+    `column` is the model's target unless named, as `deprel` would be for a parser.
+    """
+    gold = name_columns(gold, model.settings)
+    column = column or str(model.settings.target)
+    right, predicted = gold[column], model.predict(gold)[column]
+    wrong = np.flatnonzero(~right.equals(predicted))
+    sides = {"gold": right, "predicted": predicted, "word": words_of(gold)}
+    cases = pd.DataFrame({name: side.take(wrong).strings() for name, side in sides.items()}, dtype=str)
+    by_word = cases.value_counts().reset_index()
+    table = by_word.groupby(["gold", "predicted"]).agg(count=("count", "sum"), word=("word", "first"))
+    table.insert(1, "share", table["count"] / max(len(wrong), 1))
+    return table.sort_values("count", ascending=False, kind="stable").reset_index()
+
+
+def worst_sentences(model: Model, gold: Corpus, top: int = 10) -> pd.DataFrame:
+    """The sentences, or documents, that cost the most: without one, the score would be higher by its `cost`.
+
+    `sentence` counts from 0, and for a document is its first.
+    """
+    evaluation = model.evaluate(gold)
+    counts, pool = evaluation.counts, POOLS[evaluation.metric]
+    units = np.arange(len(gold) + 1) if len(counts) == len(gold) else gold.units
+    if len(counts) == 1:
+        units = np.array([0, len(gold)])
+    if len(counts) != len(units) - 1:
+        raise EslError(
+            f"{evaluation.metric} is counted by neither the sentences nor the documents of {gold.name}"
+        )
+    costs = pool(counts.sum(axis=0) - counts) - evaluation.score
+    words, rows = words_of(name_columns(gold, model.settings)), []
+    for unit in np.argsort(-costs, kind="stable")[:top]:
+        start, end = gold.offsets[units[unit : unit + 2]]
+        text = " ".join(words.take(np.arange(start, min(end, start + _WORDS_SHOWN))).strings())
+        text += " …" * int(end - start > _WORDS_SHOWN)
+        rows.append((units[unit], end - start, float(pool(counts[unit])), costs[unit], text))
+    return pd.DataFrame(rows, columns=["sentence", "tokens", "score", "cost", "text"])
