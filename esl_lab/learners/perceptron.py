@@ -46,15 +46,21 @@ def difference(gold: Ints, predicted: Ints) -> tuple[Ints, Floats]:
 
 
 @kernel
-def learn_block(problem: Problem, margin: float, examples: Ints, first_step: int) -> int:
-    """Visit the examples in order, and count the predicted parts that were wrong."""
+def learn_block(problem: Problem, margin: float, growth: float, examples: Ints, first_step: int) -> int:
+    """Visit the examples in order, and count the predicted parts that were wrong.
+
+    Weight decay touches no weight: updates and the margin grow instead, by `growth` with each step.
+    """
     mistakes = 0
     for index in range(len(examples)):
-        example = examples[index]
+        example, step = examples[index], first_step + index
+        size = 1 + growth * step
         scored = problem.score(example)
-        parts, amounts = difference(problem.gold(example, scored), problem.decode(example, scored, margin))
+        gold = problem.gold(example, scored)
+        parts, amounts = difference(gold, problem.decode(example, scored, margin * size))
+        for part in range(len(parts)):
+            mistakes += amounts[part] < 0
+            amounts[part] *= size
         if len(parts):
-            problem.update(example, scored, parts, amounts, first_step + index)
-            for amount in amounts:
-                mistakes += amount < 0
+            problem.update(example, scored, parts, amounts, step)
     return mistakes

@@ -66,7 +66,7 @@ class Training:
         score_dev: DevScorer | None,
         stage: str = MAIN_STAGE,
     ) -> Generators:
-        learn = partial(learn_block, problem, float(settings.margin))
+        learn = partial(learn_block, problem, float(settings.margin), settings.decay / n_examples)
         return self.run(learn, generators, n_examples, settings, score_dev, stage)
 
     def run(
