@@ -67,13 +67,13 @@ def build_generator(
     templates: Sequence[Template],
     forest: Forest | None,
 ) -> Generator:
-    if isinstance(settings, KernelSettings):
-        if settings.solver == "dual":
-            dual_kernel = (settings.scale, settings.constant, settings.degree)
-            return Generator.untrained(family, templates, dual_kernel=dual_kernel)
-        refuse_if_too_large(family, templates, training.n_gold)
-        return Generator.untrained(family, templates)
+    if isinstance(settings, KernelSettings) and settings.solver == "dual":
+        dual_kernel = (settings.scale, settings.constant, settings.degree)
+        return Generator.untrained(family, templates, dual_kernel=dual_kernel)
+    templates = [template for template in templates if family.can_decide(template.features)]
     refuse_if_too_large(family, templates, training.n_gold)
+    if isinstance(settings, KernelSettings):
+        return Generator.untrained(family, templates)
     damped = [replace(t, scale=settings.damping ** max(len(t.features) - 1, 0)) for t in templates]
     generator = Generator.untrained(family, damped, forest, settings.min_count)
     if settings.min_count and isinstance(generator.scorer, PrimalScorer):

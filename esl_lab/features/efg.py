@@ -1,14 +1,15 @@
 """Entropy-guided feature generation: templates read off the paths of decision trees."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from esl_lab.arrays import Ints, members_of, offsets_of, owners_of
+from esl_lab.arrays import Flags, Ints, members_of, offsets_of, owners_of
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
-from esl_lab.features.rows import Family, Rows, TrainingRows
+from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
 from esl_lab.features.settings import EfgSettings
 from esl_lab.features.templates import Template
 from esl_lab.features.tree import LEAF, Tree, TreeGrower
@@ -62,6 +63,7 @@ def induce_templates(
     table, columns = _tabulate(rows, family, usable, settings.frequent_values)
     grower = TreeGrower(table, classes, settings.min_rows, by_ratio=settings.criterion == "gain_ratio")
     allowed = np.ones(len(columns), bool)
+    simplify = _simplifier(rows, family)
     trees: list[Tree] = []
     gains: dict[frozenset[str], float] = defaultdict(float)
     while len(trees) < settings.trees:
@@ -69,7 +71,9 @@ def induce_templates(
         root = tree.columns[0]
         trees.append(tree if settings.confidence is None else tree.pruned(settings.confidence))
         for features, gain in path_gains(trees[-1], columns, settings.rootless):
-            gains[features] += gain
+            features = simplify(features) if settings.simplify else features
+            if family.can_decide(features):
+                gains[features] += gain
         if root == LEAF:
             break
         allowed &= [column.feature != columns[root].feature for column in columns]
@@ -104,15 +108,40 @@ def path_gains(
 
 
 def _sample(training: TrainingRows, family: Family, max_rows: int) -> tuple[Rows, Ints]:
-    values = [np.zeros((0, len(family.features)), np.int32)]
-    members, classes = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+    blocks, classes = [], [np.zeros(0, np.int32)]
     for rows, block_classes in training.blocks():
-        values.append(rows.values + family.set_flags * np.int32(sum(map(len, members))))
-        members.append(rows.members)
+        blocks.append(rows)
         classes.append(block_classes)
         if sum(map(len, classes)) >= max_rows:
             break
-    return Rows(np.concatenate(values), np.concatenate(members)), np.concatenate(classes).astype(np.int32)
+    return concat_rows(blocks, family.set_flags), np.concatenate(classes).astype(np.int32)
+
+
+def _simplifier(rows: Rows, family: Family) -> Callable[[frozenset[str]], frozenset[str]]:
+    """Takes from a template each feature that another settles, as a word settles its suffix."""
+    numbers = {feature.name: n for n, feature in enumerate(family.features) if not feature.is_set}
+
+    @cache
+    def groups(name: str, n_rows: int) -> tuple[Ints, Flags]:
+        values = np.ascontiguousarray(rows.values[:n_rows, numbers[name]])
+        order = np.argsort(values)
+        return order, np.diff(values[order]) == 0
+
+    @cache
+    def settles(name: str, other: str, n_rows: int) -> bool:
+        order, same = groups(name, n_rows)
+        return not np.diff(rows.values[order, numbers[other]])[same].any()
+
+    def simplify(names: frozenset[str]) -> frozenset[str]:
+        kept = set(names)
+        for name in sorted(names & numbers.keys(), key=numbers.__getitem__, reverse=True):
+            # A few rows refute nearly every pair.
+            others = (other for other in (kept & numbers.keys()) - {name} if settles(other, name, 2000))
+            if any(settles(other, name, len(rows.values)) for other in others):
+                kept.remove(name)
+        return frozenset(kept)
+
+    return cache(simplify)
 
 
 def _most_frequent(codes: Ints, limit: int) -> tuple[list[int], Ints]:

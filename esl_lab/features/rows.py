@@ -1,12 +1,12 @@
 """What a task shows a feature generator: families of parts, and rows of basic features."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from esl_lab.arrays import Ints, offsets_of
+from esl_lab.arrays import Flags, Ints, offsets_of
 
 
 class Rows(NamedTuple):
@@ -29,6 +29,8 @@ class BasicFeature:
     values: Sequence[str] | Callable[[int], str] = str
     """The words for each code."""
     is_set: bool = False
+    is_shared: bool = False
+    """It has one value in all the parts that compete, as the modifier has, so alone it decides nothing."""
 
     def describe(self, code: int) -> str:
         if callable(self.values):
@@ -49,8 +51,12 @@ class Family:
         return [feature.name for feature in self.features]
 
     @property
-    def set_flags(self) -> Ints:
+    def set_flags(self) -> Flags:
         return np.array([feature.is_set for feature in self.features], np.bool_)
+
+    def can_decide(self, names: Collection[str]) -> bool:
+        """Whether a template over these basic features can tell competing parts apart."""
+        return not names or any(not feature.is_shared and feature.name in names for feature in self.features)
 
 
 @dataclass(frozen=True)
@@ -79,3 +85,11 @@ def pack_sets(sets: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
     distinct = [sorted(set(members))[:MAX_SET_SIZE] for members in sets]
     positions = offsets_of([len(members) + 1 for members in distinct])[:-1].astype(np.int32)
     return positions, np.array([item for members in distinct for item in (len(members), *members)], np.int32)
+
+
+def concat_rows(blocks: Sequence[Rows], is_set: Flags) -> Rows:
+    shifts = offsets_of([len(block.members) for block in blocks]).astype(np.int32)
+    values = np.concatenate([np.zeros((0, len(is_set)), np.int32), *(block.values for block in blocks)])
+    if is_set.any():
+        values[:, is_set] += np.repeat(shifts[:-1], [len(block.values) for block in blocks])[:, None]
+    return Rows(values, np.concatenate([np.zeros(0, np.int32), *(block.members for block in blocks)]))

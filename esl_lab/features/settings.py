@@ -40,6 +40,8 @@ class EfgSettings(TemplateSettings):
     """Add each basic feature alone."""
     rootless: bool = True
     """Add each template without its tree's root feature."""
+    simplify: bool = True
+    """Take from a template each feature that another settles, as a word settles its suffix."""
     frequent_values: int = Field(200, ge=1, le=254)
     """In the trees, a feature's rarer values share one branch."""
     criterion: Literal["gain_ratio", "gain"] = "gain_ratio"

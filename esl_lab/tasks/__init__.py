@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that a command loads one task's kernels only.
 TASKS = {
+    "pos": "esl_lab.tasks.tagging.pos:PosTask",
+    "parse": "esl_lab.tasks.parsing.task:ParseTask",
     "chunk": "esl_lab.tasks.tagging.chunk:ChunkTask",
 }
 

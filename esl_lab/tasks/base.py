@@ -21,6 +21,11 @@ from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.settings import Settings
 
 
+def built_in_templates(task: str) -> list[WrittenTemplate]:
+    text = files("esl_lab.tasks").joinpath("templates", f"{task}.txt").read_text(encoding="utf-8")
+    return parse_templates(text, f"the built-in {task} templates")
+
+
 class Task(ABC):
     """Holds what one model has learned. Its settings and corpora come with their columns named."""
 
@@ -69,10 +74,7 @@ class Task(ABC):
         if not isinstance(features, ManualSettings):
             return []
         if features.templates is None:
-            text = (
-                files("esl_lab.tasks").joinpath("templates", f"{self.name}.txt").read_text(encoding="utf-8")
-            )
-            return parse_templates(text, f"the built-in {self.name} templates")
+            return built_in_templates(self.name)
         if isinstance(features.templates, str):
             return parse_templates(read_text(features.templates), features.templates, self.settings.columns)
         return parse_templates("\n".join(features.templates), "features.templates", self.settings.columns)

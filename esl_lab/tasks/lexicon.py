@@ -68,7 +68,7 @@ def split_attribute(attribute: str, inputs: Sequence[str]) -> tuple[str, str]:
     return column, transform
 
 
-def _normalised(strings: Sequence[str]) -> list[str]:
+def normalised(strings: Sequence[str]) -> list[str]:
     """Composed and decomposed accents are the same word."""
     return [unicodedata.normalize("NFC", string) for string in strings]
 
@@ -89,7 +89,7 @@ class _ColumnLexicon:
 
     @classmethod
     def learn(cls, column: Column, transforms: Sequence[str]) -> "_ColumnLexicon":
-        normal = _normalised(column.values)
+        normal = normalised(column.values)
         coded = {name: Column.from_strings(TRANSFORMS[name](normal)) for name in transforms}
         table = np.column_stack([attribute.codes + len(_BOUNDARIES) for attribute in coded.values()])
         return cls(column.values, {name: attribute.values for name, attribute in coded.items()}, table)
@@ -99,7 +99,7 @@ class _ColumnLexicon:
         table = self.table[rows]
         new = np.flatnonzero(rows == UNSEEN)
         if len(new):
-            normal = _normalised([column.values[code] for code in new.tolist()])
+            normal = normalised([column.values[code] for code in new.tolist()])
             for number, (transform, index) in enumerate(zip(self.transforms, self.indexes, strict=True)):
                 table[new, number] = _look_up(index, transform(normal))
         return table.take(column.codes, axis=0)
@@ -132,6 +132,9 @@ class Lexicon:
         """int32 codes of shape (tokens, attributes)."""
         tables = [lexicon.encode(corpus[name]) for name, lexicon in self._columns.items()]
         return tables[0] if len(tables) == 1 else np.hstack(tables)
+
+    def reads(self, column: str) -> bool:
+        return column in self._columns
 
     def is_known(self, corpus: Corpus, column: str) -> Ints:
         """Whether each token's string in this column occurred in training."""

@@ -20,6 +20,7 @@ from esl_lab.tasks.base import Task
 from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.lexicon import Lexicon, split_attribute
 from esl_lab.tasks.settings import Settings
+from esl_lab.tasks.tagging.dictionary import SUFFIX, TagDictionary
 from esl_lab.tasks.tagging.problem import Tagger, TaggingProblem, pair_rows, token_rows
 from esl_lab.tasks.tagging.rivals import tagging_decisions
 from esl_lab.tasks.windows import (
@@ -42,6 +43,7 @@ class TaggingSettings(Settings):
 
 
 class TaggingTask(Task):
+    dictionary: TagDictionary | None
     lexicon: Lexicon
     window: Window
     tags: list[str]
@@ -71,11 +73,17 @@ class TaggingTask(Task):
         self.window = self._window()
         attributes = tuple(attribute for attribute, _ in self.window)
 
-        def encode() -> tuple[Lexicon, Ints]:
-            lexicon = Lexicon.learn(train, attributes, self.settings.inputs)
-            return lexicon, lexicon.encode(train)
+        def encode() -> tuple[TagDictionary | None, Lexicon, Ints]:
+            dictionary, described = None, train
+            if self._dictionary_attribute in attributes:
+                dictionary, classes = TagDictionary.learn(
+                    train[self.settings.inputs[0]], gold_tags, self.tags
+                )
+                described = train.with_columns({self._dictionary_attribute: classes})
+            lexicon = Lexicon.learn(described, attributes, self._readable)
+            return dictionary, lexicon, lexicon.encode(described)
 
-        self.lexicon, codes = training.reuse(("codes", attributes), encode)
+        self.dictionary, self.lexicon, codes = training.reuse(("codes", attributes), encode)
         layout = window_layout(self.window, self.lexicon)
 
         def rows_of(sentences: Ints) -> tuple[Rows, Ints]:
@@ -91,7 +99,7 @@ class TaggingTask(Task):
         problem = TaggingProblem(self._tagger(generators), codes, train.offsets, gold_tags)
         score_dev = None
         if dev is not None:
-            dev_codes = self.lexicon.encode(dev)
+            dev_codes = self.encode(dev)
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
                 predicted = self._predict(self._tagger(frozen), dev, dev_codes)
@@ -101,13 +109,27 @@ class TaggingTask(Task):
             problem, generators, len(train), self.settings.learner, score_dev
         )
 
+    @property
+    def _dictionary_attribute(self) -> str:
+        return self.settings.inputs[0] + SUFFIX
+
+    @property
+    def _readable(self) -> list[str]:
+        return [*self.settings.inputs, self._dictionary_attribute]
+
+    def encode(self, corpus: Corpus) -> Ints:
+        if self.dictionary:
+            classes = self.dictionary.describe(corpus[self.settings.inputs[0]])
+            corpus = corpus.with_columns({self._dictionary_attribute: classes})
+        return self.lexicon.encode(corpus)
+
     def _window(self) -> Window:
         """The basic features that the settings list, and any other that a user's own template names."""
         inputs, features = self.settings.inputs, self.settings.features
         window = window_of(self.settings.basic_features or self.default_window())
         for attribute, _ in window:
             try:
-                split_attribute(attribute, inputs)
+                split_attribute(attribute, self._readable)
             except EslError as error:
                 raise SettingsError(f"basic_features.{attribute}", str(error)) from None
         if getattr(features, "templates", None) is not None:
@@ -120,7 +142,7 @@ class TaggingTask(Task):
                             raise EslError(
                                 f"{name!r} is not like word[-1], with an offset up to {MAX_OFFSET}"
                             )
-                        split_attribute(match[1], inputs)
+                        split_attribute(match[1], self._readable)
                     except EslError as error:
                         raise EslError(f"{template.place}: {error}") from None
                     window.append((match[1], int(match[2])))
@@ -144,7 +166,7 @@ class TaggingTask(Task):
         return self._tagger(self.generators)
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
-        return self._predict(self.tagger, corpus, self.lexicon.encode(corpus))
+        return self._predict(self.tagger, corpus, self.encode(corpus))
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         alone = corpus.select([sentence])
@@ -159,9 +181,16 @@ class TaggingTask(Task):
         return {self.settings.target: self.written(Column(tags, self.tags), corpus)}
 
     def to_state(self) -> dict[str, Any]:
-        return {"lexicon": self.lexicon.to_state(), "window": self.window, "tags": self.tags}
+        dictionary = self.dictionary and self.dictionary.to_state()
+        return {
+            "dictionary": dictionary,
+            "lexicon": self.lexicon.to_state(),
+            "window": self.window,
+            "tags": self.tags,
+        }
 
     def restore(self, state: Mapping[str, Any]) -> None:
+        self.dictionary = state["dictionary"] and TagDictionary.from_state(state["dictionary"])
         self.lexicon = Lexicon.from_state(state["lexicon"])
         self.window = [(attribute, int(offset)) for attribute, offset in state["window"]]
         self.tags = [str(tag) for tag in state["tags"]]

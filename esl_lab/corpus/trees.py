@@ -1,0 +1,53 @@
+"""Dependency trees in a corpus's head column."""
+
+import numpy as np
+
+from esl_lab.arrays import Ints, owners_of
+from esl_lab.corpus.formats import as_numbers
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
+
+
+def read_heads(corpus: Corpus, name: str = "head") -> Ints:
+    """Each token's head, counted from 1 in its sentence with 0 for the root, once known to form trees."""
+    column = corpus[name]
+    if column.values == ["_"]:
+        raise EslError(f"{corpus.name} has no answers: its {name!r} column is all '_'")
+    heads, sentences = as_numbers(column), owners_of(corpus.offsets)
+    lengths = np.diff(corpus.offsets)[sentences]
+    for token in np.flatnonzero((heads < 0) | (heads > lengths))[:1]:
+        raise EslError(
+            f"{corpus.locate(token)}: the head {column.values[column.codes[token]]!r} is out of range: "
+            f"it must be a number from 0 to {lengths[token]}"
+        )
+    # Jumping to the ancestor's ancestor brings every token to the root, or onto a cycle, in log n rounds.
+    root = corpus.n_tokens
+    ancestors = np.append(np.where(heads == 0, root, corpus.offsets[sentences] + heads - 1), root)
+    for _ in range(int(lengths.max(initial=0)).bit_length()):
+        ancestors = ancestors[ancestors]
+    if (ancestors != root).any():
+        raise EslError(f"{corpus.locate(ancestors.min())}: the heads form a cycle through this token")
+    return heads
+
+
+def write_heads(heads: Ints) -> Column:
+    return Column(heads, [str(head) for head in range(heads.max(initial=0) + 1)])
+
+
+def share_with_several_roots(heads: Ints, offsets: Ints) -> float:
+    return float(np.mean(np.bincount(owners_of(offsets), heads == 0) > 1))
+
+
+def share_with_crossing_arcs(heads: Ints, offsets: Ints) -> float:
+    """Of sentences. A tree is projective when each subtree covers an unbroken run of tokens."""
+    sentences, tokens = owners_of(offsets), np.arange(len(heads))
+    parents = np.where(heads == 0, -1, offsets[sentences] + heads - 1)
+    firsts, lasts, sizes = tokens.copy(), tokens.copy(), np.ones(len(heads), np.int64)
+    ancestors = parents
+    while len(tokens := tokens[ancestors >= 0]):
+        ancestors = ancestors[ancestors >= 0]
+        np.minimum.at(firsts, ancestors, tokens)
+        np.maximum.at(lasts, ancestors, tokens)
+        np.add.at(sizes, ancestors, 1)
+        ancestors = parents[ancestors]
+    return float(np.mean(np.bincount(sentences, lasts - firsts + 1 != sizes) > 0))

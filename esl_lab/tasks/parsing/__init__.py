@@ -1,0 +1,1 @@
+"""The `parse` task: a pruner, a first- or higher-order parser, and a relation labeller."""

@@ -1,0 +1,220 @@
+"""The parser's basic features: what it learns about tokens, and the names of its rows' columns."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from esl_lab.arrays import Ints
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.features.rows import BasicFeature, Family, pack_sets
+from esl_lab.metrics.attachment import is_punctuation
+from esl_lab.tasks.lexicon import Lexicon
+from esl_lab.tasks.parsing.rows import DISTANCE_LIMITS, MOST_COUNTED, N_TAGS, RELATIVES, Sentences
+from esl_lab.tasks.windows import Window, window_layout
+
+ARCS, SIBLINGS, GRANDPARENTS, PRUNER, RELATIONS = "arcs", "siblings", "grandparents", "pruner", "relations"
+
+_AGREEING = 31
+_FEW_TAGS = 30
+# Kinds of word to count between an arc's ends, recognised in UD, Penn, Bosque and most other tag sets.
+_KINDS = {
+    "verbs": r"v|aux|md$",
+    "nouns": r"n(?!um)|prop",
+    "prepositions": r"adp|prp$|prep|in$|appr|to$",
+    "conjunctions": r"c?conj|sconj|cc$|k",
+}
+_FINITE = re.compile(r"v-fin|VerbForm=Fin|^VB[DPZ]$|^MD$|FIN$")
+_COUNTS = [*map(str, range(MOST_COUNTED)), f"{MOST_COUNTED}+"]
+_DIRECTIONS = ["left", "right", "root"]
+_DISTANCES = [
+    f"{direction} {limit}"
+    for direction in _DIRECTIONS
+    for limit in (*(f"<={limit}" for limit in DISTANCE_LIMITS), f">{DISTANCE_LIMITS[-1]}")
+]
+_ORDERS = ["g m h", "m g h", "m h g", "g h m", "h g m", "h m g"]
+
+
+def _by_frequency(column: Column) -> list[str]:
+    counts = np.bincount(column.codes, minlength=len(column.values))
+    return [column.values[code] for code in np.argsort(-counts, kind="stable").tolist()]
+
+
+def _members(feats: str) -> list[str]:
+    return [member for member in feats.split("|") if member != "_"]
+
+
+@dataclass(frozen=True, eq=False)
+class TokenFeatures:
+    """Each family reads a prefix of one window: relatives the shortest, then triples, then arcs."""
+
+    inputs: list[str]
+    """The input columns that are not constant in training, words first."""
+    tag_column: str
+    """The finest column with few values. It is `tag` in features' names."""
+    tag_names: list[str]
+    morphology: list[str]
+    lexicon: Lexicon
+
+    @classmethod
+    def learn(cls, train: Corpus, inputs: Sequence[str]) -> "TokenFeatures":
+        word = "word" if "word" in inputs else inputs[0]
+        used = [word, *(name for name in inputs if name != word and len(train[name].values) > 1)]
+        tag_columns = [name for name in ("xpos", "pos") if name in used]
+        small = [name for name in tag_columns if len(train[name].values) <= _FEW_TAGS]
+        tag_column = (small or tag_columns[::-1] or [word])[0]
+        feats = _by_frequency(train["feats"]) if "feats" in used else []
+        morphology = list(dict.fromkeys(member for value in feats for member in _members(value)))
+        attributes = [attribute for attribute, _ in _window(used, tag_column)[0]]
+        lexicon = Lexicon.learn(train, attributes, used)
+        return cls(used, tag_column, _by_frequency(train[tag_column])[: N_TAGS - 1], morphology, lexicon)
+
+    @property
+    def widths(self) -> tuple[int, int, int]:
+        """Of the window for a relation's relatives, for triples and the pruner, and for arcs."""
+        return _window(self.inputs, self.tag_column)[1]
+
+    def encode(self, corpus: Corpus) -> Sentences:
+        tags = corpus[self.tag_column].codes_in({name: code for code, name in enumerate(self.tag_names)})
+        feats = (
+            corpus["feats"] if "feats" in self.inputs else Column(np.zeros(corpus.n_tokens, np.int32), ["_"])
+        )
+        codes = {member: code for code, member in enumerate(self.morphology)}
+        sets = [{codes[member] for member in _members(value) if member in codes} for value in feats.values]
+        positions, members = pack_sets([list(members) for members in sets])
+        agreement = np.array(
+            [sum(1 << code for code in known if code < _AGREEING) for known in sets], np.int32
+        )
+        return Sentences(
+            offsets=corpus.offsets,
+            layout=window_layout(_window(self.inputs, self.tag_column)[0], self.lexicon),
+            codes=self.lexicon.encode(corpus),
+            kinds=np.column_stack(list(self._kinds(corpus).values())).astype(np.int32),
+            tags=np.where(tags < 0, np.int32(N_TAGS - 1), tags),
+            agreement=agreement[feats.codes],
+            morphology=positions[feats.codes],
+            members=members,
+        )
+
+    def _kinds(self, corpus: Corpus) -> dict[str, Ints]:
+        def measure(name: str, of: Any) -> Ints:
+            return np.array([of(value) for value in corpus[name].values], np.int32)[corpus[name].codes]
+
+        kinds = {"punctuation": is_punctuation(corpus[self.inputs[0]])}
+        if "pos" in self.inputs or "xpos" in self.inputs:
+            column = "pos" if "pos" in self.inputs else "xpos"
+            for kind, pattern in _KINDS.items():
+                kinds[kind] = measure(
+                    column, lambda tag, pattern=pattern: bool(re.match(pattern, tag.lower()))
+                )
+            telling = [name for name in ("pos", "xpos", "feats") if name in self.inputs]
+            finite = [measure(name, lambda value: bool(_FINITE.search(value))) for name in telling]
+            kinds["finite_verbs"] = np.max(finite, axis=0)
+        if "chunk" in self.inputs:
+            kinds["chunks"] = measure("chunk", lambda tag: tag.startswith("B"))
+        if "clause" in self.inputs:
+            kinds["clause_starts"] = measure("clause", lambda tag: tag.count("("))
+            kinds["clause_ends"] = measure("clause", lambda tag: tag.count(")"))
+        return kinds
+
+    def families(self, relations: Sequence[str]) -> dict[str, Family]:
+        """Every family that a parser may have, with its columns as `rows.py` fills them."""
+        window, (shortest, short, full) = _window(self.inputs, self.tag_column)
+
+        def token(role: str, width: int, is_shared: bool = False) -> list[BasicFeature]:
+            return [
+                BasicFeature(
+                    f"{role}.{self._alias(attribute)}" + (f"[{offset}]" if offset else ""),
+                    self.lexicon.values[attribute],
+                    is_shared=is_shared,
+                )
+                for attribute, offset in window[:width]
+            ]
+
+        def agreeing(mask: int) -> str:
+            return (
+                "|".join(name for bit, name in enumerate(self.morphology[:_AGREEING]) if mask >> bit & 1)
+                or "_"
+            )
+
+        def tag_set(name: str) -> BasicFeature:
+            return BasicFeature(
+                name, [*self.tag_names, *["<other>"] * (N_TAGS - len(self.tag_names))], is_set=True
+            )
+
+        kinds = self._kinds(Corpus.from_sentences([], self.inputs))
+        between = [BasicFeature(f"between.{kind}", _COUNTS) for kind in kinds]
+        direction, distance = BasicFeature("direction", _DIRECTIONS), BasicFeature("distance", _DISTANCES)
+        agreement = BasicFeature("agreement", agreeing)
+
+        def arc(width: int, with_sets: bool, competing: bool) -> list[BasicFeature]:
+            alike = [BasicFeature(f"between.like_{role}", _COUNTS) for role in ("head", "mod")]
+            sets = [
+                BasicFeature("head.morph", self.morphology, is_set=True),
+                BasicFeature("mod.morph", self.morphology, is_set=True, is_shared=competing),
+                tag_set("between.tags"),
+            ]
+            ends = token("head", width) + token("mod", width, is_shared=competing)
+            return [*ends, *between, *alike, direction, distance, agreement, *(sets if with_sets else [])]
+
+        siblings = [*token("head", short), *token("sibling", short), *token("mod", short), *between]
+        siblings += [direction, distance, BasicFeature("gap", _DISTANCES), agreement]
+        grandparents = [*token("grandparent", short), *token("head", short), *token("mod", short)]
+        grandparents += [
+            BasicFeature("order", _ORDERS),
+            distance,
+            BasicFeature("head_distance", _DISTANCES),
+            agreement,
+        ]
+        labelled = arc(full, with_sets=True, competing=False)
+        labelled += [feature for relative in RELATIVES for feature in token(relative, shortest)]
+        labelled += [
+            BasicFeature("earlier_alike", _COUNTS),
+            tag_set("head.children"),
+            tag_set("mod.children"),
+        ]
+        return {
+            ARCS: Family(ARCS, arc(full, with_sets=True, competing=True)),
+            SIBLINGS: Family(SIBLINGS, siblings),
+            GRANDPARENTS: Family(GRANDPARENTS, grandparents),
+            PRUNER: Family(PRUNER, arc(short, with_sets=False, competing=True)),
+            RELATIONS: Family(RELATIONS, labelled, relations),
+        }
+
+    def _alias(self, attribute: str) -> str:
+        """Names that do not depend on which columns a treebank fills, so that templates carry over."""
+        word = self.inputs[0]
+        if attribute == _tag_attribute(self.inputs, self.tag_column):
+            return "tag"
+        if attribute in ("pos", "xpos"):
+            return "other_tag"
+        return "word" if attribute == f"{word}.lower" else attribute.removeprefix(f"{word}.")
+
+    def to_state(self) -> dict[str, Any]:
+        return vars(self) | {"lexicon": self.lexicon.to_state()}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "TokenFeatures":
+        if len(state["tag_names"]) >= N_TAGS:
+            raise ValueError("there are too many tags")
+        return cls(**{**state, "lexicon": Lexicon.from_state(state["lexicon"])})
+
+
+def _tag_attribute(inputs: Sequence[str], tag_column: str) -> str:
+    """Without a tag column, a word's ending stands in."""
+    return f"{tag_column}.suffix2" if tag_column == inputs[0] else tag_column
+
+
+def _window(inputs: Sequence[str], tag_column: str) -> tuple[Window, tuple[int, int, int]]:
+    word, tag = f"{inputs[0]}.lower", _tag_attribute(inputs, tag_column)
+    # Without lemmas, a word's start stands in, as in MSTParser.
+    lemma = "lemma" if "lemma" in inputs else f"{inputs[0]}.prefix5"
+    others = [name for name in inputs[1:] if name not in (tag_column, "lemma")]
+    extra = [name for name in others if name not in ("pos", "xpos", "feats")]
+    shortest = [(tag, 0), (lemma, 0)]
+    short = [*shortest, *((name, 0) for name in others), (tag, -1), (tag, 1)]
+    full = [*short, (word, 0), (tag, -2), (tag, 2), (lemma, -1), (lemma, 1)]
+    full += [(name, offset) for name in extra for offset in (-1, 1)]
+    return full, (len(shortest), len(short), len(full))

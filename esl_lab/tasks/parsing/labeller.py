@@ -1,0 +1,74 @@
+"""Naming each arc of a finished tree, in compiled code."""
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Floats, Ints
+from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.structs import Struct
+from esl_lab.features.generator import Scorer
+from esl_lab.features.rows import Rows
+from esl_lab.tasks.parsing.rows import Sentences, relation_rows
+
+Scored = tuple[Rows, Floats]
+
+
+class TreeReader(Struct):
+    sentences: Sentences
+    heads: Ints
+    arc_width: int
+    relative_width: int
+
+    @kernel
+    def read(self, sentence: int) -> Rows:
+        tree = self.heads[self.sentences.offsets[sentence] : self.sentences.offsets[sentence + 1]]
+        return relation_rows(self.sentences.words(sentence), tree, self.arc_width, self.relative_width)
+
+
+class Labeller(Struct):
+    """A part is a word's number times the number of relations, plus its relation."""
+
+    reader: TreeReader
+    scorer: Scorer
+    allowed: Flags
+    """[is the head the root, relation]."""
+    relations: Ints
+    """Each token's: the gold ones in training, and where `label` writes."""
+
+    @kernel
+    def score(self, sentence: int) -> Scored:
+        rows = self.reader.read(sentence)
+        return rows, self.scorer.score(rows)
+
+    @kernel
+    def gold(self, sentence: int, scored: Scored) -> Ints:
+        start, parts = self.reader.sentences.offsets[sentence], np.empty(len(scored[1]), np.int64)
+        for word in range(len(parts)):
+            parts[word] = word * self.allowed.shape[1] + self.relations[start + word]
+        return parts
+
+    @kernel
+    def decode(self, sentence: int, scored: Scored, margin: float) -> Ints:
+        scores, allowed, start = scored[1], self.allowed, self.reader.sentences.offsets[sentence]
+        parts = np.empty(len(scores), np.int64)
+        for word in range(len(parts)):
+            scores[word, self.relations[start + word]] -= margin
+            is_root, best, top = np.intp(self.reader.heads[start + word] == 0), 0, -np.inf
+            for relation in range(allowed.shape[1]):
+                if scores[word, relation] > top and allowed[is_root, relation]:
+                    best, top = relation, scores[word, relation]
+            parts[word] = word * allowed.shape[1] + best
+        return parts
+
+    @kernel
+    def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
+        words, relations = np.empty(len(parts), np.int64), np.empty(len(parts), np.int64)
+        for index, part in enumerate(parts):
+            words[index], relations[index] = divmod(part, self.allowed.shape[1])
+        self.scorer.update(scored[0], words, relations, amounts, step)
+
+    @kernel
+    def label(self, first: int, last: int) -> None:
+        for sentence in range(first, last):
+            start = self.reader.sentences.offsets[sentence]
+            for word, part in enumerate(self.decode(sentence, self.score(sentence), 0.0)):
+                self.relations[start + word] = part % self.allowed.shape[1]

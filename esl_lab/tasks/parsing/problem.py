@@ -1,0 +1,178 @@
+"""Parsing in compiled code. A pruner is a first-order parser that picks each word's head on its own."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from esl_lab.arrays import Floats, Ints
+from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.structs import Struct
+from esl_lab.decoders.arborescence import chu_liu_edmonds
+from esl_lab.decoders.arc_graph import ArcGraph, arc_graph, arcs_of, tree_parts
+from esl_lab.decoders.eisner import eisner
+from esl_lab.decoders.higher_order import best_projective, climb
+from esl_lab.features.generator import Scorer
+from esl_lab.features.rows import Rows
+from esl_lab.tasks.parsing.rows import Sentences, arc_rows, grandparent_rows, sibling_rows
+
+EACH_WORD, PROJECTIVE, NON_PROJECTIVE = range(3)
+
+
+class Candidates(NamedTuple):
+    """Token t's candidate heads are `heads[starts[t]:starts[t + 1]]`. They must allow a projective tree."""
+
+    starts: Ints
+    heads: Ints
+
+
+class Parts(NamedTuple):
+    graph: ArcGraph
+    arcs: Rows
+    siblings: Rows
+    grandparents: Rows
+
+
+Scored = tuple[Parts, Floats, Floats, Floats]
+
+
+@kernel
+def all_heads(n_words: int) -> Candidates:
+    starts, heads = np.zeros(n_words + 1, np.int64), np.empty(n_words * n_words, np.int32)
+    for word in range(1, n_words + 1):
+        starts[word] = word * n_words
+        for index in range(n_words):
+            heads[starts[word - 1] + index] = index + (index >= word)
+    return Candidates(starts, heads)
+
+
+class PartReader(Struct):
+    """A corpus with its candidate arcs. Without candidates, every arc is one."""
+
+    sentences: Sentences
+    starts: Ints
+    heads: Ints
+    arc_width: int
+    triple_width: int
+    """0 for a first-order model."""
+    with_sets: bool
+
+    @kernel
+    def read(self, sentence: int) -> Parts:
+        first, last = self.sentences.offsets[sentence], self.sentences.offsets[sentence + 1]
+        starts, heads = (
+            Candidates(self.starts[first : last + 1], self.heads)
+            if len(self.starts)
+            else all_heads(last - first)
+        )
+        graph, words = arc_graph(starts, heads), self.sentences.words(sentence)
+        arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, np.int64(0))
+        if self.triple_width == 0:
+            nothing = Rows(arcs.values[:0], arcs.members)
+            return Parts(graph, arcs, nothing, nothing)
+        width = self.triple_width
+        return Parts(graph, arcs, sibling_rows(words, graph, width), grandparent_rows(words, graph, width))
+
+
+class Parser(Struct):
+    """A first-order model never uses `siblings` and `grandparents`."""
+
+    reader: PartReader
+    arcs: Scorer
+    siblings: Scorer
+    grandparents: Scorer
+    search: int
+    single_root: bool
+    gold_heads: Ints
+
+    @kernel
+    def score(self, sentence: int) -> Scored:
+        parts = self.reader.read(sentence)
+        arcs = self.arcs.score(parts.arcs).ravel()
+        if self.reader.triple_width == 0:
+            return parts, arcs, arcs[:0], arcs[:0]
+        siblings, grandparents = (
+            self.siblings.score(parts.siblings),
+            self.grandparents.score(parts.grandparents),
+        )
+        return parts, arcs, siblings.ravel(), grandparents.ravel()
+
+    @kernel
+    def best_arcs(self, scored: Scored) -> Ints:
+        parts, arcs, siblings, grandparents = scored
+        graph, n_words = parts.graph, len(parts.graph.first_into) - 2
+        if self.search == EACH_WORD:
+            chosen = np.empty(n_words, np.int64)
+            for word in range(n_words):
+                chosen[word] = graph.first_into[word + 1]
+                for arc in range(graph.first_into[word + 1], graph.first_into[word + 2]):
+                    chosen[word] = arc if arcs[arc] > arcs[chosen[word]] else chosen[word]
+            return chosen
+        if self.reader.triple_width:
+            chosen = best_projective(graph, arcs, siblings, grandparents, self.single_root)
+            if self.search == NON_PROJECTIVE:
+                climb(graph, arcs, siblings, grandparents, self.single_root, chosen)
+            return chosen
+        table = np.full((n_words + 1, n_words + 1), -np.inf)
+        for arc in range(len(arcs)):
+            table[graph.modifiers[arc], graph.heads[arc]] = arcs[arc]
+        heads = (
+            eisner(table, self.single_root)
+            if self.search == PROJECTIVE
+            else chu_liu_edmonds(table, self.single_root)
+        )
+        return arcs_of(graph, heads[1:])
+
+    @kernel
+    def parse(self, first: int, last: int, heads: Ints) -> None:
+        for sentence in range(first, last):
+            scored, start = self.score(sentence), self.reader.sentences.offsets[sentence]
+            for word, arc in enumerate(self.best_arcs(scored)):
+                heads[start + word] = scored[0].graph.heads[arc]
+
+    @kernel
+    def gold(self, sentence: int, scored: Scored) -> Ints:
+        graph = scored[0].graph
+        arcs = arcs_of(graph, self.gold_heads[self.reader.sentences.offsets[sentence] :])
+        return tree_parts(graph, arcs, self.reader.triple_width > 0)
+
+    @kernel
+    def decode(self, sentence: int, scored: Scored, margin: float) -> Ints:
+        graph = scored[0].graph
+        # Lowering the right arcs ranks trees as raising every wrong one would.
+        for arc in arcs_of(graph, self.gold_heads[self.reader.sentences.offsets[sentence] :]):
+            scored[1][arc] -= margin
+        return tree_parts(graph, self.best_arcs(scored), self.reader.triple_width > 0)
+
+    @kernel
+    def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
+        rows, labels = np.empty(len(parts), np.int64), np.zeros(len(parts), np.int64)
+        n_arcs, n_siblings = len(scored[1]), len(scored[2])
+        arcs_end = siblings_end = 0
+        for index, part in enumerate(parts):
+            arcs_end, siblings_end = arcs_end + (part < n_arcs), siblings_end + (part < n_arcs + n_siblings)
+            rows[index] = part - (part >= n_arcs) * n_arcs - (part >= n_arcs + n_siblings) * n_siblings
+        self.arcs.update(scored[0].arcs, rows[:arcs_end], labels, amounts, step)
+        if arcs_end < len(parts):
+            self.siblings.update(
+                scored[0].siblings, rows[arcs_end:siblings_end], labels, amounts[arcs_end:], step
+            )
+            self.grandparents.update(
+                scored[0].grandparents, rows[siblings_end:], labels, amounts[siblings_end:], step
+            )
+
+    @kernel
+    def prune(self, sentences: Ints, beam: float, kept: Ints) -> None:
+        """Fill each token's row of `kept`, which starts as -1, with its best heads within `beam` of the top."""
+        for sentence in sentences:
+            parts, scores, _, _ = self.score(sentence)
+            graph, start = parts.graph, self.reader.sentences.offsets[sentence]
+            for word in range(1, len(graph.first_into) - 1):
+                floor = -np.inf
+                for rank in range(min(kept.shape[1], graph.first_into[word + 1] - graph.first_into[word])):
+                    best = graph.first_into[word]
+                    for arc in range(best, graph.first_into[word + 1]):
+                        best = arc if scores[arc] > scores[best] else best
+                    if scores[best] < floor:
+                        break
+                    floor = max(floor, scores[best] - beam)
+                    kept[start + word - 1, rank], scores[best] = graph.heads[best], -np.inf

@@ -1,0 +1,99 @@
+"""The pruner: a small first-order model that leaves each word a few candidate heads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from esl_lab.arrays import Ints, offsets_of, owners_of
+from esl_lab.features.generator import Generator
+from esl_lab.features.rows import Family
+from esl_lab.features.templates import Template
+from esl_lab.learners.blocks import timed_blocks
+from esl_lab.learners.perceptron import learn_block
+from esl_lab.learners.settings import LearnerSettings
+from esl_lab.learners.training import Training
+from esl_lab.tasks.base import built_in_templates
+from esl_lab.tasks.parsing.features import PRUNER
+from esl_lab.tasks.parsing.problem import EACH_WORD, Candidates, Parser, PartReader
+from esl_lab.tasks.parsing.rows import Sentences
+from esl_lab.validation import Section
+
+_MARGIN = 100.0
+_FOLDS = 2
+# On a small treebank, more epochs give the pruner as many steps to learn from.
+_LEAST_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 2, 10, 8000
+
+EVERY_ARC = Candidates(np.zeros(0, np.int64), np.zeros(0, np.int32))
+
+
+class PrunerSettings(Section):
+    max_heads: int = Field(10, ge=1, le=100)
+    beam: float = Field(3.0, ge=0)
+    """A head is kept if it scores within this many of the pruner's margins of the best."""
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """Pruning the sentences of one corpus."""
+
+    sentences: Sentences
+    width: int
+    settings: PrunerSettings
+
+    def candidates(self, pruner: Generator) -> Candidates:
+        kept = self._no_heads()
+        self._prune(pruner, np.arange(len(self.sentences.offsets) - 1), kept)
+        return self._completed(kept)
+
+    def learn(self, family: Family, heads: Ints, training: Training) -> tuple[Generator, Candidates]:
+        """The pruner, and training candidates from pruners that never saw the sentence, plus its gold arcs."""
+        everything = np.arange(len(self.sentences.offsets) - 1)
+        kept = self._no_heads()
+        for number, fold in enumerate(np.array_split(everything, _FOLDS), start=1):
+            rest = np.setdiff1d(everything, fold) if len(everything) >= _FOLDS else everything
+            self._prune(self._train(family, heads, rest, training, f"{PRUNER}/fold{number}"), fold, kept)
+        return self._train(family, heads, everything, training, PRUNER), self._completed(kept, heads)
+
+    def _train(
+        self, family: Family, heads: Ints, examples: Ints, training: Training, stage: str
+    ) -> Generator:
+        written = [t for t in built_in_templates("parse") if t.family == PRUNER]
+        templates = [Template(t.features) for t in written if set(t.features) <= set(family.names)]
+        generator = Generator.untrained(family, templates)
+        parser = self._parser(generator, heads)
+        epochs = int(np.clip(_ENOUGH_STEPS // len(examples), _LEAST_EPOCHS, _MOST_EPOCHS))
+        # Its own seed and history: one pruner serves every seed and system, whoever trained it first.
+        own = Training(monitor=training.monitor, stage_prefix=training.stage_prefix)
+
+        def learn(order: Ints, step: int) -> int:
+            return learn_block(parser, _MARGIN, 0.0, examples[order], step)
+
+        return own.run(
+            learn, {PRUNER: generator}, len(examples), LearnerSettings(epochs=epochs), None, stage
+        )[PRUNER]
+
+    def _parser(self, generator: Generator, heads: Ints) -> Parser:
+        reader = PartReader(self.sentences, *EVERY_ARC, arc_width=self.width, triple_width=0, with_sets=False)
+        return Parser(reader, generator.scorer, generator.scorer, generator.scorer, EACH_WORD, False, heads)
+
+    def _no_heads(self) -> Ints:
+        return np.full((self.sentences.offsets[-1], self.settings.max_heads), -1, np.int32)
+
+    def _prune(self, pruner: Generator, sentences: Ints, kept: Ints) -> None:
+        parser = self._parser(pruner, np.zeros(0, np.int32))
+        for first, last in timed_blocks(len(sentences)):
+            parser.prune(sentences[first:last], self.settings.beam * _MARGIN, kept)
+
+    def _completed(self, kept: Ints, *required: Ints) -> Candidates:
+        """With each word's left neighbour among its heads, so that a projective tree always exists."""
+        offsets = self.sentences.offsets
+        neighbours = (np.arange(len(kept)) - offsets[owners_of(offsets)]).astype(np.int32)
+        heads = np.sort(np.column_stack((kept, neighbours, *required)), axis=1)
+        is_new = np.diff(heads, axis=1, prepend=-1) > 0
+        return Candidates(offsets_of(is_new.sum(axis=1)), heads[is_new])
+
+
+def share_reachable(candidates: Candidates, heads: Ints) -> float:
+    """The percentage of tokens whose gold head is a candidate."""
+    return 100 * np.count_nonzero(candidates.heads == heads[owners_of(candidates.starts)]) / len(heads)

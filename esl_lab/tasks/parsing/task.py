@@ -1,0 +1,266 @@
+"""Fitting and running the parser's stages."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Ints, checked, members_of
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.trees import read_heads, share_with_crossing_arcs, share_with_several_roots, write_heads
+from esl_lab.decoders.arc_graph import arcs_of, tree_parts
+from esl_lab.errors import EslError, SettingsError
+from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
+from esl_lab.learners.blocks import timed_blocks
+from esl_lab.learners.training import Generators, Training
+from esl_lab.metrics.attachment import score_attachments
+from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.tasks.base import Task
+from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.parsing.features import ARCS, GRANDPARENTS, PRUNER, RELATIONS, SIBLINGS, TokenFeatures
+from esl_lab.tasks.parsing.labeller import Labeller, TreeReader
+from esl_lab.tasks.parsing.problem import NON_PROJECTIVE, PROJECTIVE, Candidates, Parser, PartReader
+from esl_lab.tasks.parsing.pruning import EVERY_ARC, Pruning, share_reachable
+from esl_lab.tasks.parsing.rows import Sentences
+from esl_lab.tasks.parsing.settings import ParseSettings
+
+MAX_SENTENCE_LENGTH = 1500
+DEPREL = "deprel"
+
+# Below these shares of sentences, several roots are slips, and crossing arcs cost more than they gain.
+_SEVERAL_ROOTS, _CROSSING_ARCS = 0.01, 0.12
+_LABELLER = {
+    "features": {"kind": "efg", "damping": 0.5, "max_templates": 40, "max_rows": 100_000},
+    "learner": {"epochs": 5, "margin": 30},
+}
+
+
+class ParseTask(Task):
+    name = "parse"
+    settings_class = ParseSettings
+    column_defaults = ColumnDefaults(
+        target="head",
+        treebank_inputs=("word", "lemma", "pos", "xpos", "feats"),
+        also_predicted=(DEPREL,),
+    )
+    defaults: ClassVar = {
+        "basic": {"learner": {"margin": 30}, "labeller": _LABELLER},
+        "manual": {"learner": {"margin": 300}, "labeller": _LABELLER},
+        "efg": {
+            "learner": {"margin": 300},
+            "features": {"damping": 0.7, "max_length": 4, "max_templates": 150, "confidence": None},
+            "max_triple_templates": 50,
+            "labeller": _LABELLER,
+        },
+        "kernel": {"learner": {"margin": 100}, "features": {"scale": 0.2}, "labeller": _LABELLER},
+    }
+    settings: ParseSettings
+    tokens: TokenFeatures
+    single_root: bool
+    projective: bool
+    relations: list[str]
+    """Empty if the model predicts heads only."""
+    allowed_relations: Flags
+
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        settings = self.settings
+        if settings.order == 2 and settings.pruner is None:
+            raise SettingsError("pruner", "a higher-order model needs its arcs pruned; set order to 1")
+        heads = read_heads(_within_limit(train), str(settings.target))
+        self.single_root = share_with_several_roots(heads, train.offsets) < _SEVERAL_ROOTS
+        few_crossings = share_with_crossing_arcs(heads, train.offsets) < _CROSSING_ARCS
+        self.projective = few_crossings if settings.projective is None else settings.projective
+        has_relations = settings.labeller and DEPREL in train.columns and len(train[DEPREL].values) > 1
+        self.relations = sorted(train[DEPREL].values) if has_relations else []
+        self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.inputs or []))
+        sentences = self.tokens.encode(train)
+        self._fit_heads(train, sentences, heads, dev, training)
+        if self.relations:
+            self._fit_relations(train, sentences, heads, dev, training)
+
+    def _fit_heads(
+        self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
+    ) -> None:
+        families, candidates = self.tokens.families(self.relations), EVERY_ARC
+        if pruning := self._pruning(sentences):
+            learned = training.reuse(PRUNER, lambda: pruning.learn(families[PRUNER], heads, training))
+            self.generators[PRUNER], candidates = learned
+        reader = self._reader(sentences, candidates)
+        generators = {}
+        for kind, name in enumerate(self._parser_families):
+            features = self.settings.features
+            if name != ARCS and features.kind == "efg" and self.settings.max_triple_templates is not None:
+                features = features.model_copy(update={"max_templates": self.settings.max_triple_templates})
+            rows = self._training_rows(reader, kind, heads, train.offsets)
+            generators[name] = self.generator(families[name], rows, training, features)
+        score_dev = None
+        if dev is not None:
+            dev_heads = read_heads(_within_limit(dev), str(self.settings.target))
+            dev_reader = self.pruned_reader(self.tokens.encode(dev))
+            pruned = Candidates(dev_reader.starts, dev_reader.heads)
+            curves = (
+                {
+                    "ceiling": share_reachable(pruned, dev_heads),
+                    "heads_per_word": len(pruned.heads) / dev.n_tokens,
+                }
+                if pruning
+                else {}
+            )
+
+            def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
+                right = self._parse(dev_reader, frozen) == dev_heads
+                return score_attachments(self._words(dev), dev.offsets, right, None).score, curves
+
+        parser = self.parser(reader, generators, heads)
+        self.generators |= training.run_perceptron(
+            parser, generators, len(train), self.settings.learner, score_dev
+        )
+
+    def _training_rows(self, reader: PartReader, kind: int, heads: Ints, offsets: Ints) -> TrainingRows:
+        """Of arcs, siblings or grandparents, as `kind` is 0, 1 or 2."""
+
+        def rows_of(chosen: Ints) -> tuple[Rows, Ints]:
+            blocks, classes = [], []
+            for sentence in chosen.tolist():
+                graph, *rows = reader.read(sentence)
+                bounds = np.cumsum([0, *(len(block.values) for block in rows)])
+                is_gold = np.zeros(bounds[-1], np.int32)
+                is_gold[
+                    tree_parts(graph, arcs_of(graph, heads[offsets[sentence] :]), self.settings.order == 2)
+                ] = 1
+                blocks.append(rows[kind])
+                classes.append(is_gold[bounds[kind] : bounds[kind + 1]])
+            return concat_rows(blocks, family.set_flags), np.concatenate(classes)
+
+        family = self.tokens.families(self.relations)[self._parser_families[kind]]
+        return TrainingRows(rows_of, len(offsets) - 1, len(heads))
+
+    def _fit_relations(
+        self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
+    ) -> None:
+        """On gold trees, which also give the development score, so that the stages do not depend on each other."""
+        settings, family = self.settings.labeller, self.tokens.families(self.relations)[RELATIONS]
+        assert settings is not None
+        numbers = {name: number for number, name in enumerate(self.relations)}
+        gold = train[DEPREL].codes_in(numbers)
+        self.allowed_relations = np.zeros((2, len(numbers)), bool)
+        self.allowed_relations[(heads == 0).astype(np.intp), gold] = True
+        reader = self.tree_reader(sentences, heads)
+
+        def rows_of(chosen: Ints) -> tuple[Rows, Ints]:
+            blocks = [reader.read(sentence) for sentence in chosen.tolist()]
+            return concat_rows(blocks, family.set_flags), gold[members_of(train.offsets, chosen)]
+
+        rows = TrainingRows(rows_of, len(train), train.n_tokens)
+        generators = {RELATIONS: self.generator(family, rows, training, settings.features)}
+        score_dev = None
+        if dev is not None and DEPREL in dev.columns:
+            dev_reader = self.tree_reader(self.tokens.encode(dev), read_heads(dev, str(self.settings.target)))
+
+            def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
+                return 100 * float(self._label(dev_reader, frozen).equals(dev[DEPREL]).mean()), {}
+
+        labeller = Labeller(reader, generators[RELATIONS].scorer, self.allowed_relations, gold)
+        self.generators |= training.run_perceptron(
+            labeller, generators, len(train), settings.learner, score_dev, RELATIONS
+        )
+
+    @property
+    def _parser_families(self) -> list[str]:
+        return [ARCS] if self.settings.order == 1 else [ARCS, SIBLINGS, GRANDPARENTS]
+
+    def families(self) -> list[Family]:
+        names = (
+            self._parser_families + [PRUNER] * bool(self.settings.pruner) + [RELATIONS] * bool(self.relations)
+        )
+        return list(map(self.tokens.families(self.relations).__getitem__, names))
+
+    def _pruning(self, sentences: Sentences) -> Pruning | None:
+        return (
+            Pruning(sentences, self.tokens.widths[1], self.settings.pruner) if self.settings.pruner else None
+        )
+
+    def _reader(self, sentences: Sentences, candidates: Candidates) -> PartReader:
+        _, short, full = self.tokens.widths
+        triple_width = short if self.settings.order == 2 else 0
+        return PartReader(sentences, *candidates, arc_width=full, triple_width=triple_width, with_sets=True)
+
+    def pruned_reader(self, sentences: Sentences) -> PartReader:
+        pruning = self._pruning(sentences)
+        return self._reader(sentences, pruning.candidates(self.generators[PRUNER]) if pruning else EVERY_ARC)
+
+    def tree_reader(self, sentences: Sentences, heads: Ints) -> TreeReader:
+        shortest, _, full = self.tokens.widths
+        return TreeReader(sentences, heads, arc_width=full, relative_width=shortest)
+
+    def parser(self, reader: PartReader, generators: Generators, gold_heads: Ints) -> Parser:
+        arcs, siblings, grandparents = (
+            generators.get(name, generators[ARCS]).scorer for name in (ARCS, SIBLINGS, GRANDPARENTS)
+        )
+        search = PROJECTIVE if self.projective else NON_PROJECTIVE
+        return Parser(reader, arcs, siblings, grandparents, search, self.single_root, gold_heads)
+
+    def _parse(self, reader: PartReader, generators: Generators) -> Ints:
+        offsets = reader.sentences.offsets
+        heads = np.zeros(offsets[-1], np.int32)
+        parser = self.parser(reader, generators, heads)
+        for first, last in timed_blocks(len(offsets) - 1):
+            parser.parse(first, last, heads)
+        return heads
+
+    def _label(self, reader: TreeReader, generators: Generators) -> Column:
+        relations = np.zeros(len(reader.heads), np.int32)
+        labeller = Labeller(reader, generators[RELATIONS].scorer, self.allowed_relations, relations)
+        for first, last in timed_blocks(len(reader.sentences.offsets) - 1):
+            labeller.label(first, last)
+        return Column(relations, self.relations)
+
+    def predict(self, corpus: Corpus) -> dict[str, Column]:
+        sentences = self.tokens.encode(_within_limit(corpus))
+        heads = self._parse(self.pruned_reader(sentences), self.generators)
+        predicted = {str(self.settings.target): write_heads(heads)}
+        if self.relations:
+            predicted[DEPREL] = self._label(self.tree_reader(sentences, heads), self.generators)
+        elif DEPREL in corpus.columns:
+            # Left as they were, the gold relations would pass for predictions.
+            predicted[DEPREL] = Column(np.zeros(len(heads), np.int32), ["_"])
+        return predicted
+
+    def _words(self, corpus: Corpus) -> Column:
+        return corpus["word" if "word" in corpus.columns else (self.settings.inputs or [])[0]]
+
+    def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
+        target = str(self.settings.target)
+        right = read_heads(gold, target) == read_heads(predicted, target)
+        relations = (
+            (gold[DEPREL], predicted[DEPREL])
+            if DEPREL in gold.columns and DEPREL in predicted.columns
+            else None
+        )
+        return score_attachments(self._words(gold), gold.offsets, right, relations)
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "tokens": self.tokens.to_state(),
+            "single_root": self.single_root,
+            "projective": self.projective,
+            "relations": self.relations,
+            "allowed_relations": self.allowed_relations if self.relations else None,
+        }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.tokens = TokenFeatures.from_state(state["tokens"])
+        self.single_root, self.projective = bool(state["single_root"]), bool(state["projective"])
+        self.relations = [str(name) for name in state["relations"]]
+        if self.relations:
+            self.allowed_relations = checked(state["allowed_relations"], np.bool_, (2, len(self.relations)))
+
+
+def _within_limit(corpus: Corpus) -> Corpus:
+    lengths = np.diff(corpus.offsets)
+    if lengths.max(initial=0) > MAX_SENTENCE_LENGTH:
+        raise EslError(
+            f"{corpus.locate(corpus.offsets[lengths.argmax()])}: a sentence of {lengths.max():,} tokens is over the "
+            f"parser's limit of {MAX_SENTENCE_LENGTH:,}. Split it into sentences."
+        )
+    return corpus

@@ -1,0 +1,56 @@
+"""The `pos` task: one label for each token."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from esl_lab.arrays import Ints
+from esl_lab.corpus.table import Corpus
+from esl_lab.errors import EslError
+from esl_lab.metrics.accuracy import count_correct
+from esl_lab.metrics.evaluation import Evaluation, percent
+from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.tagging.task import TaggingSettings, TaggingTask
+
+
+class PosTask(TaggingTask):
+    name = "pos"
+    settings_class = TaggingSettings
+    column_defaults = ColumnDefaults(target="pos", treebank_inputs=("word",), plain_inputs=("word",))
+    defaults: ClassVar = {
+        "basic": {"learner": {"epochs": 8, "margin": 30}},
+        "manual": {"learner": {"epochs": 8, "margin": 30}},
+        "efg": {
+            "learner": {"epochs": 8, "margin": 30},
+            "features": {"damping": 0.5, "max_length": 2, "max_templates": 20},
+        },
+        "kernel": {"learner": {"epochs": 8, "margin": 50}, "features": {"scale": 0.3}},
+    }
+
+    def default_window(self) -> dict[str, Any]:
+        word, *others = self.settings.inputs
+        spelling = {"lower": "-2..2", "shape": "-1..1", "tags": "-2..2", "suffix3": "-1..1"}
+        affixes = ["prefix1", "prefix2", "prefix3", "prefix4", "suffix1", "suffix2", "suffix4", "suffix5"]
+        attributes = spelling | dict.fromkeys(affixes, 0)
+        return (
+            {word: 0}
+            | {f"{word}.{name}": span for name, span in attributes.items()}
+            | dict.fromkeys(others, "-1..1")
+        )
+
+    def learn_tags(self, train: Corpus) -> Ints:
+        given = train[self.settings.target]
+        self.tags = sorted(given.values)
+        if self.tags == ["_"]:
+            raise EslError(f"{train.name} has no answers: its {self.settings.target!r} column is all '_'")
+        return given.codes_in({tag: number for number, tag in enumerate(self.tags)})
+
+    def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
+        correct = gold[self.settings.target].equals(predicted[self.settings.target])
+        evaluation = Evaluation("accuracy", count_correct(correct, gold.offsets))
+        word = self.settings.inputs[0]
+        if hasattr(self, "lexicon") and self.lexicon.reads(word):
+            unknown = ~self.lexicon.is_known(gold, word)
+            evaluation.details["unknown_words"] = int(np.count_nonzero(unknown))
+            evaluation.details["unknown_accuracy"] = float(percent((correct & unknown).sum(), unknown.sum()))
+        return evaluation
