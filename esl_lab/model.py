@@ -1,6 +1,6 @@
 """The library's public face: fit, predict, score, save and load."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, replace
 from typing import Any
@@ -94,8 +94,12 @@ class Model:
         dev: Corpus | None = None,
         monitor: Monitor | None = None,
         cache: FitCache | None = None,
+        before_refit: Callable[[], None] | None = None,
     ) -> "Model":
-        """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask."""
+        """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask.
+
+        `before_refit` is called, refit or not, while this is the model that has not learned from `dev`.
+        """
         chosen = task_class(self.task_name)
         for corpus in (train, dev):
             if corpus is not None and corpus.n_tokens == 0:
@@ -117,6 +121,10 @@ class Model:
 
         task, best_epochs = fit_once(train, dev)
         _check_without(task)
+        if before_refit:
+            self._task, self.settings = task, settings
+            before_refit()
+            self._task = None
         if dev is not None and settings.learner.refit:
             del task
             task, _ = fit_once(
