@@ -37,6 +37,9 @@ class Splits:
             raise EslError(f"{self.train.name} comes with no test set")
         return self.open_test()
 
+    def parts(self) -> dict[str, Corpus]:
+        return {"train": self.train, "dev": self.dev} | ({"test": self.test} if self.open_test else {})
+
 
 def cross_validation(corpus: Corpus, n_folds: int, fold: int) -> Splits:
     """One fold as the test set, and development data cut from the rest."""
@@ -70,6 +73,14 @@ class Entry:
 
     def files(self, path: PathLike | None = None) -> Files:
         return Files(self.folder or self.name, None if path is None else Path(path), self.supply)
+
+    def whereabouts(self) -> str:
+        """In a word or two, judged by file names alone."""
+        files = self.files()
+        found = [files.copies(source) for source in self.sources] or [files.find("*")]
+        if all(found):
+            return "cache" if all(files.cache in copies[0].parents for copies in found) else "mirror"
+        return "supply it" if self.supply else "download" if self.sources else "built in"
 
     def splits(self, path: PathLike | None = None, fold: int = 0) -> Splits:
         if not 0 <= fold < self.n_folds:

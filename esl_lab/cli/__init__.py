@@ -1,0 +1,86 @@
+"""The `esl` command. Each subcommand is a module, imported only when it is asked for."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from esl_lab.cli.interrupts import prompt_interrupts
+from esl_lab.errors import EslError, suggestion
+
+# Each name is a module here, with a `command` function or, for subcommands, a typer `app`.
+COMMANDS = {
+    "run": "Train and compare the systems of a spec",
+    "train": "Train one model on a file",
+    "predict": "Write a file back with a model's predictions",
+    "evaluate": "Score predictions against gold answers",
+    "templates": "Print a model's templates",
+    "data": "List, fetch and check corpora",
+    "ui": "Open the tracked runs in MLflow",
+}
+
+INTERRUPTED = 130
+
+
+def _help() -> str:
+    commands = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    return (
+        "Usage: esl COMMAND [OPTIONS]\n\n"
+        "  A workbench for entropy-guided structure learning. Try: esl run sample\n\n"
+        f"Commands:\n{commands}\n\n"
+        "`esl COMMAND --help` describes a command, and `esl --version` gives the version."
+    )
+
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name in ("--help", "-h", "help"):
+        print(_help())
+        return
+    if name == "--version":
+        print("esl-lab", import_module("importlib.metadata").version("esl-lab"))
+        return
+    if name not in COMMANDS:
+        raise EslError(f"unknown command {name!r}. {suggestion(name, COMMANDS)}")
+    import typer
+
+    module = import_module(f"esl_lab.cli.{name}")
+    app = getattr(module, "app", None)
+    if app is None:
+        app = typer.Typer(add_completion=False, rich_markup_mode=None)
+        app.command()(module.command)
+    typer.main.get_command(app)(list(arguments[1:]), f"esl {name}", help_option_names=["-h", "--help"])
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    """Do what `esl` does with these arguments, and return its exit status."""
+    try:
+        try:
+            _dispatch(arguments)
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain of it once more on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (EslError, OSError, MemoryError) as error:
+        print(f"error: {_in_words(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or "out of memory"
+
+
+def main() -> None:
+    # Corpora are written as UTF-8 whatever the locale.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    with prompt_interrupts(INTERRUPTED):
+        sys.exit(run_command(sys.argv[1:]))

@@ -1,0 +1,61 @@
+"""`esl evaluate`."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from esl_lab.cli.options import AsJson, Columns, Encoding, Overrides, Target, TaskArgument, settings_from
+from esl_lab.lab.text_tables import text_table
+
+
+def command(
+    task: TaskArgument,
+    gold: Annotated[
+        Path, Argument(metavar="GOLD", help="Alone: gold and predicted as its last two columns.")
+    ],
+    predicted: Annotated[Path | None, Argument(metavar="[PREDICTED]", help="In the same format.")] = None,
+    columns: Columns = None,
+    target: Target = None,
+    strict: Annotated[
+        bool, Option("--strict", help="For chunk: ill-formed predicted spans do not count.")
+    ] = False,
+    overrides: Overrides = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Score predictions against gold answers."""
+    from esl_lab.corpus.formats import read_corpus
+    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.model import evaluate
+
+    settings = settings_from(overrides, columns=columns, target=target, strict=strict or None)
+    with announcing_compilation():
+        corpora = [read_corpus(path, encoding) for path in (gold, predicted) if path is not None]
+        evaluation = evaluate(task, *corpora, **settings)
+    if as_json:
+        print(json.dumps(evaluation.to_dict(), indent=2))
+    else:
+        print(f"{evaluation.metric} {evaluation.score:.2f}", *_tables(evaluation.details), sep="\n\n")
+
+
+def _cell(value: Any) -> str:
+    return f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def _tables(details: Mapping[str, Any], title: str = "") -> list[str]:
+    """One row for the plain figures, one table for their groups, and the same for any deeper groups."""
+    groups = {name: value for name, value in details.items() if isinstance(value, Mapping)}
+    deep = {
+        name: group for name, group in groups.items() if any(isinstance(v, Mapping) for v in group.values())
+    }
+    plain = {name: _cell(value) for name, value in details.items() if name not in groups}
+    rows = [
+        {title: name} | {k: _cell(v) for k, v in group.items()}
+        for name, group in groups.items()
+        if name not in deep
+    ]
+    tables = [text_table(part, left=[title]) for part in ([plain], rows) if any(part)]
+    return tables + [table for name, group in deep.items() for table in _tables(group, name)]

@@ -1,0 +1,42 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from esl_lab.tasks import TASKS
+
+SpecArgument = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or the name of a built-in spec.")]
+TaskArgument = Annotated[str, Argument(metavar="TASK", help=f"One of: {', '.join(TASKS)}.")]
+ModelArgument = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated.")
+]
+Systems = Annotated[
+    list[str] | None, Option("--system", metavar="NAME", help="Only this system. May be repeated.")
+]
+Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Worker processes on this machine.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="Of the files that are read.")]
+Columns = Annotated[str | None, Option("--columns", metavar="A,B", help="Names for the file's columns.")]
+Inputs = Annotated[
+    str | None, Option("--inputs", metavar="A,B", help="The columns to read, by name or number.")
+]
+Target = Annotated[
+    str | None, Option("--target", metavar="COLUMN", help="The column of answers, by name or number.")
+]
+
+
+def settings_from(overrides: Sequence[str] | None, **options: Any) -> dict[str, Any]:
+    """Model settings from the options that were given, and then from `--set`."""
+    from esl_lab.lab.spec_files import assign, parse_overrides
+
+    settings = {key: value for key, value in options.items() if value is not None}
+    for key, value in parse_overrides(overrides or ()).items():
+        settings = assign(settings, key, value)
+    return settings

@@ -1,0 +1,32 @@
+"""`esl train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from esl_lab.cli.options import Columns, Encoding, Inputs, Overrides, Target, TaskArgument, settings_from
+
+
+def command(
+    task: TaskArgument,
+    file: Annotated[Path, Argument(metavar="FILE", help="The annotated training corpus.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Where to write the model.")],
+    features: Annotated[str, Option(metavar="KIND", help="efg, manual, kernel or basic.")] = "efg",
+    dev: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep the epoch that is best on this file.")
+    ] = None,
+    columns: Columns = None,
+    inputs: Inputs = None,
+    target: Target = None,
+    overrides: Overrides = None,
+    encoding: Encoding = "utf-8",
+    track: Annotated[bool, Option("--track/--no-track", help="Log the run in MLflow.")] = True,
+) -> None:
+    """Train one model on a file."""
+    from esl_lab.lab.single import train_file
+    from esl_lab.lab.timing import announcing_compilation
+
+    settings = settings_from(overrides, features=features, columns=columns, inputs=inputs, target=target)
+    with announcing_compilation():
+        train_file(task, file, output, settings, dev, encoding, track)

@@ -1,0 +1,140 @@
+"""Running a spec: every system, fold and seed that has not finished before."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from traceback import format_exception
+
+from esl_lab.errors import EslError, SettingsError
+from esl_lab.files import PathLike
+from esl_lab.lab.jobs import Job
+from esl_lab.lab.plans import plan_jobs
+from esl_lab.lab.progress import Display
+from esl_lab.lab.records import RunRecord
+from esl_lab.lab.spec_files import located
+from esl_lab.lab.specs import Spec, load_spec
+from esl_lab.lab.tracking import Tracker
+from esl_lab.lab.workers import Workers, open_workers
+from esl_lab.learners.monitor import Epoch, Monitor
+
+
+@dataclass(frozen=True)
+class Failure:
+    title: str
+    message: str
+
+
+@dataclass(frozen=True)
+class SpecRuns:
+    spec: Spec
+    records: list[RunRecord] = field(default_factory=list)
+    """In the spec's order."""
+    failures: list[Failure] = field(default_factory=list)
+
+    def raise_failures(self) -> None:
+        if self.failures:
+            first, count = self.failures[0], len(self.failures)
+            total = count + len(self.records)
+            raise EslError(f"{count} of {total} runs failed. {first.title}: {first.message}")
+
+
+class LiveRun(Monitor):
+    """Shows a run's progress, and logs its curves as they grow."""
+
+    def __init__(self, display: Display, tracker: Tracker, run_id: str) -> None:
+        self.display, self.tracker, self.run_id = display, tracker, run_id
+
+    def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
+        self.display.stage_started(stage, epochs, n_examples)
+
+    def examples_done(self, count: int) -> None:
+        self.display.examples_done(count)
+
+    def epoch_finished(self, epoch: Epoch) -> None:
+        self.display.epoch_finished(epoch)
+        self.tracker.log(self.run_id, epochs=[epoch])
+
+
+@dataclass(frozen=True)
+class Runner:
+    spec: Spec
+    tracker: Tracker
+    workers: Workers
+    display: Display
+
+    def results(
+        self, jobs: Sequence[Job], force: bool = False, parent: str | None = None
+    ) -> Iterator[tuple[Job, RunRecord | Failure]]:
+        """Each job's result, once it is safely stored."""
+        run_ids: dict[Job, str] = {}
+
+        def start(job: Job) -> Monitor:
+            run_ids[job] = self.tracker.start(job, parent)
+            if type(self.workers) is Workers:
+                self.display.run_started(job.title)
+            return LiveRun(self.display, self.tracker, run_ids[job])
+
+        unfinished = []
+        for job in jobs:
+            if not force and (earlier := self.tracker.find(job.key)):
+                self.display.run_ended(f"{job.title}: {describe(earlier)} (finished earlier)")
+                yield job, job.labelled(earlier)
+            else:
+                unfinished.append(job)
+        for job, outcome in self.workers.results(unfinished, start):
+            if isinstance(outcome, Exception):
+                self.tracker.fail(run_ids[job], outcome)
+                failure = Failure(job.title, self._explain(outcome, job))
+                self.display.run_ended(f"{job.title} failed: {failure.message}")
+                yield job, failure
+            else:
+                record = self.tracker.finish(run_ids[job], outcome)
+                self.display.run_ended(f"{job.title}: {describe(record)}")
+                yield job, record
+
+    def _explain(self, error: Exception, job: Job) -> str:
+        if isinstance(error, SettingsError):
+            return str(located(error, self.spec.layers, job.system_key))
+        if isinstance(error, EslError | OSError | MemoryError):
+            return str(error) or "out of memory"
+        # Not the user's doing, so whoever mends it will want to know where.
+        return "".join(format_exception(error)).strip()
+
+
+def describe(record: RunRecord) -> str:
+    scores = [f"{part} {evaluation.score:.2f}" for part, evaluation in record.evaluations.items()]
+    if record.pruned:
+        scores = [f"pruned at epoch {record.history[-1].number}"]
+    return ", ".join([*scores, f"{record.train_seconds:.1f} s"])
+
+
+@contextmanager
+def open_runner(
+    spec: Spec, jobs: int = 1, scheduler: str | None = None, quiet: bool = False
+) -> Iterator[Runner]:
+    # The tracker is innermost so that, on Ctrl-C, runs are marked before a cluster takes its time to close.
+    with (
+        Display(quiet) as display,
+        open_workers(jobs, scheduler, display.say) as workers,
+        Tracker(spec.name) as tracker,
+    ):
+        yield Runner(spec, tracker, workers, display)
+
+
+def run_spec(
+    spec: Spec | PathLike,
+    dev_only: bool = False,
+    force: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    quiet: bool = False,
+) -> SpecRuns:
+    """Train, score and track the spec's runs. Those that finished earlier are reused, unless `force`."""
+    spec = spec if isinstance(spec, Spec) else load_spec(spec)
+    planned = plan_jobs(spec, dev_only)
+    with open_runner(spec, jobs, scheduler, quiet) as runner:
+        runner.display.expect(spec.name, len(planned))
+        results = dict(runner.results(planned, force))
+    ordered = [results[job] for job in planned]
+    records = [result for result in ordered if isinstance(result, RunRecord)]
+    return SpecRuns(spec, records, [result for result in ordered if isinstance(result, Failure)])

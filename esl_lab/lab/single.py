@@ -1,0 +1,56 @@
+"""Training one model on a file, without a spec."""
+
+import os
+from collections.abc import Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from esl_lab.corpus.formats import read_corpus
+from esl_lab.errors import EslError
+from esl_lab.files import atomic_write
+from esl_lab.lab.jobs import MODEL_ARTIFACT, Job, execute
+from esl_lab.lab.progress import Display
+from esl_lab.lab.records import RunRecord
+from esl_lab.lab.runner import LiveRun, describe
+from esl_lab.lab.tracking import Tracker
+from esl_lab.model import resolve_settings
+
+EXPERIMENT = "train"
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    """Before training, so that a slip costs neither the time nor a corpus."""
+    if output.is_dir():
+        raise EslError(f"{output} is a folder. Give -o the name of the model's file.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise EslError(f"{output} is one of the input files, and the model would replace it")
+    folder = next(parent for parent in output.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise EslError(f"{output} cannot be written, because {folder} is not a writable folder")
+
+
+def train_file(
+    task: str,
+    file: Path,
+    output: Path,
+    settings: Mapping[str, Any],
+    dev: Path | None = None,
+    encoding: str = "utf-8",
+    track: bool = True,
+) -> RunRecord:
+    resolved = resolve_settings(task, settings)
+    _check_output(output, [file, dev] if dev else [file])
+    labels = RunRecord(
+        EXPERIMENT, task, file.name, resolved.features.kind, seed=resolved.seed, settings=dict(settings)
+    )
+    job = Job.of(labels, read_corpus(file, encoding), read_corpus(dev, encoding) if dev else None)
+    with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:
+        run_id = tracker.start(job) if tracker else ""
+        display.run_started(job.title)
+        outcome = execute(job, LiveRun(display, tracker, run_id) if tracker else display)
+        with atomic_write(output) as model_file:
+            model_file.write(outcome.artifacts[MODEL_ARTIFACT])
+        record = tracker.finish(run_id, outcome) if tracker else outcome.record
+        display.run_ended(f"Wrote {output}: {describe(record)}" + (f", run {run_id}" if tracker else ""))
+    return record

@@ -1,0 +1,118 @@
+"""Where jobs are done: in this process, or on a Dask cluster."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from esl_lab.errors import EslError
+from esl_lab.lab.jobs import Job, Outcome, execute
+from esl_lab.learners.monitor import Monitor
+
+_CONNECT_SECONDS = 8
+_POLL_SECONDS = 0.5
+
+Start = Callable[[Job], Monitor]
+"""Called as a job begins."""
+
+
+def attempt(job: Job, monitor: Monitor | None = None) -> Outcome | Exception:
+    """A job's failure is a result too, since the other jobs go on."""
+    try:
+        return execute(job, monitor)
+    except Exception as error:
+        return error
+
+
+class Workers:
+    """This process alone."""
+
+    def results(self, jobs: Sequence[Job], start: Start) -> Iterator[tuple[Job, Outcome | Exception]]:
+        """In the order in which they finish."""
+        for job in jobs:
+            yield job, attempt(job, start(job))
+
+
+class Cluster(Workers):
+    """Each job travels with its data, so a lost worker takes nothing with it that cannot be sent again."""
+
+    def __init__(self, connect: Callable[[], Any], say: Callable[[str], None]) -> None:
+        self._connect, self._say = connect, say
+        self._client: Any = None
+
+    def results(self, jobs: Sequence[Job], start: Start) -> Iterator[tuple[Job, Outcome | Exception]]:
+        from distributed import wait
+
+        waiting, running = list(reversed(jobs)), {}
+        said = False
+        while waiting or running:
+            client = self._client = self._client or self._connect()
+            if client.status != "running":
+                raise EslError("the Dask scheduler was lost. Run the command again to do the remaining runs.")
+            n_threads = sum(client.nthreads().values())
+            if not n_threads and not said:
+                said = True
+                self._say("Waiting for the cluster's workers.")
+            # No more than can run at once, so that a run is marked as running only while it is.
+            while waiting and len(running) < max(n_threads, 1):
+                job = waiting.pop()
+                start(job)
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    running[client.submit(attempt, _Parcel(job), pure=False)] = job
+            try:
+                done = wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED").done
+            except TimeoutError:
+                continue
+            for future in done:
+                try:
+                    result = future.result()
+                except Exception as error:
+                    result = EslError(f"its worker died, perhaps for want of memory ({type(error).__name__})")
+                yield running.pop(future), result
+
+
+class _Parcel:
+    """Arrives as the job, without Dask searching the job's vocabularies for tasks."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def __reduce__(self) -> Any:
+        import pickle
+
+        return pickle.loads, (pickle.dumps(self.job),)
+
+
+@contextmanager
+def open_workers(
+    n_jobs: int = 1, scheduler: str | None = None, say: Callable[[str], None] = print
+) -> Iterator[Workers]:
+    """A cluster is started or joined only once there is a job for it."""
+    if n_jobs < 1:
+        raise EslError(f"--jobs must be at least 1, not {n_jobs}")
+    with ExitStack() as stack:
+
+        def connect() -> Any:
+            from distributed import Client, LocalCluster
+
+            logging.getLogger("distributed").setLevel(logging.CRITICAL)
+            address: Any = scheduler or stack.enter_context(
+                LocalCluster(
+                    n_workers=n_jobs,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    memory_limit=0,
+                    silence_logs=logging.CRITICAL,
+                    # Whoever can reach a scheduler can run code on it, other users of this machine included.
+                    security=True,
+                    protocol="tls",
+                )
+            )
+            try:
+                return stack.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            except (OSError, ValueError) as error:
+                raise EslError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+
+        yield Cluster(connect, say) if scheduler or n_jobs > 1 else Workers()
