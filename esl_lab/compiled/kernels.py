@@ -94,12 +94,21 @@ class _KernelCache(caching.FunctionCache):
             self._cache_file.save(self._index_key(signature, compiled.codegen), self._impl.reduce(compiled))
 
 
-def kernel(function: FunctionT) -> FunctionT:
-    """Compile `function` on first use. It releases the GIL, and does not check array bounds."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+def _compiled(function: FunctionT, allocates: bool) -> FunctionT:
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates)(function)
     if source_stamp(function.__module__) != UNCACHED:
         compiled._cache = _KernelCache(function)
     return compiled
+
+
+def kernel(function: FunctionT) -> FunctionT:
+    """Compile `function` on first use. It releases the GIL, and does not check array bounds."""
+    return _compiled(function, allocates=True)
+
+
+def lean_kernel(function: FunctionT) -> FunctionT:
+    """A kernel that makes, stores and returns no array, and so is spared all reference counting."""
+    return _compiled(function, allocates=False)
 
 
 def inlined(function: FunctionT) -> FunctionT:

@@ -4,31 +4,58 @@ Unlike numba's `jitclass`, a struct's methods are cached. A kernel that takes a 
 for each class of struct, which is how one learner serves every task and every feature generator.
 """
 
+import hashlib
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 import numba
 from numba import types
 from numba.core import cgutils, typing
 from numba.core.dispatcher import Dispatcher
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.runtime.nrtdynmod import _meminfo_struct_type
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 from numba.experimental import structref
-from numba.extending import intrinsic, lower_builtin
+from numba.extending import intrinsic, lower_builtin, lower_getattr_generic, models, register_model
 
-from esl_lab.compiled.kernels import kernel, source_stamp
+from esl_lab.compiled.kernels import UNCACHED, kernel, source_stamp
+
+_DATA_POINTER = 3
 
 
 @structref.register
-class _StructType(types.StructRef):
+class _PlainStructType(types.StructRef):
+    pass
+
+
+class _StructType(_PlainStructType):
     def __init__(self, owner: type["Struct"], field_types: tuple[Any, ...]) -> None:
         super().__init__(tuple(zip(owner.field_names, field_types, strict=True)))
         self.owner = owner
         # The stamp makes a kernel that takes this struct compile again when the struct's code changes.
-        stamp = source_stamp(owner.__module__)
-        self.name = f"{owner.__module__}.{owner.__qualname__}@{stamp}({', '.join(map(str, field_types))})"
+        identity = f"{owner.__module__}{source_stamp(owner.__module__)}{field_types}"
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        self.name = f"{owner.__qualname__}@{digest}{UNCACHED if UNCACHED in identity else ''}"
 
     @property
     def key(self) -> Any:
         return self.owner, self.name
+
+
+register_model(_StructType)(models.StructRefModel)
+
+
+@lower_getattr_generic(_StructType)
+def _get_field(context: Any, builder: Any, struct: _StructType, value: Any, name: str) -> Any:
+    """As numba's own, but without a call into its runtime, which lean kernels lack."""
+    header = builder.bitcast(
+        context.make_helper(builder, struct, value).meminfo, _meminfo_struct_type.as_pointer()
+    )
+    data = builder.load(cgutils.gep_inbounds(builder, header, 0, _DATA_POINTER))
+    layout = context.get_value_type(struct.get_data_type())
+    fields = context.make_helper(
+        builder, struct.get_data_type(), ref=builder.bitcast(data, layout.as_pointer())
+    )
+    return impl_ret_borrowed(context, builder, struct.field_dict[name], getattr(fields, name))
 
 
 @infer_getattr

@@ -7,7 +7,7 @@ spilled into the next bucket. So a look-up, found or not, is one load and almost
 import numpy as np
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel
 from esl_lab.compiled.lanes import lowest_bit, matching_keys
 from esl_lab.compiled.memory import allocate
 from esl_lab.compiled.structs import Struct
@@ -52,7 +52,7 @@ def look_up(words: Ints, key: np.uint64) -> int:
     return number
 
 
-@kernel
+@lean_kernel
 def _place(words: Ints, key: np.uint64, number: int) -> bool:
     """Set the key's number, and say whether the key is new."""
     bucket = home_bucket(words, key)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, lean_kernel
 
 
-@kernel
+@lean_kernel
 def _best_gap(complete: Floats, left: int, right: int, single_root: bool) -> tuple[float, int]:
     """Where the subtrees of two words meet. A single root has nothing under it before its one child."""
     top, place = -np.inf, left
@@ -16,7 +16,7 @@ def _best_gap(complete: Floats, left: int, right: int, single_root: bool) -> tup
     return top, place
 
 
-@kernel
+@lean_kernel
 def _best_child(complete: Floats, incomplete: Floats, head: int, end: int) -> tuple[float, int]:
     """The outermost child of a head whose subtree reaches `end`."""
     top, place = -np.inf, end

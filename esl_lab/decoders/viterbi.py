@@ -3,7 +3,7 @@
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
-from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel
 from esl_lab.compiled.lanes import (
     LANES,
     add,
@@ -54,7 +54,7 @@ class Transitions(Struct):
         transitions.assign(np.arange(len(allowed)), scores)
         return transitions
 
-    @kernel
+    @lean_kernel
     def assign(self, previous_tags: Ints, scores: Floats) -> None:
         """Give each of these tags its row of `scores`."""
         allowed, outgoing, incoming = self.allowed, self.outgoing, self.incoming

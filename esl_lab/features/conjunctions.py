@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, lean_kernel
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import mixed
 from esl_lab.features.rows import MAX_SET_SIZE, Rows
@@ -97,7 +97,7 @@ class Conjunctions(Struct):
         space = np.empty(3 * size + n_sums, np.uint64)
         return Fired(space[:size], space[size : 2 * size], space[2 * size : 3 * size], space[3 * size :])
 
-    @kernel
+    @lean_kernel
     def fire(self, rows: Rows, first_row: int, n_rows: int, fired: Fired, ends: Ints) -> None:
         """Write the rows' keys one after another, and in `ends` where each row's keys end."""
         singles, prefixes, plain_sums = self.singles, self.prefixes, self.plain_sums
@@ -120,7 +120,7 @@ class Conjunctions(Struct):
                 end = self._fire_sets(rows, first_row + index, fired, end)
             ends[index] = end
 
-    @kernel
+    @lean_kernel
     def _fire_sets(self, rows: Rows, row: int, fired: Fired, end: int) -> int:
         """A template fires once for each choice of members. A set named twice gives its unordered pairs."""
         features, is_set, set_templates, set_sums = (
@@ -156,7 +156,7 @@ class Conjunctions(Struct):
                         end += 1
         return end
 
-    @kernel
+    @lean_kernel
     def trace(self, rows: Rows, row: int, fired: Fired, entry: int, origin: Ints) -> None:
         """Write the template and then the values behind an entry of one fired row."""
         features = self.features

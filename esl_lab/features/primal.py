@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints, checked
-from esl_lab.compiled.kernels import kernel
-from esl_lab.compiled.lanes import prefetch
+from esl_lab.compiled.kernels import kernel, lean_kernel
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
-from esl_lab.compiled.table import KeyTable, home_bucket, look_up
-from esl_lab.features.conjunctions import Conjunctions
+from esl_lab.compiled.table import KeyTable, look_up
+from esl_lab.features.conjunctions import Conjunctions, Fired
 from esl_lab.features.rows import Rows
 from esl_lab.features.weights import WeightStore
 
@@ -105,34 +104,55 @@ class PrimalScorer(Struct):
     @kernel
     def update(self, rows: Rows, chosen: Ints, labels: Ints, amounts: Floats, step: int) -> None:
         """Add each amount to that label's weights in that chosen row, after `step` earlier examples."""
-        conjunctions, store, scales = self.conjunctions, self.store, self.scales
-        plain_templates, counts = conjunctions.plain_templates, self.counts.words
-        origin_size = conjunctions.features.shape[1] + 1
+        conjunctions, store = self.conjunctions, self.store
         fired = conjunctions.room(rows, 1)
-        ends = np.empty(1, np.int64)
+        ends, positions = np.empty(1, np.int64), np.empty(len(fired.keys), np.int64)
         for index in range(len(chosen)):
-            row = np.int64(chosen[index])
+            row, label = np.int64(chosen[index]), np.int64(labels[index])
             if index == 0 or row != chosen[index - 1]:
                 conjunctions.fire(rows, row, 1, fired, ends)
-                words = store.table.words
-                for entry in range(ends[0]):
-                    prefetch(words, home_bucket(words, fired.keys[entry]))
-            for entry in range(ends[0]):
-                key = fired.keys[entry]
-                if self.min_count and look_up(counts, key) < self.min_count:
-                    continue
-                n_features = store.table.n_keys
-                position = store.claim(key, np.int64(labels[index]))
-                if store.table.n_keys > n_features:
-                    self.origins = grown(self.origins, (n_features + 1) * origin_size)
-                    conjunctions.trace(rows, row, fired, entry, self.origins[n_features * origin_size :])
-                is_plain = entry < len(plain_templates)
-                change = (
-                    amounts[index]
-                    * scales[plain_templates[entry] if is_plain else np.int64(fired.templates[entry])]
-                )
-                store.weights[position] += change
-                store.timed[position] += change * step
+            store.locate(fired.keys, ends[0], label, positions)
+            if self._add(fired, ends[0], positions, amounts[index], step):
+                self._allocate(rows, row, fired, ends[0], label, positions)
+                self._add(fired, ends[0], positions, amounts[index], step)
+
+    @lean_kernel
+    def _add(self, fired: Fired, n_keys: int, positions: Ints, amount: float, step: int) -> int:
+        """Update the weights that have positions, and count the others."""
+        weights, timed, plain_templates = (
+            self.store.weights,
+            self.store.timed,
+            self.conjunctions.plain_templates,
+        )
+        n_missing = 0
+        for entry in range(n_keys):
+            if positions[entry] < 0:
+                n_missing += 1
+                continue
+            is_plain = entry < len(plain_templates)
+            change = (
+                amount * self.scales[plain_templates[entry] if is_plain else np.int64(fired.templates[entry])]
+            )
+            weights[np.uintp(positions[entry])] += change
+            timed[np.uintp(positions[entry])] += change * step
+        return n_missing
+
+    @kernel
+    def _allocate(self, rows: Rows, row: int, fired: Fired, n_keys: int, label: int, positions: Ints) -> None:
+        """Give positions to the keys that had none and are frequent enough, and take the others' away."""
+        conjunctions, store, counts = self.conjunctions, self.store, self.counts.words
+        size = conjunctions.features.shape[1] + 1
+        n_features = store.table.n_keys
+        origins = self.origins = grown(self.origins, (n_features + n_keys) * size)
+        for entry in range(n_keys):
+            key = fired.keys[entry]
+            if positions[entry] >= 0 or (self.min_count and look_up(counts, key) < self.min_count):
+                positions[entry] = -1
+                continue
+            positions[entry] = store.claim(key, label)
+            if store.table.n_keys > n_features:
+                conjunctions.trace(rows, row, fired, entry, origins[n_features * size :])
+                n_features += 1
 
     @kernel
     def count(self, rows: Rows, chosen: Ints) -> None:

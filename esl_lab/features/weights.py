@@ -10,7 +10,7 @@ Averaging is lazy: `timed` sums each update times its step, so the mean over all
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel
 from esl_lab.compiled.lanes import LANES, add, load, padded, prefetch, splat, store
 from esl_lab.compiled.memory import allocate, grown
 from esl_lab.compiled.structs import Struct
@@ -61,7 +61,7 @@ class WeightStore(Struct):
     def n_bytes(self) -> int:
         return self.table.words.nbytes + 2 * self.n_floats * self.weights.itemsize
 
-    @kernel
+    @lean_kernel
     def sum_rows(self, keys: Ints, ends: Ints, n_rows: int, scores: Floats, first_row: int) -> None:
         """Score rows whose keys lie one after another. The keys are overwritten."""
         words, weights, width = self.table.words, self.weights, self.width
@@ -101,6 +101,21 @@ class WeightStore(Struct):
                         label = np.uint32(weights[np.uintp(first + pair + 1)])
                         scores[row, label] += weights[np.uintp(first + pair)]
             start = end
+
+    @lean_kernel
+    def locate(self, keys: Ints, n_keys: int, label: int, positions: Ints) -> None:
+        """The position of a label's weight for each key, or -1 where `claim` must allocate one."""
+        words, weights, timed, width = self.table.words, self.weights, self.timed, self.width
+        for index in range(n_keys):
+            prefetch(words, home_bucket(words, keys[index]))
+        for index in range(n_keys):
+            cell = positions[index] = look_up(words, keys[index])
+            likely = cell if width == 1 else _start(cell) + label * (cell % _TIERS == _DENSE)
+            prefetch(weights, likely)
+            prefetch(timed, likely)
+        for index in range(n_keys):
+            cell = positions[index]
+            positions[index] = _position(weights, timed, width, cell, label) if cell else -1
 
     @kernel
     def claim(self, key: np.uint64, label: int) -> int:
@@ -168,7 +183,7 @@ class WeightStore(Struct):
         return owners[:count], labels[:count], values[:count]
 
 
-@kernel
+@lean_kernel
 def _position(weights: Floats, timed: Floats, width: int, cell: int, label: int) -> int:
     """Where a cell keeps a label's weight, taking a free pair if need be; -1 if the cell is full."""
     if width == 1:

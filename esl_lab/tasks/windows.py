@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, lean_kernel
 from esl_lab.features.rows import BasicFeature
 from esl_lab.tasks.lexicon import AFTER, BEFORE, Lexicon
 
@@ -55,7 +55,7 @@ def window_layout(window: Sequence[tuple[str, int]], lexicon: Lexicon) -> Ints:
     ).reshape(-1, 2)
 
 
-@kernel
+@lean_kernel
 def fill_windows(codes: Ints, start: int, end: int, layout: Ints, values: Ints) -> None:
     """Write the window features of the sentence `start:end` into the first rows and columns of `values`."""
     for feature in range(len(layout)):
