@@ -63,7 +63,8 @@ class TaggingTask(Task):
         """The model's own tags as the user's files spell them."""
         return tags
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def encode_training(self, train: Corpus, training: Training) -> tuple[Ints, Ints]:
+        """Learn the tags and the lexicon. Returns each token's gold tag, and its codes."""
         gold_tags = self.learn_tags(train)
         if not 1 < len(self.tags) <= MAX_TAGS:
             raise EslError(
@@ -84,6 +85,10 @@ class TaggingTask(Task):
             return dictionary, lexicon, lexicon.encode(described)
 
         self.dictionary, self.lexicon, codes = training.reuse(("codes", attributes), encode)
+        return gold_tags, codes
+
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        gold_tags, codes = self.encode_training(train, training)
         layout = window_layout(self.window, self.lexicon)
 
         def rows_of(sentences: Ints) -> tuple[Rows, Ints]:
@@ -171,7 +176,7 @@ class TaggingTask(Task):
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         alone = corpus.select([sentence])
         words, start = alone[self.settings.inputs[0]].strings(), int(corpus.offsets[sentence])
-        codes = self.lexicon.encode(alone)
+        codes = self.encode(alone)
         return list(tagging_decisions(self.tagger, codes, words, self.tags, (TOKENS, PAIRS), start))
 
     def _predict(self, tagger: Tagger, corpus: Corpus, codes: Ints) -> dict[str, Column]:
