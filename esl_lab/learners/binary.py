@@ -1,0 +1,100 @@
+"""What the learners of binary decisions share: fixed examples, and the updates that voting needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import model_validator
+
+from esl_lab.arrays import Floats, Ints, checked
+from esl_lab.errors import EslError, SettingsError
+from esl_lab.features.generator import Generator, Scorer
+from esl_lab.features.row_store import RowStore
+from esl_lab.features.rows import MAX_SET_SIZE, Family, Rows
+from esl_lab.features.settings import FeatureSettings
+from esl_lab.features.voted import VotedScorer
+from esl_lab.learners.feedback import Teacher, classify_block
+from esl_lab.learners.settings import LearnerSettings
+
+
+class BinarySettings(LearnerSettings):
+    vote: bool = False
+    """Predict by the vote of every weight vector in training, not by their mean. It is far slower."""
+
+    @model_validator(mode="after")
+    def _votes_over_all_steps(self) -> "BinarySettings":
+        if self.vote and not self.average:
+            raise ValueError("vote uses every weight vector, and `average: false` only the last; choose one")
+        return self
+
+
+def check_voting(learner: BinarySettings, features: FeatureSettings) -> None:
+    if learner.vote and getattr(features, "min_count", 0):
+        raise SettingsError(
+            "features.min_count", "voted prediction uses every feature; leave one of them out"
+        )
+
+
+def refuse_to_explain_votes(learner: BinarySettings) -> None:
+    if learner.vote:
+        raise EslError(
+            "a vote is not a sum of weights, so it cannot be explained. Train without learner.vote."
+        )
+
+
+def teacher_of(generator: Generator, learner: BinarySettings, n_examples: int) -> Teacher:
+    return Teacher(
+        generator.scorer, learner.decay / n_examples, RowStore.empty(generator.family), learner.vote
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Fixed rows with a sign for each label, or 0 where it does not apply, and each sentence's first row."""
+
+    rows: Rows
+    signs: Floats
+    offsets: Ints
+
+    def learn(self, teacher: Teacher, margin: float, sentences: Ints, first_step: int) -> int:
+        return classify_block(teacher, self.rows, self.signs, self.offsets, margin, sentences, first_step)
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """One function's updates during its first `n_steps` steps."""
+
+    rows: Rows
+    amounts: Floats
+    steps: Ints
+    n_steps: int
+
+    @classmethod
+    def of(cls, teacher: Teacher, n_steps: int) -> "Votes":
+        updates = teacher.updates
+        kept = slice(np.searchsorted(updates.numbers, n_steps))
+        rows = Rows(updates.rows.values[kept], updates.rows.members)
+        return cls(rows, updates.amounts[kept], updates.numbers[kept], n_steps)
+
+    def to_state(self) -> dict[str, Any]:
+        return self.rows._asdict() | {"amounts": self.amounts, "steps": self.steps, "n_steps": self.n_steps}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], family: Family) -> "Votes":
+        is_set, n_labels = family.set_flags, len(family.labels)
+        steps = checked(state["steps"], np.int32, (None,), below=state["n_steps"])
+        values = checked(state["values"], np.int32, (len(steps), len(is_set)))
+        members = checked(state["members"], np.int32, (None,))
+        sets = checked(values[:, is_set], np.int32, (None, None), below=len(members))
+        checked(members[sets], np.int32, sets.shape, below=MAX_SET_SIZE + 1)
+        checked(sets + members[sets], np.int32, sets.shape, below=len(members))
+        amounts = checked(state["amounts"], np.float32, (len(steps), n_labels))
+        return cls(Rows(values, members), amounts, steps, int(state["n_steps"]))
+
+
+def predictor(generator: Generator, votes: Votes | None) -> Scorer | VotedScorer:
+    """What scores rows at prediction time."""
+    if votes is None:
+        return generator.scorer
+    return VotedScorer.of(generator.scorer, votes.rows, votes.amounts, votes.steps, votes.n_steps)
