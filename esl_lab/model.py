@@ -27,7 +27,7 @@ from esl_lab.validation import merge, validate
 
 def resolve_settings(task: str, given: Mapping[str, Any]) -> Settings:
     """`given`, laid over the task's defaults for the kind of feature generator that it names."""
-    chosen = task_class(task)
+    chosen = task_class(task, given.get("method"))
     given = merge({"features": {"kind": "efg"}}, given)
     kind = str(given["features"].get("kind")) if isinstance(given["features"], Mapping) else ""
     return validate(chosen.settings_class, merge(chosen.defaults.get(kind, {}), given))
@@ -70,6 +70,10 @@ class Model:
         return html_paragraph(repr(self).strip("<>")) + html_table(facts)
 
     @property
+    def _task_class(self) -> type[Task]:
+        return task_class(self.task_name, getattr(self.settings, "method", None))
+
+    @property
     def task(self) -> Task:
         if self._task is None:
             raise EslError("the model is not fitted yet")
@@ -100,7 +104,7 @@ class Model:
 
         `before_refit` is called, refit or not, while this is the model that has not learned from `dev`.
         """
-        chosen = task_class(self.task_name)
+        chosen = self._task_class
         for corpus in (train, dev):
             if corpus is not None and corpus.n_tokens == 0:
                 raise EslError(f"{corpus.name} holds no tokens")
@@ -170,7 +174,7 @@ class Model:
             model = cls(state["task"], **state["settings"])
             model.history = [Epoch(**epoch) for epoch in state["history"]]
             model.best_epochs = state["best_epochs"]
-            task = model._task = task_class(model.task_name)(model.settings)
+            task = model._task = model._task_class(model.settings)
             task.restore(state["learned"])
             for family in task.families():
                 task.generators[family.name] = Generator.from_state(family, state["generators"][family.name])
@@ -195,7 +199,7 @@ def _check_without(task: Task) -> None:
 
 def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **settings: Any) -> Evaluation:
     """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags."""
-    chosen = task_class(task)
+    chosen = task_class(task, settings.get("method"))
     if gold.n_tokens == 0:
         raise EslError(f"{gold.name} holds no tokens")
     if predicted is None:

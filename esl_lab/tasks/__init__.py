@@ -13,11 +13,27 @@ TASKS = {
     "pos": "esl_lab.tasks.tagging.pos:PosTask",
     "parse": "esl_lab.tasks.parsing.task:ParseTask",
     "chunk": "esl_lab.tasks.tagging.chunk:ChunkTask",
+    "clause": "esl_lab.tasks.spans.clause:ClauseTask",
+}
+# For a task with several methods, which the `method` setting names. The first is the one in `TASKS`.
+METHODS = {
+    "chunk": {
+        "viterbi": TASKS["chunk"],
+        "filter_rank": "esl_lab.tasks.spans.chunk:SpanChunkTask",
+        "greedy": "esl_lab.tasks.tagging.greedy:GreedyChunkTask",
+    }
 }
 
 
-def task_class(name: str) -> type["Task"]:
+def task_class(name: str, method: object = None) -> type["Task"]:
     if name not in TASKS:
         raise SettingsError("task", f"unknown task {name!r}. {suggestion(str(name), TASKS)}")
-    module, _, attribute = TASKS[name].partition(":")
+    home = TASKS[name]
+    if method is not None and name in METHODS:
+        if str(method) not in METHODS[name]:
+            raise SettingsError(
+                "method", f"unknown method {method!r}. {suggestion(str(method), METHODS[name])}"
+            )
+        home = METHODS[name][str(method)]
+    module, _, attribute = home.partition(":")
     return getattr(import_module(module), attribute)

@@ -1,6 +1,6 @@
 """The `chunk` task: flat typed spans, such as phrases or named entities."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from esl_lab.arrays import Flags, Ints
@@ -22,6 +22,8 @@ from esl_lab.tasks.tagging.task import TaggingSettings, TaggingTask
 
 
 class ChunkSettings(TaggingSettings):
+    method: Literal["viterbi"] = "viterbi"
+    """`filter_rank` and `greedy` are other learners, with settings of their own."""
     scheme: Literal["iob2", "ioe2", "bioes"] = "bioes"
     """How the model spells spans for itself. Predictions come back in the training file's scheme."""
     strict: bool = False
@@ -30,7 +32,7 @@ class ChunkSettings(TaggingSettings):
 
 class ChunkTask(TaggingTask):
     name = "chunk"
-    settings_class = ChunkSettings
+    settings_class: ClassVar[type[TaggingSettings]] = ChunkSettings
     column_defaults = ColumnDefaults(target="chunk", treebank_inputs=("word", "pos"))
     defaults: ClassVar = {
         "basic": {"learner": {"epochs": 15, "margin": 50}},
@@ -41,9 +43,7 @@ class ChunkTask(TaggingTask):
     file_scheme: str
 
     def default_window(self) -> dict[str, Any]:
-        word, *others = self.settings.inputs
-        spelling = {"lower": "-2..2", "shape": "-1..1", "suffix2": 0, "suffix3": 0, "prefix3": 0}
-        return {f"{word}.{name}": span for name, span in spelling.items()} | dict.fromkeys(others, "-2..2")
+        return chunk_window(self.settings.inputs)
 
     def learn_tags(self, train: Corpus) -> Ints:
         given = checked_tags(train, self.settings.target)
@@ -62,16 +62,7 @@ class ChunkTask(TaggingTask):
         return write_spans(read_spans(tags, corpus.offsets), corpus.offsets, self.file_scheme)
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        offsets = gold.offsets
-        gold_tags, predicted_tags = (
-            checked_tags(corpus, self.settings.target) for corpus in (gold, predicted)
-        )
-        found = read_spans(predicted_tags, offsets)
-        if self.settings.strict:
-            found = well_formed(found, predicted_tags, offsets, recognise_scheme(gold_tags, offsets))
-        evaluation = score_spans(read_spans(gold_tags, offsets), found, offsets)
-        evaluation.details["accuracy"] = float(percent(gold_tags.equals(predicted_tags).sum(), gold.n_tokens))
-        return evaluation
+        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict)
 
     def to_state(self) -> dict[str, Any]:
         return super().to_state() | {"file_scheme": self.file_scheme}
@@ -81,3 +72,20 @@ class ChunkTask(TaggingTask):
         self.file_scheme = state["file_scheme"]
         if self.file_scheme not in SCHEMES:
             raise ValueError("the tag scheme is unknown")
+
+
+def chunk_window(inputs: Sequence[str]) -> dict[str, Any]:
+    word, *others = inputs
+    spelling = {"lower": "-2..2", "shape": "-1..1", "suffix2": 0, "suffix3": 0, "prefix3": 0}
+    return {f"{word}.{name}": span for name, span in spelling.items()} | dict.fromkeys(others, "-2..2")
+
+
+def evaluate_chunks(gold: Corpus, predicted: Corpus, target: str, strict: bool) -> Evaluation:
+    offsets = gold.offsets
+    gold_tags, predicted_tags = (checked_tags(corpus, target) for corpus in (gold, predicted))
+    found = read_spans(predicted_tags, offsets)
+    if strict:
+        found = well_formed(found, predicted_tags, offsets, recognise_scheme(gold_tags, offsets))
+    evaluation = score_spans(read_spans(gold_tags, offsets), found, offsets)
+    evaluation.details["accuracy"] = float(percent(gold_tags.equals(predicted_tags).sum(), gold.n_tokens))
+    return evaluation

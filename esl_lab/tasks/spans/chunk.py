@@ -1,0 +1,76 @@
+"""The `chunk` task with `method: filter_rank`: flat spans, found from their boundaries and not tagged."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal
+
+from esl_lab.corpus.schemes import SCHEMES, Spans, checked_tags, read_spans, recognise_scheme, write_spans
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.learners.training import Training
+from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.tasks.spans.task import SpanSettings, SpanTask
+from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks
+
+
+class SpanChunkSettings(SpanSettings):
+    method: Literal["filter_rank"] = "filter_rank"
+    strict: bool = False
+    """In scoring, drop predicted spans that the gold file's scheme would spell otherwise."""
+
+
+class SpanChunkTask(SpanTask):
+    name = "chunk_filter_rank"
+    """That of its built-in templates."""
+    settings_class = SpanChunkSettings
+    column_defaults = ChunkTask.column_defaults
+    defaults: ClassVar = {
+        "basic": {"learner": {"epochs": 15}},
+        "manual": {"learner": {"epochs": 15}},
+        "efg": {"learner": {"epochs": 15}, "features": {"damping": 0.5, "max_templates": 60}},
+        "kernel": {"learner": {"epochs": 15}},
+    }
+    nests = False
+    file_scheme: str
+
+    def default_window(self) -> dict[str, Any]:
+        return chunk_window(self.settings.inputs)
+
+    def default_span_features(self, of_words: Sequence[str]) -> list[str]:
+        word, *others = self.settings.inputs
+        tag = others[0] if others else f"{word}.shape"
+        near = {"first": (-2, -1, 0, 1), "last": (-1, 0, 1, 2)}
+        windows = [
+            f"{side}.{a}[{o}]" for side in near for a in [f"{word}.lower", *others] for o in near[side]
+        ]
+        spelling = [f"{side}.{word}.{name}[0]" for side in near for name in ("shape", "suffix3")]
+        return [
+            *(name for name in windows + spelling if name.partition(".")[2] in of_words),
+            *(f"inside.{tag}.{name}" for name in ("pattern", "length", "ngrams1", "ngrams2")),
+            f"inside.{word}.lower.ngrams1",
+            f"left.{tag}[-1]",
+            f"left.{tag}[-2]",
+            f"left.{word}.lower[-1]",
+            "left.spans[-1]",
+            "left.spans.last2",
+        ]
+
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        self.file_scheme = recognise_scheme(checked_tags(train, self.settings.target), train.offsets)
+        super().fit(train, dev, training)
+
+    def read(self, corpus: Corpus) -> Spans:
+        return read_spans(checked_tags(corpus, self.settings.target), corpus.offsets)
+
+    def write(self, spans: Spans, corpus: Corpus) -> Column:
+        return write_spans(spans, corpus.offsets, self.file_scheme)
+
+    def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
+        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict)
+
+    def to_state(self) -> dict[str, Any]:
+        return super().to_state() | {"file_scheme": self.file_scheme}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        super().restore(state)
+        self.file_scheme = state["file_scheme"]
+        if self.file_scheme not in SCHEMES:
+            raise ValueError("the tag scheme is unknown")

@@ -1,0 +1,163 @@
+"""Training the start, end and span functions: together online, or apart on fixed examples."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from esl_lab.arrays import Ints
+from esl_lab.decoders.spans import END, START
+from esl_lab.features.generator import Generator
+from esl_lab.features.row_store import RowStore
+from esl_lab.features.rows import Family, Rows, TrainingRows
+from esl_lab.learners.binary import BinarySettings, Examples, Votes, teacher_of
+from esl_lab.learners.blocks import timed_blocks
+from esl_lab.learners.feedback import Teacher
+from esl_lab.learners.filter_rank import collect_spans, collect_words, learn_spans
+from esl_lab.learners.monitor import MAIN_STAGE
+from esl_lab.learners.recognizer import Annotation, Describer, Recognizer, Space
+from esl_lab.learners.svm import fit_svms
+from esl_lab.learners.training import DevScorer, Generators, Training
+
+STARTS, ENDS, SPANS = FUNCTIONS = "starts", "ends", "spans"
+
+
+class FilterRankSettings(BinarySettings):
+    feedback: Literal["global", "local", "batch", "svm"] = "global"
+    """Errors of the whole output; of each function's own sign, online or on fixed examples; or SVMs."""
+    filter_margin: float = Field(default=0.0, ge=0)
+    """What `margin` is to spans, for starts and ends. Global feedback asks it of gold ones only."""
+    cost: float = Field(default=0.01, gt=0)
+    """The SVMs' C."""
+
+    @model_validator(mode="after")
+    def _svms_do_not_vote(self) -> "FilterRankSettings":
+        if self.vote and self.feedback == "svm":
+            raise ValueError("SVMs have one weight vector, so they cannot vote")
+        return self
+
+
+_WARM_UP = FilterRankSettings(epochs=2)
+
+
+@dataclass
+class Fitting:
+    """One training corpus, as the three functions see it."""
+
+    describer: Describer
+    annotation: Annotation
+    space: Space
+    families: Sequence[Family]
+    training: Training
+
+    @property
+    def n_sentences(self) -> int:
+        return len(self.annotation.offsets) - 1
+
+    def training_rows(self, family: Family) -> TrainingRows:
+        """A row's class is its gold type, or one more class for none."""
+
+        def rows_of(sentences: Ints) -> tuple[Rows, Ints]:
+            store = self._collect(family, sentences, RowStore.empty(family))
+            is_gold, n_types = store.amounts > 0, len(family.labels)
+            classes = (
+                is_gold[:, 0]
+                if n_types == 1
+                else np.where(is_gold.any(axis=1), is_gold.argmax(axis=1), n_types)
+            )
+            return store.rows, classes.astype(np.int32)
+
+        return TrainingRows(rows_of, self.n_sentences, len(self.annotation.spans))
+
+    def fit(
+        self, generators: Generators, settings: FilterRankSettings, score_dev: DevScorer | None
+    ) -> tuple[Generators, dict[str, Votes]]:
+        """The trained generators, and their votes if the settings ask for them."""
+        generators = {name: _with_class_for_none(generator) for name, generator in generators.items()}
+        if settings.feedback == "svm":
+            return self._fit_svms(generators, settings.cost), {}
+        teachers = tuple(teacher_of(generators[name], settings, self.n_sentences) for name in FUNCTIONS)
+        if settings.feedback == "batch":
+            learn = self._in_batch(teachers, settings)
+        else:
+            learn = self._online(teachers, settings)
+        best = self.training.run(learn, generators, self.n_sentences, settings, score_dev)
+        n_steps = self.training.best_epochs[MAIN_STAGE] * self.n_sentences
+        voters = zip(FUNCTIONS, teachers, strict=True) if settings.vote else ()
+        return best, {name: Votes.of(teacher, n_steps) for name, teacher in voters}
+
+    def _online(
+        self, teachers: tuple[Teacher, ...], settings: FilterRankSettings
+    ) -> Callable[[Ints, int], int]:
+        starts, ends, spans = (teacher.scorer for teacher in teachers)
+        recognizer = Recognizer.of(self.describer, starts, ends, spans, self.space)
+        is_global = settings.feedback == "global"
+        margins = (float(settings.margin), float(settings.filter_margin))
+        return partial(learn_spans, recognizer, teachers, self.annotation, is_global, *margins)
+
+    def _in_batch(
+        self, teachers: tuple[Teacher, ...], settings: FilterRankSettings
+    ) -> Callable[[Ints, int], int]:
+        examples = [self._examples(family) for family in self.families]
+        margins = (settings.filter_margin, settings.filter_margin, settings.margin)
+
+        def learn(sentences: Ints, first_step: int) -> int:
+            lessons = zip(examples, teachers, margins, strict=True)
+            return [
+                own.learn(teacher, float(margin), sentences, first_step) for own, teacher, margin in lessons
+            ][-1]
+
+        return learn
+
+    def _fit_svms(self, generators: Generators, cost: float) -> Generators:
+        fitted = {}
+        self.training.monitor.stage_started(self.training.stage_prefix + MAIN_STAGE, 1, len(self.families))
+        for family in self.families:
+            examples = self._examples(family)
+            fitted[family.name] = fit_svms(
+                generators[family.name], examples.rows, examples.signs, cost, self.training.seed
+            )
+            self.training.monitor.examples_done(1)
+        return fitted
+
+    def _examples(self, family: Family) -> Examples:
+        store = RowStore.empty(family)
+        for first, last in timed_blocks(self.n_sentences):
+            self._collect(family, np.arange(first, last), store)
+        return Examples(
+            store.rows, store.amounts, np.searchsorted(store.numbers, np.arange(self.n_sentences + 1))
+        )
+
+    def _collect(self, family: Family, sentences: Ints, store: RowStore) -> RowStore:
+        if family.name == SPANS:
+            collect_spans(self._warmed_up, self.annotation, sentences, store)
+        else:
+            side = START if family.name == STARTS else END
+            collect_words(self.describer, self.annotation, self.space.n_types, side, sentences, store)
+        return store
+
+    @cached_property
+    def _warmed_up(self) -> Recognizer:
+        """Briefly trained on basic features, so that its filters let plausible wrong spans through.
+
+        It is the same for every seed and setting of the learner, so that its templates can be reused.
+        """
+
+        def warm_up() -> Generators:
+            generators = {family.name: Generator.of_singles(family) for family in self.families}
+            teachers = tuple(teacher_of(generators[name], _WARM_UP, self.n_sentences) for name in FUNCTIONS)
+            learn = self._online(teachers, _WARM_UP)
+            return Training().run(learn, generators, self.n_sentences, _WARM_UP, None)
+
+        generators = self.training.reuse("warm-up", warm_up)
+        starts, ends, spans = (generators[name].scorer for name in FUNCTIONS)
+        return Recognizer.of(self.describer, starts, ends, spans, self.space)
+
+
+def _with_class_for_none(generator: Generator) -> Generator:
+    if generator.forest is None or len(generator.family.labels) == 1:
+        return generator
+    return replace(generator, forest=replace(generator.forest, classes=[*generator.family.labels, "none"]))
