@@ -25,11 +25,13 @@ CORPORA = {
     "sample": "sample:SAMPLE",
     "conll2000": "chunks:CONLL2000",
     "bosque_chunks": "chunks:BOSQUE_CHUNKS",
+    "floresta": "floresta:FLORESTA",
     "conll2001": "chunks:CONLL2001",
     "mac_morpho": "tagged:MAC_MORPHO",
     "mac_morpho_v3": "tagged:MAC_MORPHO_V3",
     "brown": "tagged:BROWN",
     "conllx_portuguese": "treebanks:CONLLX_PORTUGUESE",
+    "conllx_portuguese_chunks": "floresta:CONLLX_PORTUGUESE_CHUNKS",
     "ud_portuguese_bosque": "treebanks:UD_PORTUGUESE_BOSQUE",
     "ud_english_ewt": "treebanks:UD_ENGLISH_EWT",
 }

@@ -64,10 +64,10 @@ UD_ENGLISH_EWT = Entry(
 )
 
 # A pair rebuilt from Bosque 7.4, whose test set has the shared task's sentences.
-_REBUILT_TRAIN = Source(
+REBUILT_TRAIN = Source(
     "rebuilt_train.conll", None, "2e863f78f9183c814c89fb5722a8097cfad9f63f23ca71bc30de44f9ae2d1486"
 )
-_REBUILT_TEST = Source(
+REBUILT_TEST = Source(
     "rebuilt_test.conll", None, "83b7170866b17c242a0fd41b27175c4c696a274f3199b0450642e7d77f90d82b"
 )
 _OFFICIAL_SIZE = (9_071, 206_678)
@@ -77,7 +77,7 @@ def _load_conllx(files: Files, fold: int) -> Splits:
     trains, tests = (files.find(f"**/portuguese_bosque_{part}.conll*") for part in ("train", "test"))
     if not trains:
         return Splits.cutting_dev(
-            files.corpus(_REBUILT_TRAIN), partial(files.corpus, _REBUILT_TEST), "stand-in"
+            files.corpus(REBUILT_TRAIN), partial(files.corpus, REBUILT_TEST), "stand-in"
         )
     if not tests:
         raise files.missing()
