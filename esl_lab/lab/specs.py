@@ -15,7 +15,7 @@ from esl_lab.files import PathLike
 from esl_lab.lab.spec_files import Layer, assign, find_spec, located, parse_overrides, read_layers, split_key
 from esl_lab.lab.spec_sections import CorpusChoice, SpecKeys, SystemKeys
 from esl_lab.model import resolve_settings
-from esl_lab.tasks import task_class
+from esl_lab.tasks import setting_names
 from esl_lab.validation import merge, validate
 
 KINDS = ("efg", "manual", "kernel", "basic")
@@ -166,7 +166,7 @@ def load_spec(path: PathLike, overrides: Sequence[str] = ()) -> Spec:
             _check_keys(shared, [*SpecKeys.model_fields, *SystemKeys.model_fields], only_near="task")
         own_keys = [
             *SystemKeys.model_fields,
-            *task_class(str(values.get("task", "chunk"))).settings_class.model_fields,
+            *setting_names(str(values.get("task", "chunk"))),
         ]
         _check_keys(shared | typed, [*own_keys, *SpecKeys.model_fields, "extends"])
         head = validate(

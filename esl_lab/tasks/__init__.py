@@ -37,3 +37,9 @@ def task_class(name: str, method: object = None) -> type["Task"]:
         home = METHODS[name][str(method)]
     module, _, attribute = home.partition(":")
     return getattr(import_module(module), attribute)
+
+
+def setting_names(task: str) -> list[str]:
+    """The top-level settings of the task, under any of its methods."""
+    classes = [task_class(task, method) for method in (None, *METHODS.get(task, ()))]
+    return list(dict.fromkeys(name for chosen in classes for name in chosen.settings_class.model_fields))
