@@ -1,4 +1,5 @@
 description: The three-way comparison on a synthetic sample. It needs no download, and its scores mean nothing.
+report: false
 task: chunk
 corpus: sample
 basic_features: {word: -2..2, pos: -2..2}

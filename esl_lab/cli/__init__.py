@@ -15,6 +15,9 @@ COMMANDS = {
     "predict": "Write a file back with a model's predictions",
     "evaluate": "Score predictions against gold answers",
     "templates": "Print a model's templates",
+    "explain": "Show why a model predicted what it did",
+    "compare": "Test the difference between two runs or prediction files",
+    "results": "Write result files from runs that have finished",
     "data": "List, fetch and check corpora",
     "ui": "Open the tracked runs in MLflow",
 }

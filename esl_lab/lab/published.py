@@ -11,6 +11,11 @@ from esl_lab.validation import Section
 RowKey = tuple[str, str, str, str]
 """Task, corpus, system and variant."""
 
+CAVEATS = {
+    "stand-in": "The corpus is a stand-in: the published figures are for other data, and are not comparable.",
+    "other split": "The published figures are for another split of the corpus.",
+}
+
 
 class Figure(Section):
     task: str

@@ -92,6 +92,8 @@ class SpecKeys(Section):
     version: Literal[1] = 1
     name: Name
     description: str = ""
+    report: bool = True
+    """Keep its figures in a result file, and so in the reports."""
     task: str
     corpus: CorpusChoice
     folds: int | None = Field(None, ge=2, le=100)

@@ -96,6 +96,7 @@ class Spec:
     """As written, before grids and ablations are spelt out."""
     layers: list[Layer]
     overrides: dict[str, Any]
+    report: bool = True
 
     @property
     def systems(self) -> list[System]:
@@ -192,7 +193,17 @@ def load_spec(path: PathLike, overrides: Sequence[str] = ()) -> Spec:
                     raise SettingsError("variant", f"two systems are called {point.label!r}")
                 labels.add(point.label)
     return Spec(
-        head.name, path, head.task, head.corpus, head.description, head.folds, folds, systems, layers, given
+        head.name,
+        path,
+        head.task,
+        head.corpus,
+        head.description,
+        head.folds,
+        folds,
+        systems,
+        layers,
+        given,
+        head.report,
     )
 
 

@@ -44,7 +44,7 @@ def test_the_bars_of_an_explanation_add_up_to_its_lead(efg, dev):
 
 
 def test_a_curve_is_the_mean_of_its_runs():
-    table = pd.DataFrame({"system": "_efg", "epoch": [1, 2, 1, 2], "dev_score": [80, 90, 82, 94]})
+    table = pd.DataFrame({"label": "_efg", "epoch": [1, 2, 1, 2], "dev_score": [80, 90, 82, 94]})
     (axes,) = analysis.plot_curves(table).axes
     assert axes.lines[0].get_xydata().tolist() == [[1, 81], [2, 92]]
     assert [text.get_text() for text in axes.get_legend().get_texts()] == ["_efg"]

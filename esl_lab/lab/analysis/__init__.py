@@ -15,6 +15,7 @@ _CONTENTS = {
         "plot_score_against_time",
         "plot_templates",
     ),
+    "runs": ("curve_table", "load_model", "run_table", "tracked_runs"),
     "sentences": ("draw_dependencies",),
     "templates": (
         "compare_templates",

@@ -96,7 +96,7 @@ def _finish(axes: Axes, x: str, y: str, handles: list, names: list[str]) -> None
 
 @styled
 def plot_curves(
-    table: pd.DataFrame, y: str = "dev_score", x: str = "epoch", by: str = "system", log_x: bool = False
+    table: pd.DataFrame, y: str = "dev_score", x: str = "epoch", by: str = "label", log_x: bool = False
 ) -> Picture:
     """A line for each system: the mean of its runs at each `x`, within a band from the least to the most."""
     _check_columns(table, x, y, by)
@@ -117,7 +117,7 @@ def plot_curves(
 
 
 @styled
-def plot_score_against_time(runs: pd.DataFrame, by: str = "system") -> Picture:
+def plot_score_against_time(runs: pd.DataFrame, by: str = "label") -> Picture:
     """A point for each system: its mean score and training time, with the range of its runs' scores."""
     _check_columns(runs, "score", "train_seconds", by)
     picture, axes = canvas(6.4, 3.6)

@@ -1,0 +1,23 @@
+"""`esl results`."""
+
+import sys
+
+from esl_lab.cli.options import Overrides, SpecArgument
+
+
+def command(spec: SpecArgument, overrides: Overrides = None) -> None:
+    """Write a spec's result file from the runs that MLflow holds, without training.
+
+    Unlike `esl run`, it also takes runs that an earlier version of the code made, the newest first.
+    """
+    from esl_lab.errors import EslError
+    from esl_lab.lab.recording import finished_runs, record_and_say, why_not_recorded
+    from esl_lab.lab.specs import load_spec
+
+    chosen = load_spec(spec, overrides or ())
+    if reason := why_not_recorded(chosen):
+        raise EslError(f"{chosen.name} has no result file, because {reason}")
+    records = finished_runs(chosen)
+    if not records:
+        raise EslError(f"no finished run has the settings and data of {chosen.name}. Try: esl run {spec}")
+    print(record_and_say(chosen, records), file=sys.stderr)
