@@ -18,6 +18,7 @@ COMMANDS = {
     "explain": "Show why a model predicted what it did",
     "compare": "Test the difference between two runs or prediction files",
     "results": "Write result files from runs that have finished",
+    "report": "Rebuild reports/ from the result files",
     "data": "List, fetch and check corpora",
     "ui": "Open the tracked runs in MLflow",
 }

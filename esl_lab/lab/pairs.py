@@ -17,7 +17,7 @@ from esl_lab.model import evaluate
 
 
 def _agree(corpora: Sequence[Corpus], columns: Sequence[Column]) -> bool:
-    return np.array_equal(corpora[0].offsets, corpora[1].offsets) and columns[0].equals(columns[1]).all()
+    return np.array_equal(corpora[0].offsets, corpora[1].offsets) and all(columns[0].equals(columns[1]))
 
 
 def evaluations_of_files(

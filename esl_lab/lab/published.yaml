@@ -109,24 +109,24 @@ tables:
     source: slides
     layout: systems
     rows:
-      - &clauses {label: CB-VP, task: clause, corpus: conll2001, system: cb_vp}
+      - &clauses {label: CB-VP, task: clause, corpus: conll2001, system: cb_vp, baseline: fr_kernel}
       - {<<: *clauses, label: SVM, system: svm}
       - {<<: *clauses, label: CO-VP, system: co_vp}
-      - {<<: *clauses, label: FR-Perceptron, system: fr_kernel}
+      - {<<: *clauses, label: FR-Perceptron, system: fr_kernel, baseline: null}
       - {<<: *clauses, label: FR-Perceptron with EFG (ours), system: fr_efg}
       - {<<: *clauses, label: AdaBoost (Carreras et al. 2002), system: adaboost}
-    notes: []
+    notes: [Error reductions and differences are against our FR-Perceptron.]
 
   chunking_by_filtering_and_ranking:
     title: Chunking on CoNLL-2000
     source: slides
     layout: systems
     rows:
-      - &chunks {label: Winnow++ (Zhang 2002), task: chunk, corpus: conll2000, system: winnow_plus}
+      - &chunks {label: Winnow++ (Zhang 2002), task: chunk, corpus: conll2000, system: winnow_plus, baseline: fr_kernel}
       - {<<: *chunks, label: SVM voting (Kudo and Matsumoto 2001), system: svm_voting}
       - {<<: *chunks, label: Single SVM (Kudo and Matsumoto 2001), system: svm_single}
-      - {<<: *chunks, label: FRP-Chunker, system: fr_kernel}
+      - {<<: *chunks, label: FRP-Chunker, system: fr_kernel, baseline: null}
       - {<<: *chunks, label: FRP-Chunker with EFG (ours), system: fr_efg}
       - {<<: *chunks, label: Winnow (Zhang 2002), system: winnow}
       - {<<: *chunks, label: BI-Chunker, system: bi_chunker}
-    notes: []
+    notes: [Error reductions and differences are against our FRP-Chunker.]

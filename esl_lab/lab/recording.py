@@ -97,7 +97,9 @@ def record_result(spec: Spec, records: Sequence[RunRecord]) -> Result:
                 found = earlier[key]
             else:
                 found = SystemResult(*key, recipe=recipe)
-            systems.append(replace(found, note=options.note, trials=options.trials))
+            systems.append(
+                replace(found, note=options.note, trials=options.trials, dev_only=options.dev_only)
+            )
         result = Result(
             name=path.stem,
             spec_file=str(_spec_file(spec)),

@@ -41,6 +41,8 @@ class SystemResult:
     n_templates: int = 0
     templates: dict[str, dict[str, float | None]] = field(default_factory=dict)
     """The first run's, with their gains. A kernel's are only counted."""
+    dev_only: bool = False
+    """The spec keeps it from the test set."""
 
     @classmethod
     def of(cls, runs: Sequence[RunRecord], recipe: str = "") -> "SystemResult":
@@ -236,7 +238,7 @@ def _unpacked_evaluation(values: Mapping[str, Any]) -> Evaluation:
 
 def _unpacked_system(result: Result, values: dict[str, Any]) -> SystemResult:
     shared = {name: values.pop(name) for name in _OF_SYSTEM if values["runs"]}
-    system = SystemResult(**values | {"runs": []})
+    system = SystemResult(**values)
     labels = RunRecord(result.name, result.task, result.corpus, system.system, system.variant, **shared)
     runs = []
     for run in values["runs"]:

@@ -1,0 +1,113 @@
+"""Writing `reports/`."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from esl_lab.errors import EslError
+from esl_lab.files import atomic_write
+from esl_lab.lab.analysis.runs import curve_table
+from esl_lab.lab.published import published
+from esl_lab.lab.reports.markup import GENERATED, Table, markdown_text, to_latex, to_markdown
+from esl_lab.lab.reports.page import render_page
+from esl_lab.lab.reports.rows import collect_rows
+from esl_lab.lab.reports.tables import paper_table, spec_table
+from esl_lab.lab.results import Result, read_results
+from esl_lab.lab.specs import label_of
+
+REPORTS_FOLDER = "reports"
+_FORMULA_STARTS = tuple("=+-@\t\r")
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    # A spreadsheet would run a name such as `=1+1`.
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def _csv(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *([*map(_cell, row)] for row in rows)])
+    return text.getvalue()
+
+
+def _curves(results: Sequence[Result]) -> Iterator[tuple[Any, ...]]:
+    for result in results:
+        table = curve_table(run for system in result.measured for run in system.runs if not run.point)
+        means = table.dropna(subset="dev_score").groupby(["label", "epoch"], sort=False)["dev_score"].mean()
+        yield from ((result.name, label, epoch, score) for (label, epoch), score in means.items())
+
+
+def _metrics(results: Sequence[Result]) -> dict[str, dict[str, float]]:
+    def name(system: Any) -> str:
+        return label_of(*system.key) + " on dev" * (system.part == "dev")
+
+    return {
+        result.name: {name(system): round(system.score, 2) for system in result.measured}
+        for result in results
+    }
+
+
+def _index(papers: Sequence[Table], specs: Sequence[Table]) -> str:
+    links = [f"- [{markdown_text(table.title)}](specs/{quote(table.name)}.md)" for table in specs]
+    sections = [
+        f"<!-- {GENERATED} -->\n\n# Results\n",
+        "[report.html](report.html) adds curves and templates, and [results.csv](results.csv) lists every "
+        "test score. `tables/` and `specs/` hold each table as Markdown and LaTeX.\n",
+        *map(to_markdown, papers),
+        *(["## Each spec\n\n" + "\n".join(links) + "\n"] if specs else []),
+    ]
+    return "\n".join(sections)
+
+
+def report_files(results: Sequence[Result]) -> dict[str, str]:
+    """Each file's text, by its path in the folder."""
+    rows = collect_rows(results)
+    papers = [paper_table(name, layout, rows) for name, layout in published().tables.items()]
+    specs = [spec_table(result) for result in results]
+    records = [row.to_record() for row in rows.values()]
+    texts = {
+        "README.md": _index(papers, specs),
+        "report.html": render_page(papers, results, specs),
+        "results.csv": _csv(list(records[0]), [list(record.values()) for record in records]),
+        "curves.csv": _csv(("spec", "system", "epoch", "dev_score"), list(_curves(results))),
+        "metrics.json": json.dumps(_metrics(results), indent=1, ensure_ascii=False) + "\n",
+    }
+    for folder, tables in (("tables", papers), ("specs", specs)):
+        for table in tables:
+            texts[f"{folder}/{table.name}.md"] = f"<!-- {GENERATED} -->\n\n{to_markdown(table)}"
+            texts[f"{folder}/{table.name}.tex"] = to_latex(table)
+    return texts
+
+
+def _is_generated(path: Path) -> bool:
+    with path.open("rb") as file:
+        return GENERATED.encode() in file.read(200)
+
+
+def _refuse_foreign_files(folder: Path, texts: Mapping[str, str]) -> None:
+    """Many projects have a `reports/` of their own. Ours holds files that say where they came from."""
+    taken = [folder / name for name in texts if (folder / name).exists()]
+    if taken and not any(map(_is_generated, taken)):
+        raise EslError(
+            f"{taken[0]} was not written by esl report. Move it, or choose a folder with --output."
+        )
+
+
+def write_reports(root: Path, folder: Path | None = None) -> Path:
+    """Nothing is written until all is built, and only files that an earlier report left are removed."""
+    folder = folder or root / REPORTS_FOLDER
+    texts = report_files(read_results(root))
+    _refuse_foreign_files(folder, texts)
+    for name, text in texts.items():
+        with atomic_write(folder / name) as file:
+            file.write(text.encode())
+    for path in [*folder.glob("tables/*.*"), *folder.glob("specs/*.*")]:
+        if path.relative_to(folder).as_posix() not in texts and path.is_file() and _is_generated(path):
+            path.unlink()
+    return folder
