@@ -11,6 +11,7 @@ from esl_lab.errors import EslError, suggestion
 # Each name is a module here, with a `command` function or, for subcommands, a typer `app`.
 COMMANDS = {
     "run": "Train and compare the systems of a spec",
+    "tune": "Search for each system's best settings",
     "train": "Train one model on a file",
     "predict": "Write a file back with a model's predictions",
     "evaluate": "Score predictions against gold answers",

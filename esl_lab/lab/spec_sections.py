@@ -42,7 +42,7 @@ class Range(Section):
     low: float
     high: float
     log: bool = False
-    step: float | None = Field(None, gt=0)
+    step: float | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
@@ -54,15 +54,15 @@ class Range(Section):
 
 
 class Tuning(Section):
-    trials: int = Field(20, ge=1, le=100_000)
+    trials: int = Field(default=20, ge=1, le=100_000)
     space: dict[str, Any] = Field(default_factory=dict)
     """Each dotted setting's `Range`, or its list of choices."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     """Of the sampler."""
-    batch: int = Field(4, ge=1, le=1000)
+    batch: int = Field(default=4, ge=1, le=1000)
     """Trials that are drawn together. It, and not the number of workers, decides what is tried."""
     prune: bool = True
-    warmup_epochs: int = Field(2, ge=0)
+    warmup_epochs: int = Field(default=2, ge=0)
     """No trial is pruned in these first epochs."""
 
 
@@ -73,11 +73,11 @@ class SystemKeys(Section):
     variant: Name = ""
     note: str = ""
     seeds: Numbers = Field(default_factory=lambda: [0])
-    trials: int = Field(0, ge=0)
+    trials: int = Field(default=0, ge=0)
     """How many trials chose these settings. `esl tune` writes it."""
     gold_inputs: Names | None = None
     """By default, the model's inputs that the catalogue knows to be gold annotation."""
-    train_sentences: int | None = Field(None, ge=1)
+    train_sentences: int | None = Field(default=None, ge=1)
     score_train: bool = False
     keep_model: bool = True
     dev_only: bool = False
@@ -96,7 +96,7 @@ class SpecKeys(Section):
     """Keep its figures in a result file, and so in the reports."""
     task: str
     corpus: CorpusChoice
-    folds: int | None = Field(None, ge=2, le=100)
+    folds: int | None = Field(default=None, ge=2, le=100)
     """Cross-validate on the training and development data."""
     only_folds: Numbers | None = None
     systems: dict[str, dict[str, Any]] = Field(min_length=1)

@@ -44,7 +44,7 @@ def curve_points(epoch: Epoch) -> dict[str, float]:
 
 
 def _numbers(values: Mapping[str, Any], prefix: str) -> dict[str, float]:
-    found = {}
+    found: dict[str, float] = {}
     for name, value in values.items():
         if isinstance(value, Mapping):
             found |= _numbers(value, f"{prefix}/{escape(name)}")
@@ -100,7 +100,7 @@ class Tracker:
         """The newest finished run with this key whose record is still there."""
         if self._finished is None:
             runs = self.store.search([self.experiment_id], "attributes.status = 'FINISHED'")
-            self._finished = {run.data.tags.get(KEY_TAG): run.info.run_id for run in reversed(runs)}
+            self._finished = {run.data.tags.get(KEY_TAG, ""): run.info.run_id for run in reversed(runs)}
         if key not in self._finished:
             return None
         try:

@@ -44,7 +44,8 @@ class Cluster(Workers):
     def results(self, jobs: Sequence[Job], start: Start) -> Iterator[tuple[Job, Outcome | Exception]]:
         from distributed import wait
 
-        waiting, running = list(reversed(jobs)), {}
+        waiting = list(reversed(jobs))
+        running: dict[Any, Job] = {}
         said = False
         while waiting or running:
             client = self._client = self._client or self._connect()

@@ -23,7 +23,7 @@ def _words_and_tags(tokens: Column, joiner: str, clean_tag: Callable[[str], str]
 
 
 def _sentence_per_line(texts: Sequence[bytes]) -> tuple[Column, Ints]:
-    sentences = [tokens for text in texts for line in text.decode().split("\n") if (tokens := line.split())]
+    sentences = [found for text in texts for line in text.decode().split("\n") if (found := line.split())]
     tokens = Column.from_strings([token for sentence in sentences for token in sentence])
     return tokens, offsets_of([len(sentence) for sentence in sentences])
 
