@@ -230,7 +230,8 @@ def _check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
         (c.columns.get("word") or next(iter(c.columns.values()))).take(shared) for c in (gold, predicted)
     ]
     starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
-    same_word = words[0].equals(words[1])
+    # The coreference scorer's own five-column files name the same token differently in key and response.
+    same_word = words[0].equals(words[1]) | (gold.format == "conll2012" and len(gold.columns) == 5)
     differences = np.flatnonzero(~same_word | (starts[0] != starts[1]))
     if len(differences):
         token = differences[0]

@@ -19,6 +19,8 @@ class ColumnDefaults:
     """In a plain column file. `None` is every column but the target."""
     also_predicted: tuple[str, ...] = ()
     """Columns that are predicted with the target, and so are never inputs."""
+    treebank_target: str | None = None
+    """Where CoNLL-U keeps the answer, if it has no column called `target`."""
 
 
 def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> Settings:
@@ -26,6 +28,8 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
     names = _names(corpus, settings, defaults)
     if settings.target:
         target = _find(settings.target, names, "target")
+    elif corpus.format == "treebank" and defaults.treebank_target and defaults.target not in names:
+        target = defaults.treebank_target
     elif defaults.target in names or corpus.format != "columns":
         target = defaults.target
     else:
