@@ -31,6 +31,17 @@ def parse_corpus(text: str, name: str = "the corpus") -> Corpus:
     """Read text whose lines end in `\\n`, as `esl_lab.files.decode_text` gives it."""
     if "\0" in text:
         raise EslError(f"{name} is not text. If it is UTF-16, say so with --encoding utf-16.")
+    # Imported here because they build on this module.
+    from esl_lab.corpus import conll2012, quote_files
+
+    for opening, parse in (
+        (r"(#.*\n\s*){0,20}?# ?begin document", conll2012.parse),
+        (r"#columns\s", _parse_named),
+        (r"word\s+pos\s+dep\s+author\s+quote\s+pattern", quote_files.parse_quotrees),
+        (r"\[features\s*=.*gpq", quote_files.parse_globo),
+    ):
+        if re.match(r"\s*" + opening, text):
+            return parse(text, name)
     lines = Lines(text)
     return _parse_treebank(lines, name) if _is_treebank(lines) else _parse_columns(lines, name)
 
@@ -52,6 +63,18 @@ def _parse_columns(lines: Lines, name: str) -> Corpus:
     corpus = assemble(lines, tokens, columns, starts_document, lines.is_blank | starts_document, name)
     has_tabs = cut != AT_BLANKS or len(tokens) == 0 or "\t" in lines[tokens[0]]
     return replace(corpus, separator="\t" if has_tabs else " ")
+
+
+def _parse_named(text: str, name: str) -> Corpus:
+    """Plain columns under a line such as `#columns word coref quote`, which joined files may repeat."""
+    names = text.lstrip().partition("\n")[0].split()[1:]
+    header = r"^[ \t]*#columns" + "".join(rf"[ \t]+{re.escape(column)}" for column in names) + r"[ \t]*$"
+    corpus = _parse_columns(Lines(re.sub(header, "", text, flags=re.MULTILINE)), name)
+    if corpus.n_tokens == 0:
+        corpus = replace(corpus, columns=dict.fromkeys(names, corpus["1"]))
+    if not len(set(names)) == len(names) == len(corpus.columns):
+        raise EslError(f"{name}: the #columns line must give {len(corpus.columns)} different names")
+    return replace(corpus.renamed(names), format="named")
 
 
 def _choose_cut(lines: Lines, tokens: Ints, at_tabs: int) -> tuple[int, Ints]:
@@ -144,6 +167,17 @@ def assemble(
 
 def render_corpus(corpus: Corpus) -> str:
     """The corpus as the text of a file in its own format."""
+    from esl_lab.corpus import conll2012, quote_files
+
+    if corpus.format == "conll2012":
+        return conll2012.render(corpus, _render_columns)
+    if corpus.format == "quotrees":
+        return quote_files.render_quotrees(corpus, _render_columns)
+    header = f"#columns {' '.join(corpus.columns)}\n" if corpus.format == "named" else ""
+    return header + _render_columns(corpus)
+
+
+def _render_columns(corpus: Corpus) -> str:
     columns = list(corpus.columns.values())
     separator = corpus.separator
     if any(" " in value for column in columns for value in column.values):

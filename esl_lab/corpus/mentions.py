@@ -1,0 +1,219 @@
+"""Mentions of entities, and the brackets that spell them: `(7`, `7)` and `(7)`, in a column or in MISC."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from esl_lab.arrays import Flags, Ints, members_of, offsets_of, owners_of
+from esl_lab.corpus.schemes import Spans
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
+
+NOTHING = "-"
+MISC = "misc"
+PLACEHOLDERS = ("-", "_", "", "O", "na")
+
+Bracket = tuple[str, str, bool]
+"""What pairs it with its partner, its span's label, and whether it opens."""
+
+_BRACKET = re.compile(r"\(([^()|\s]+)(\)?)|([^()|\s]+)\)")
+_ENTITY = "Entity="
+_TREE_CELL = re.compile(r"((?:\([^()*\s]+)*)\*?(\)*)")
+_LATER_PART = re.compile(r".*\[(?!1/)\d+/\d+\]")
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """Distinct spans in reading order, outer ones first. No entity's number recurs in another document."""
+
+    starts: Ints
+    ends: Ints
+    entities: Ints
+
+    @classmethod
+    def of(cls, starts: Ints, ends: Ints, entities: Ints | None = None) -> "Mentions":
+        """A span that is listed twice stays with its lowest entity. By default each is its own entity."""
+        order = np.lexsort((-ends, starts) if entities is None else (entities, -ends, starts))
+        order = order[(np.diff(starts[order], prepend=-1) != 0) | (np.diff(ends[order], prepend=-1) != 0)]
+        numbers = np.arange(len(order)) if entities is None else entities[order]
+        return cls(*(array.astype(np.int64) for array in (starts[order], ends[order], numbers)))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, chosen: Ints | Flags) -> "Mentions":
+        return Mentions(self.starts[chosen], self.ends[chosen], self.entities[chosen])
+
+    def find(self, starts: Ints, ends: Ints) -> Ints:
+        """The number of the mention with each of these spans, or -1."""
+        keys = np.append((self.starts << 32) - self.ends, np.iinfo(np.int64).max)
+        wanted = (starts.astype(np.int64) << 32) - ends
+        places = np.searchsorted(keys, wanted)
+        return np.where(keys[places] == wanted, places, -1)
+
+    def entities_at(self, starts: Ints, ends: Ints) -> Ints:
+        """The entity of each of these spans, or -1."""
+        return np.append(self.entities, -1)[self.find(starts, ends)]
+
+    @property
+    def is_singleton(self) -> Flags:
+        return np.bincount(self.entities)[self.entities] == 1
+
+
+def document_bounds(corpus: Corpus) -> Ints:
+    """Each document's first token, and the number of tokens. A corpus without marks is one document."""
+    return corpus.offsets[[0, -1] if corpus.documents is None else corpus.documents].astype(np.int64)
+
+
+def in_order_of_appearance(keys: Ints) -> Ints:
+    """Equal keys get equal numbers, counted from 0 as they first appear."""
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[which]
+
+
+def read_labelled(corpus: Corpus, name: str) -> Spans:
+    """The spans of a column of brackets, in order of opening, with their labels as types."""
+    return _paired(corpus, name, _entity_brackets if name == MISC else _labelled_brackets)
+
+
+def read_tree(corpus: Corpus, name: str) -> Spans:
+    """The spans of a column such as `(S(NP*`, `*`, `*))`, in order of opening."""
+    return _paired(corpus, name, _tree_brackets)
+
+
+def read_mentions(corpus: Corpus, name: str) -> Mentions:
+    spans = read_labelled(corpus, name)
+    labels = spans.types
+    if name == MISC:
+        # A discontinuous mention is known by its first part.
+        spans = spans.take(np.flatnonzero(~flagged(labels, _LATER_PART.fullmatch)))
+        labels = spans.types.with_values([label.partition("[")[0] for label in spans.types.values])
+    documents = np.searchsorted(document_bounds(corpus), spans.starts, "right")
+    entities = in_order_of_appearance(documents * len(labels.values) + labels.codes)
+    return Mentions.of(spans.starts, spans.ends, entities)
+
+
+def flagged(column: Column, test: Callable[[str], object]) -> Flags:
+    """Whether each token's string passes a test, which runs once for each distinct string."""
+    return np.array([bool(test(value)) for value in column.values], bool)[column.codes]
+
+
+def _labelled_brackets(cell: str) -> list[Bracket] | None:
+    if cell in PLACEHOLDERS:
+        return []
+    if _BRACKET.sub("", cell).strip("|"):
+        return None
+    brackets = []
+    for opened, closed_at_once, closed in _BRACKET.findall(cell):
+        label = opened or closed
+        brackets += [(label, label, True)] * bool(opened) + [(label, label, False)] * bool(
+            closed_at_once or closed
+        )
+    return brackets
+
+
+def _entity_brackets(misc: str) -> list[Bracket] | None:
+    """An opening bracket may carry attributes after its entity, as in `(7-person-new`."""
+    cell = next((item[len(_ENTITY) :] for item in misc.split("|") if item.startswith(_ENTITY)), "")
+    return _labelled_brackets(re.sub(r"-[^()]*", "", cell))
+
+
+def _tree_brackets(cell: str) -> list[Bracket] | None:
+    if not (match := _TREE_CELL.fullmatch(cell)):
+        return [] if cell in PLACEHOLDERS else None
+    return [("", label, True) for label in match[1].split("(")[1:]] + [("", "", False)] * len(match[2])
+
+
+def _paired(corpus: Corpus, name: str, parse: Callable[[str], list[Bracket] | None]) -> Spans:
+    column = corpus[name]
+
+    def fault(token: int, problem: str) -> EslError:
+        return EslError(f"{corpus.locate(token)}: {column.values[column.codes[token]]!r} {problem}")
+
+    parsed = [parse(value) for value in column.values]
+    is_bad = np.array([cell is None for cell in parsed], bool)[column.codes]
+    if is_bad.any():
+        example = "(NP* or *)" if parse is _tree_brackets else "(7, 7) or (7)"
+        raise fault(
+            int(is_bad.argmax()), f"in the {name} column is neither brackets such as {example}, nor -"
+        )
+    listed = [bracket for cell in parsed for bracket in cell or ()]
+    offsets = offsets_of([len(cell or ()) for cell in parsed])
+    which = members_of(offsets, column.codes)
+    tokens = np.repeat(np.arange(corpus.n_tokens), np.diff(offsets)[column.codes])
+    partners = Column.from_strings([bracket[0] for bracket in listed])
+    steps = np.array([1 if bracket[2] else -1 for bracket in listed], np.int64)[which]
+    groups = owners_of(document_bounds(corpus))[tokens] * len(partners.values) + partners.codes[which]
+
+    # Sorted by group and depth, each opening bracket stands just before its partner.
+    order = np.argsort(groups, kind="stable")
+    depths = np.cumsum(steps[order])
+    ends_group = np.diff(groups[order], append=-1) != 0
+    unbalanced = np.flatnonzero((depths < 0) | (ends_group & (depths > 0)))
+    if len(unbalanced):
+        at = int(unbalanced[0])
+        if depths[at] < 0:
+            raise fault(tokens[order[at]], "closes a bracket that is not open")
+        opening = np.flatnonzero(depths[:at] == 0).max(initial=-1) + 1
+        raise fault(tokens[order[opening]], "opens a bracket that its document never closes")
+    pairs = order[np.lexsort((depths + (steps[order] < 0), groups[order]))].reshape(-1, 2)
+    opens, closes = pairs[np.argsort(pairs[:, 0])].T
+    labels = Column.from_strings([bracket[1] for bracket in listed])
+    return Spans(tokens[opens], tokens[closes] + 1, labels.take(which[opens]))
+
+
+def spell_brackets(starts: Ints, ends: Ints, labels: Sequence[str], joint: str = "|") -> dict[int, str]:
+    """The cell of each token that has brackets, for spans in reading order with outer ones first."""
+    closing, opening = defaultdict(list), defaultdict(list)
+    for start, end, label in zip(starts.tolist(), ends.tolist(), labels, strict=True):
+        opening[start].append(f"({label})" if end == start + 1 else f"({label}")
+        if end > start + 1:
+            closing[end - 1].insert(0, f"{label})")
+    cells = {}
+    for token in sorted({*opening, *closing}):
+        opened, closed = opening[token], closing[token]
+        # A span that goes on must open after the closings, or one of them could be taken for its own.
+        goes_on = bool(opened) and not opened[0].endswith(")")
+        cells[token] = joint.join(closed + opened if goes_on else opened + closed)
+    return cells
+
+
+def with_cells(column: Column, cells: dict[int, str]) -> Column:
+    """The column with other strings for some tokens."""
+    codes = column.codes.copy()
+    codes[list(cells)] = len(column.values) + np.arange(len(cells))
+    return Column(codes, []).with_values([*column.values, *cells.values()])
+
+
+def empty_column(n_tokens: int, value: str = NOTHING) -> Column:
+    return Column(np.zeros(n_tokens, np.int32), [value])
+
+
+def write_mentions(mentions: Mentions, corpus: Corpus, name: str) -> Column:
+    """The column `name` with these mentions. In MISC, whatever is not `Entity=` stays."""
+    labels = list(map(str, (in_order_of_appearance(mentions.entities) + 1).tolist()))
+    if name != MISC:
+        return with_cells(
+            empty_column(corpus.n_tokens), spell_brackets(mentions.starts, mentions.ends, labels)
+        )
+    misc = corpus.columns.get(MISC) or empty_column(corpus.n_tokens, "_")
+    misc = misc.with_values([_with_entity(value, "") for value in misc.values])
+    cells = spell_brackets(mentions.starts, mentions.ends, labels, joint="")
+    others = misc.codes[list(cells)].tolist()
+    return with_cells(
+        misc,
+        {
+            token: _with_entity(misc.values[code], cells[token])
+            for token, code in zip(cells, others, strict=True)
+        },
+    )
+
+
+def _with_entity(misc: str, cell: str) -> str:
+    items = [item for item in misc.split("|") if item != "_" and not item.startswith(_ENTITY)]
+    if cell:
+        items.insert(sum(item < _ENTITY for item in items), _ENTITY + cell)
+    return "|".join(items) or "_"
