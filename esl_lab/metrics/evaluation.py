@@ -34,11 +34,23 @@ def precision_recall_f1(totals: Floats) -> dict[str, float]:
     }
 
 
+def f1_of_ratios(totals: Floats) -> Floats:
+    """From recall's numerator and denominator, and then precision's."""
+    recall, precision = percent(totals[..., 0], totals[..., 1]), percent(totals[..., 2], totals[..., 3])
+    return percent(2 * recall * precision, recall + precision) / 100
+
+
+def pooled_conll(totals: Floats) -> Floats:
+    """The mean F1 of MUC, B³ and CEAF-e, from four counts for each."""
+    return f1_of_ratios(totals.reshape(*totals.shape[:-1], 3, 4)).mean(axis=-1)
+
+
 # How each headline metric turns summed counts, along the last axis, into a score from 0 to 100.
 POOLS: dict[str, Callable[[Floats], Floats]] = {
     "accuracy": pooled_accuracy,
     "UAS": pooled_accuracy,
     "F1": pooled_f1,
+    "CoNLL": pooled_conll,
 }
 
 
