@@ -34,6 +34,15 @@ CORPORA = {
     "conllx_portuguese_chunks": "floresta:CONLLX_PORTUGUESE_CHUNKS",
     "ud_portuguese_bosque": "treebanks:UD_PORTUGUESE_BOSQUE",
     "ud_english_ewt": "treebanks:UD_ENGLISH_EWT",
+    "ontogum": "documents:ONTOGUM",
+    "litbank": "documents:LITBANK",
+    "corref-pt": "documents:CORREF_PT",
+    "mmc-zh": "documents:MMC_ZH",
+    "ontonotes_en": "documents:ONTONOTES_EN",
+    "ontonotes_zh": "documents:ONTONOTES_ZH",
+    "ontonotes_ar": "documents:ONTONOTES_AR",
+    "quotrees": "documents:QUOTREES",
+    "globoquotes": "documents:GLOBOQUOTES",
 }
 
 
