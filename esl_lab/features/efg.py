@@ -10,12 +10,15 @@ import numpy as np
 from esl_lab.arrays import Flags, Ints, members_of, offsets_of, owners_of
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
+from esl_lab.features.selection import select_templates
 from esl_lab.features.settings import EfgSettings
 from esl_lab.features.templates import Template
 from esl_lab.features.tree import LEAF, Tree, TreeGrower
 
 RARE = "<rare>"
 _MEMBERS_PER_SET = 12
+_MOST_PROPOSED = 500
+_USUAL_SELECTION = 100
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,21 @@ def induce_templates(
         singles = {frozenset([family.names[feature]]): 0.0 for feature in usable}
         for column, gain in zip(columns, grower.root_gains().tolist(), strict=True):
             singles[frozenset([column.feature])] = max(singles[frozenset([column.feature])], gain)
+    if settings.select and len(family.labels) == 1 and len(classes):
+        proposed = sorted(gains, key=gains.__getitem__, reverse=True)[:_MOST_PROPOSED]
+        names = [family.names[feature] for feature in usable]
+        limit = _USUAL_SELECTION if settings.max_templates is None else settings.max_templates
+        length = settings.max_length
+        gains = select_templates(
+            rows,
+            classes,
+            family,
+            names,
+            proposed,
+            length,
+            limit,
+            simplify if settings.simplify else frozenset,
+        )
     sets = {feature.name for feature in family.features if feature.is_set}
     longer = [
         item for item in gains.items() if len(item[0]) > 1 and len(item[0] & sets) <= MAX_SETS_PER_TEMPLATE

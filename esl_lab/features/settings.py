@@ -36,6 +36,8 @@ class EfgSettings(TemplateSettings):
     """The most features in a template, and so the depth of the trees."""
     max_templates: int | None = Field(None, ge=0)
     """Keep this many conjunctions, those with the most gain."""
+    select: bool = False
+    """For yes/no parts, choose among the trees' templates and their splits by held-out gain."""
     singles: bool = True
     """Add each basic feature alone."""
     rootless: bool = True

@@ -19,7 +19,7 @@ from esl_lab.tasks.parsing.problem import EACH_WORD, Candidates, Parser, PartRea
 from esl_lab.tasks.parsing.rows import Sentences
 from esl_lab.validation import Section
 
-_MARGIN = 100.0
+_MARGIN = 50.0
 _FOLDS = 2
 # On a small treebank, more epochs give the pruner as many steps to learn from.
 _LEAST_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 2, 10, 8000
@@ -28,8 +28,8 @@ EVERY_ARC = Candidates(np.zeros(0, np.int64), np.zeros(0, np.int32))
 
 
 class PrunerSettings(Section):
-    max_heads: int = Field(10, ge=1, le=100)
-    beam: float = Field(3.0, ge=0)
+    max_heads: int = Field(12, ge=1, le=100)
+    beam: float = Field(2.2, ge=0)
     """A head is kept if it scores within this many of the pruner's margins of the best."""
 
 

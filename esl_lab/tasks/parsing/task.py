@@ -45,11 +45,22 @@ class ParseTask(Task):
     )
     defaults: ClassVar = {
         "basic": {"learner": {"margin": 30}, "labeller": _LABELLER},
-        "manual": {"learner": {"margin": 300}, "labeller": _LABELLER},
+        "manual": {"learner": {"epochs": 8, "margin": 100}, "labeller": _LABELLER},
         "efg": {
-            "learner": {"margin": 300},
-            "features": {"damping": 0.7, "max_length": 4, "max_templates": 150, "confidence": None},
-            "max_triple_templates": 50,
+            "learner": {"epochs": 8, "margin": 100},
+            "features": {
+                "select": True,
+                "max_templates": 100,
+                "max_length": 5,
+                "singles": False,
+                "trees": 2,
+                "criterion": "gain",
+                "confidence": None,
+                "frequent_values": 20,
+                "min_rows": 100,
+                "max_rows": 500_000,
+            },
+            "max_triple_templates": 30,
             "labeller": _LABELLER,
         },
         "kernel": {"learner": {"margin": 100}, "features": {"scale": 0.2}, "labeller": _LABELLER},

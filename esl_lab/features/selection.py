@@ -1,0 +1,170 @@
+"""Choosing templates for yes/no parts by the entropy that each removes beyond those already chosen.
+
+A tree's gains say little of which templates repeat one another, or overfit. Here a logistic model takes one
+template at a time: the one whose cells best predict each row's error from the *other* rows in its cell. A
+chosen template offers its own splits, one feature longer, as further candidates.
+"""
+
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from math import inf, log
+
+import numpy as np
+
+from esl_lab.arrays import Floats, Ints
+from esl_lab.compiled.kernels import lean_kernel
+from esl_lab.compiled.table import mixed
+from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
+from esl_lab.features.rows import Family, Rows
+
+Features = frozenset[str]
+
+_JUDGING_ROWS = 40_000
+_PRIOR = 2.0
+# Short steps leave work for many overlapping templates, which suits the perceptron better than a few.
+_STEP = 0.25
+_ROUNDS_PER_DRAW = 4
+
+
+@lean_kernel
+def _hash_column(values: Ints, feature: int, hashes: Ints) -> None:
+    for row in range(len(values)):
+        hashes[row] = mixed(feature, values[row]) >> np.uint64(32)
+
+
+@lean_kernel
+def _held_out_steps(
+    hashes: Ints, features: Ints, slopes: Floats, curves: Floats, cells: Floats, slots: Ints, steps: Floats
+) -> float:
+    """Each row's Newton step from the other rows in its cell, and the log loss that the steps would save.
+
+    `cells`, zero before and after, is a table in which cells may collide, which only blurs the estimate.
+    """
+    for row in range(len(slots)):
+        slots[row] = 0
+    for feature in features:
+        for row in range(len(slots)):
+            slots[row] += hashes[feature, row]
+    for row in range(len(slots)):
+        slots[row] &= len(cells) - 1
+    for row in range(len(slots)):
+        cells[slots[row], 0] += slopes[row]
+        cells[slots[row], 1] += curves[row]
+    saved = 0.0
+    for row in range(len(slots)):
+        others = cells[slots[row], 1] - curves[row] + np.float32(_PRIOR)
+        step = steps[row] = np.float32(_STEP) * (cells[slots[row], 0] - slopes[row]) / others
+        saved += step * (slopes[row] - np.float32(0.5) * curves[row] * step)
+    for row in range(len(slots)):
+        cells[slots[row], 0] = cells[slots[row], 1] = 0
+    return saved
+
+
+class _Sample:
+    """Rows with their features hashed, and room to work out a template's steps on them."""
+
+    def __init__(self, hashes: Ints) -> None:
+        n_rows = hashes.shape[1]
+        self.hashes = hashes
+        self.cells = np.zeros((1 << (3 * n_rows).bit_length(), 2), np.float32)
+        self.slots, self.steps = np.empty(n_rows, np.uint32), np.empty(n_rows, np.float32)
+
+    def judge(self, features: Ints, slopes: Floats, curves: Floats) -> float:
+        return _held_out_steps(self.hashes, features, slopes, curves, self.cells, self.slots, self.steps)
+
+
+class _LogisticModel:
+    def __init__(self, rows: Rows, classes: Ints, family: Family) -> None:
+        self.rows, self.family, self.classes = rows, family, classes.astype(np.float32)
+        self.random = np.random.default_rng(0)
+        self.numbers = {name: number for number, name in enumerate(family.names)}
+        self.all_rows = _Sample(np.empty(rows.values.shape[::-1], np.uint32))
+        for number in range(len(family.features)):
+            self._hash(number)
+        n_gold = int(classes.sum())
+        self.scores = np.full(len(classes), log((n_gold + 1) / (len(classes) - n_gold + 1)), np.float32)
+        self.rounds = 0
+        self._refresh()
+
+    def _hash(self, number: int) -> None:
+        values = self.rows.values[:, number]
+        if self.family.features[number].is_set:
+            # One member stands for its set, which also charges a set for the many features that it fires.
+            sizes = self.rows.members[values]
+            picks = (self.random.random(len(values), np.float32) * sizes).astype(np.int32)
+            values = self.rows.members[values + np.minimum(picks + 1, sizes)] - (sizes == 0)
+        _hash_column(np.ascontiguousarray(values), number, self.all_rows.hashes[number])
+
+    def _refresh(self) -> None:
+        chances = 1 / (1 + np.exp(-np.clip(self.scores, -15, 15)))
+        self.slopes, self.curves = self.classes - chances, chances * (1 - chances)
+        if self.rounds % _ROUNDS_PER_DRAW == 0:
+            # Candidates are judged on a draw of mostly hard rows, weighted to stand for all.
+            hardness = np.abs(self.slopes)
+            odds = np.minimum(hardness * (_JUDGING_ROWS / hardness.sum()), 1)
+            self.drawn = np.flatnonzero(self.random.random(len(odds), np.float32) < odds)
+            self.weights = 1 / odds[self.drawn]
+            self.drawn_rows = _Sample(self.all_rows.hashes.take(self.drawn, axis=1))
+        self.drawn_slopes = self.slopes[self.drawn] * self.weights
+        self.drawn_curves = self.curves[self.drawn] * self.weights
+
+    def _columns(self, names: Features) -> Ints:
+        return np.array([self.numbers[name] for name in names], np.uint32)
+
+    def promise(self, names: Features) -> float:
+        return self.drawn_rows.judge(self._columns(names), self.drawn_slopes, self.drawn_curves)
+
+    def take(self, names: Features) -> float:
+        """Fit the template, if that helps, and return the bits per row that it saves."""
+        saved = self.all_rows.judge(self._columns(names), self.slopes, self.curves)
+        if saved > 0:
+            self.scores += self.all_rows.steps
+            self.rounds += 1
+            self._refresh()
+        return saved / log(2) / len(self.scores)
+
+
+def select_templates(
+    rows: Rows,
+    classes: Ints,
+    family: Family,
+    usable: Sequence[str],
+    proposed: Iterable[Features],
+    max_length: int,
+    limit: int,
+    simplify: Callable[[Features], Features],
+) -> dict[Features, float]:
+    """Up to `limit` conjunctions, starting from the `proposed` ones, with the bits per row that each saved."""
+    model = _LogisticModel(rows, classes, family)
+    sets = {feature.name for feature in family.features if feature.is_set}
+    # Entries are (-promise, tie-breaker, round judged in, template); a stale promise is judged again.
+    queue: list[tuple[float, int, int, Features]] = []
+    offered: set[Features] = set()
+    order = count()
+
+    def offer(candidates: Iterable[Features]) -> None:
+        for names in map(simplify, candidates):
+            if (
+                names not in offered
+                and 0 < len(names) <= max_length
+                and len(names & sets) <= MAX_SETS_PER_TEMPLATE
+            ):
+                offered.add(names)
+                heapq.heappush(queue, (-inf, next(order), -1, names))
+
+    offer([*(frozenset([name]) for name in usable), *proposed])
+    chosen: dict[Features, float] = {}
+    while queue and len(chosen) < limit:
+        loss, _, judged_in, names = heapq.heappop(queue)
+        if judged_in < model.rounds:
+            heapq.heappush(queue, (-model.promise(names), next(order), model.rounds, names))
+            continue
+        if loss >= 0:
+            break
+        gain = model.take(names)
+        if gain > 0:
+            offer(names ^ {name} for name in usable)
+            if len(names) > 1 and family.can_decide(names):
+                chosen[names] = gain
+    return chosen
