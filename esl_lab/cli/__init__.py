@@ -20,6 +20,8 @@ COMMANDS = {
     "compare": "Test the difference between two runs or prediction files",
     "results": "Write result files from runs that have finished",
     "report": "Rebuild reports/ from the result files",
+    "reproduce": "Train afresh, and check the figures against the result files",
+    "inputs": "Hash what specs depend on, for the DVC pipelines",
     "data": "List, fetch and check corpora",
     "ui": "Open the tracked runs in MLflow",
 }

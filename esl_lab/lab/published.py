@@ -83,9 +83,10 @@ def published_figure(task: str, corpus: str, system: str, variant: str = "") -> 
     return by_key.get((task, corpus, system, variant)) or by_key.get((task, corpus, system, ""))
 
 
-def cited_figures(task: str, corpus: str) -> list[Figure]:
-    """Other authors' results on a corpus."""
-    return [f for f in published().figures if f.is_cited and (f.task, f.corpus) == (task, corpus)]
+def specs_of_the_papers() -> list[str]:
+    return list(
+        dict.fromkeys(f.spec for f in published().figures if f.spec and f.corpus not in published().means)
+    )
 
 
 def error_reduction(score: float, baseline: float) -> float | None:

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from esl_lab.corpus.catalogue import CORPORA, Entry, find_entry
-from esl_lab.lab.published import Figure, RowKey, published, published_figure
+from esl_lab.lab.published import Figure, RowKey, published, published_figure, specs_of_the_papers
 from esl_lab.lab.results import Result, SystemResult
 
 MEASURED, NOT_RUN, CITED = "measured", "not run", "cited"
@@ -93,9 +93,10 @@ def figure_for(result: Result, system: SystemResult) -> Figure | None:
 def collect_rows(results: Sequence[Result]) -> dict[RowKey, Row]:
     """Systems that were scored on development data only are left out, as their scores chose settings."""
     figures = published().figures
-    of_the_papers = {figure.spec for figure in figures}
     rows: dict[RowKey, Row] = {}
-    for result in sorted(results, key=lambda result: result.name not in of_the_papers):
+    for result in sorted(
+        results, key=lambda result: result.name.removesuffix(".tuned") not in specs_of_the_papers()
+    ):
         for system in result.systems:
             if system.dev_only or (system.runs and system.part != "test"):
                 continue

@@ -1,0 +1,64 @@
+# The papers' four tables: `dvc repro`. The other pipelines are under pipelines/; see docs/reproducing.md.
+vars:
+  - papers:
+      specs:
+        - chunking_en
+        - chunking_en_fr
+        - chunking_pt
+        - clauses_en
+        - pos_pt
+        - pos_en
+        - parsing_pt
+        - parsing_pt_chunks
+        - quotes_globo
+        - coref_ontonotes_ar
+        - coref_ontonotes_zh
+        - coref_ontonotes_en
+
+stages:
+  inputs:
+    desc: Fetch the corpora, and hash each spec's settings, its corpus and the source that it can reach.
+    cmd: esl inputs pipelines/inputs/papers ${papers}
+    always_changed: true
+    outs:
+      - pipelines/inputs/papers: {cache: false}
+
+  run:
+    foreach: ${papers.specs}
+    do:
+      cmd: esl run experiments/${item}.yaml --skip-missing
+      deps:
+        - pipelines/inputs/papers/${item}.json
+      outs:
+        # Without `persist`, DVC would delete a result before finding that its corpus is missing.
+        - results/${item}.json: {cache: false, persist: true}
+
+  report:
+    cmd: esl report
+    deps:
+      - results
+      - esl_lab/lab/reports
+      - esl_lab/lab/analysis/canvas.py
+      - esl_lab/lab/analysis/plots.py
+      - esl_lab/lab/analysis/runs.py
+      - esl_lab/lab/contrasts.py
+      - esl_lab/lab/published.py
+      - esl_lab/lab/published.yaml
+      - esl_lab/lab/results.py
+      - esl_lab/metrics
+    outs:
+      - reports/README.md: &kept {cache: false, persist: true}
+      - reports/report.html: *kept
+      - reports/results.csv: *kept
+      - reports/curves.csv: *kept
+      - reports/tables: *kept
+      - reports/specs: *kept
+    metrics:
+      - reports/metrics.json: *kept
+
+plots:
+  - reports/curves.csv:
+      template: pipelines/curves.vl.json
+      x: epoch
+      y: dev_score
+      title: Learning curves

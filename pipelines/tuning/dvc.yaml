@@ -1,0 +1,31 @@
+# Studies on development data: `dvc repro pipelines/tuning/dvc.yaml:tune@NAME`. Commit the spec that one writes.
+vars:
+  - tuning:
+      specs:
+        - chunking_en
+        - chunking_en_fr
+        - chunking_pt
+        - clauses_en
+        - pos_pt
+        - pos_en
+        - parsing_ud_bosque
+        - coref_ontogum
+        - quotes_litbank
+
+stages:
+  inputs:
+    wdir: ../..
+    cmd: esl inputs pipelines/inputs/tuning --tuning ${tuning}
+    always_changed: true
+    outs:
+      - pipelines/inputs/tuning: {cache: false}
+
+  tune:
+    foreach: ${tuning.specs}
+    do:
+      wdir: ../..
+      cmd: esl tune experiments/${item}.yaml --output experiments/${item}.tuned.yaml
+      deps:
+        - pipelines/inputs/tuning/${item}.json
+      outs:
+        - experiments/${item}.tuned.yaml: {cache: false, persist: true}
