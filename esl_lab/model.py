@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from esl_lab.chain import fit_chain, make_link
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, SettingsError, suggestion
@@ -46,6 +48,8 @@ class Model:
         self.history: list[Epoch] = []
         self.best_epochs: dict[str, int] = {}
         """For each stage, the epoch whose weights were kept."""
+        self.links = [make_link(Model, *entry) for entry in self.settings.predicted.items()]
+        """The models that predict some of the input columns."""
         self._task: Task | None = None
 
     def __repr__(self) -> str:
@@ -116,6 +120,14 @@ class Model:
         def fit_once(
             examples: Corpus, held_out: Corpus | None, **options: Any
         ) -> tuple[Task, dict[str, int]]:
+            if settings.predicted:
+                chain = partial(fit_chain, Model, settings, examples, monitor or Monitor())
+                key = (
+                    examples.fingerprint,
+                    settings.model_dump_json(include={"columns", "predicted", "jackknife"}),
+                )
+                self.links, examples = cache.get(key, chain) if cache else chain()
+                held_out = None if held_out is None else self.inputs_of(held_out)
             shared = settings.model_dump_json(exclude={"seed", "learner", "features"})
             scope = cache and (self.task_name, examples.fingerprint, shared)
             training = Training(settings.seed, monitor or Monitor(), cache, scope, history=history, **options)
@@ -137,10 +149,16 @@ class Model:
         self._task, self.settings, self.history, self.best_epochs = task, settings, history, best_epochs
         return self
 
+    def inputs_of(self, corpus: Corpus) -> Corpus:
+        """The corpus as the task reads it, if its columns are named: with the linked models' predictions."""
+        for link in self.links:
+            corpus = link.predict(corpus)
+        return corpus
+
     def predict(self, corpus: Corpus) -> Corpus:
         """The corpus with predictions in the place of its answers, or in added columns."""
         task = self.task
-        corpus = name_columns(corpus, self.settings)
+        corpus = self.inputs_of(name_columns(corpus, self.settings))
         return corpus.with_columns(task.predict(corpus))
 
     def tag(self, sentences: Iterable[Sequence[str | Sequence[str]]]) -> list[list[str]]:
@@ -157,7 +175,15 @@ class Model:
         return self.evaluate(gold).score
 
     def save(self, path: PathLike) -> None:
-        state = {
+        write_model_file(path, self._to_state())
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        with read_model_file(path) as state:
+            return cls._from_state(state)
+
+    def _to_state(self) -> dict[str, Any]:
+        return {
             "task": self.task_name,
             "settings": self.settings.model_dump(mode="json"),
             # Without the times, so that a seed gives the same file.
@@ -165,19 +191,19 @@ class Model:
             "best_epochs": self.best_epochs,
             "learned": self.task.to_state(),
             "generators": {name: generator.to_state() for name, generator in self.task.generators.items()},
+            "links": [link._to_state() for link in self.links],
         }
-        write_model_file(path, state)
 
     @classmethod
-    def load(cls, path: PathLike) -> "Model":
-        with read_model_file(path) as state:
-            model = cls(state["task"], **state["settings"])
-            model.history = [Epoch(**epoch) for epoch in state["history"]]
-            model.best_epochs = state["best_epochs"]
-            task = model._task = model._task_class(model.settings)
-            task.restore(state["learned"])
-            for family in task.families():
-                task.generators[family.name] = Generator.from_state(family, state["generators"][family.name])
+    def _from_state(cls, state: Mapping[str, Any]) -> "Model":
+        model = cls(state["task"], **state["settings"])
+        model.history = [Epoch(**epoch) for epoch in state["history"]]
+        model.best_epochs = state["best_epochs"]
+        model.links = [cls._from_state(link) for link in state["links"]]
+        task = model._task = model._task_class(model.settings)
+        task.restore(state["learned"])
+        for family in task.families():
+            task.generators[family.name] = Generator.from_state(family, state["generators"][family.name])
         return model
 
 

@@ -50,7 +50,11 @@ def _is_treebank(lines: Lines) -> bool:
     """Whether most of the first tokens are numbered, and the first has a treebank's many columns."""
     first = [lines[line] for line in np.flatnonzero(~lines.is_blank & ~lines.starting_with("#"))[:10]]
     numbered = [line for line in first if _TREEBANK_LINE.match(line)]
-    return 2 * len(numbered) > len(first) and max(len(line.split()) for line in numbered) >= 8
+    return 2 * len(numbered) > len(first) and (
+        max(len(line.split()) for line in numbered) >= 8
+        # CoNLL-X's blind test files stop after FEATS.
+        or (first[0].startswith("1\t") and first[0].count("\t") == 5)
+    )
 
 
 def _parse_columns(lines: Lines, name: str) -> Corpus:

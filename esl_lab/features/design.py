@@ -93,7 +93,7 @@ def refuse_if_too_large(family: Family, templates: Sequence[Template], n_gold: i
     if sizes.sum() > memory_limit():
         costliest = max(range(len(templates)), key=lambda number: (sizes[number], combinations[number]))
         raise EslError(
-            f"the {len(templates):,} templates for {family.name} would need about {sizes.sum() / 1e9:.1f} GB, and "
-            f"this machine has {memory_limit() / 1e9:.1f} GB. The costliest is '{templates[costliest]}' "
-            f"({sizes[costliest] / 1e6:.0f} MB). Use fewer or shorter templates."
+            f"the {len(templates):,} templates for {family.name} would need about {sizes.sum() / 1e9:.1f} "
+            f"GB, and this machine has {memory_limit() / 1e9:.1f} GB. The costliest is "
+            f"'{templates[costliest]}' ({sizes[costliest] / 1e6:.0f} MB). Use fewer or shorter templates."
         )

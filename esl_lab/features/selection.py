@@ -135,7 +135,7 @@ def select_templates(
     limit: int,
     simplify: Callable[[Features], Features],
 ) -> dict[Features, float]:
-    """Up to `limit` conjunctions, starting from the `proposed` ones, with the bits per row that each saved."""
+    """Up to `limit` conjunctions, starting from the `proposed` ones, with the bits per row each saved."""
     model = _LogisticModel(rows, classes, family)
     sets = {feature.name for feature in family.features if feature.is_set}
     # Entries are (-promise, tie-breaker, round judged in, template); a stale promise is judged again.

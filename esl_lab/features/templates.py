@@ -11,7 +11,7 @@ BIAS = "bias"
 MAX_TEMPLATES = 20_000
 
 _SECTION = re.compile(r"\[([\w/-]+)\]")
-_CRFPP_LINE = re.compile(r"([UB])(?:[^\s:]*:.*)?")
+_CRFPP_LINE = re.compile(r"([UB])(?:[^\s:]*:.*|\w*%x.*)?")
 _CRFPP_MACRO = re.compile(r"%x\[\s*([+-]?\d{1,9})\s*,\s*(\d{1,9})\s*\]")
 
 

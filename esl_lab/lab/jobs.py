@@ -97,7 +97,8 @@ class Job:
         names = ("spec", "corpus", "data_status", "trials", "note", "point")
         gold = self.labels.gold_inputs
         if self.gold_columns is not None:
-            gold = [name for name in record.settings.get("inputs") or () if name in self.gold_columns]
+            inputs, predicted = record.settings.get("inputs") or (), record.settings.get("predicted") or ()
+            gold = [name for name in inputs if name in self.gold_columns and name not in predicted]
         return replace(record, gold_inputs=gold, **{name: getattr(self.labels, name) for name in names})
 
 

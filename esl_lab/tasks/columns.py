@@ -42,12 +42,16 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
     answers = (target, *defaults.also_predicted)
     if settings.inputs:
         inputs = list(dict.fromkeys(_find(name, names, "inputs") for name in settings.inputs))
-        if leaked := [name for name in inputs if name in answers]:
-            raise SettingsError("inputs", f"{leaked[0]!r} is what the model predicts")
     else:
         usual = defaults.plain_inputs if corpus.format == "columns" else defaults.treebank_inputs
         candidates = [name for name in names if name not in answers]
         inputs = [name for name in candidates if usual is None or name in usual] or candidates[:1]
+        if set(inputs) & set(settings.predicted):
+            # Gold lemmas or morphology would give a predicted tag away.
+            inputs = inputs[:1]
+    inputs = list(dict.fromkeys([*inputs, *settings.predicted]))
+    if leaked := [name for name in inputs if name in answers]:
+        raise SettingsError("inputs", f"{leaked[0]!r} is what the model predicts")
     return settings.model_copy(update={"columns": names, "inputs": inputs, "target": target})
 
 
@@ -92,20 +96,27 @@ def _find(name: str, names: list[str], key: str) -> str:
 def name_columns(corpus: Corpus, settings: Settings) -> Corpus:
     """The corpus with its columns named as in training, with or without its answers."""
     columns, inputs, target = settings.columns or [], settings.inputs or [], settings.target
+    given = [name for name in inputs if name not in settings.predicted]
     if corpus.format == "treebank":
         corpus = corpus.renamed(_treebank_names(list(corpus.columns), columns))
     elif not corpus.is_named:
-        layouts = (columns, [name for name in columns if name != target], inputs, [*inputs, str(target)])
+        layouts = (
+            columns,
+            [name for name in columns if name != target],
+            inputs,
+            [*inputs, str(target)],
+            given,
+        )
         layout = next((names for names in layouts if len(names) == len(corpus.columns)), None)
         if corpus.n_tokens == 0:
             return Corpus.from_sentences([[]] * len(corpus), inputs)
         if layout is None:
             raise EslError(
-                f"{corpus.name} has {len(corpus.columns)} column{'s' * (len(corpus.columns) > 1)}, but the model "
-                f"reads {', '.join(inputs)} and was trained on {', '.join(columns)}"
+                f"{corpus.name} has {len(corpus.columns)} column{'s' * (len(corpus.columns) > 1)}, but the "
+                f"model reads {', '.join(given)} and was trained on {', '.join(columns)}"
             )
         corpus = corpus.renamed(layout)
-    for name in inputs:
+    for name in given:
         if name not in corpus.columns:
             raise EslError(f"{corpus.name} has no {name!r} column, which the model reads")
     return corpus

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from esl_lab.features.settings import EfgSettings, FeatureSettings
 from esl_lab.learners.settings import LearnerSettings
@@ -18,6 +18,12 @@ def _as_names(value: Any) -> Any:
     return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
 
+def _not_one(folds: int) -> int:
+    if folds == 1:
+        raise ValueError("give 0, or at least 2 folds")
+    return folds
+
+
 Name = Annotated[str, BeforeValidator(_as_name)]
 Names = Annotated[list[Name], BeforeValidator(_as_names)]
 
@@ -30,6 +36,10 @@ class Settings(Section):
     """The columns that the model reads, by name or by number from 1."""
     target: Name | None = None
     """The column that it predicts."""
+    predicted: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Input columns that other models predict, in order, each with that model's `task` and settings."""
+    jackknife: Annotated[int, Field(ge=0, le=100), AfterValidator(_not_one)] = 5
+    """In how many folds those columns are predicted for training. 0 trains on the gold ones."""
     without: Names = Field(default_factory=list)
     """Basic features to leave out: `pos[1]`, `pos` for its whole window, or a pattern with `*`."""
     features: FeatureSettings = EfgSettings()

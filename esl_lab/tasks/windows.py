@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import kernel, lean_kernel
+from esl_lab.compiled.kernels import lean_kernel
 from esl_lab.features.rows import BasicFeature
 from esl_lab.tasks.lexicon import AFTER, BEFORE, Lexicon
 

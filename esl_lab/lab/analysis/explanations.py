@@ -48,7 +48,7 @@ def explain(model: Model, corpus: Corpus, sentence: int = 0, token: int | None =
     """The model's decisions in a sentence, or at one of its tokens. Both are counted from 0."""
     if not 0 <= sentence < len(corpus):
         raise EslError(f"there is no such sentence: {corpus.name} has {len(corpus):,}")
-    corpus = name_columns(corpus, model.settings)
+    corpus = model.inputs_of(name_columns(corpus, model.settings))
     start, end = corpus.offsets[sentence : sentence + 2].tolist()
     if token is not None and not 0 <= token < end - start:
         raise EslError(f"there is no such token: the sentence has {end - start:,}")

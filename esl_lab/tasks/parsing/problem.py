@@ -162,7 +162,7 @@ class Parser(Struct):
 
     @kernel
     def prune(self, sentences: Ints, beam: float, kept: Ints) -> None:
-        """Fill each token's row of `kept`, which starts as -1, with its best heads within `beam` of the top."""
+        """Fill each token's row of `kept`, at first all -1, with its best heads within `beam` of the top."""
         for sentence in sentences:
             parts, scores, _, _ = self.score(sentence)
             graph, start = parts.graph, self.reader.sentences.offsets[sentence]

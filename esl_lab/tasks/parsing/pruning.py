@@ -47,7 +47,7 @@ class Pruning:
         return self._completed(kept)
 
     def learn(self, family: Family, heads: Ints, training: Training) -> tuple[Generator, Candidates]:
-        """The pruner, and training candidates from pruners that never saw the sentence, plus its gold arcs."""
+        """The pruner, and each sentence's candidates: its gold arcs, and those of a pruner not shown it."""
         everything = np.arange(len(self.sentences.offsets) - 1)
         kept = self._no_heads()
         for number, fold in enumerate(np.array_split(everything, _FOLDS), start=1):

@@ -17,10 +17,12 @@ from esl_lab.metrics.attachment import score_attachments
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.parsing.features import ARCS, GRANDPARENTS, PRUNER, RELATIONS, SIBLINGS, TokenFeatures
 from esl_lab.tasks.parsing.labeller import Labeller, TreeReader
 from esl_lab.tasks.parsing.problem import NON_PROJECTIVE, PROJECTIVE, Candidates, Parser, PartReader
 from esl_lab.tasks.parsing.pruning import EVERY_ARC, Pruning, share_reachable
+from esl_lab.tasks.parsing.rivals import head_decisions
 from esl_lab.tasks.parsing.rows import Sentences
 from esl_lab.tasks.parsing.settings import ParseSettings
 
@@ -149,7 +151,7 @@ class ParseTask(Task):
     def _fit_relations(
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
     ) -> None:
-        """On gold trees, which also give the development score, so that the stages do not depend on each other."""
+        """On gold trees, in development too, so that the stages do not depend on each other."""
         settings, family = self.settings.labeller, self.tokens.families(self.relations)[RELATIONS]
         assert settings is not None
         numbers = {name: number for number, name in enumerate(self.relations)}
@@ -237,6 +239,13 @@ class ParseTask(Task):
             predicted[DEPREL] = Column(np.zeros(len(heads), np.int32), ["_"])
         return predicted
 
+    def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
+        one = corpus.select([sentence])
+        reader = self.pruned_reader(self.tokens.encode(_within_limit(one)))
+        parser = self.parser(reader, self.generators, np.zeros(0, np.int32))
+        words = self._words(one).strings()
+        return list(head_decisions(parser, words, int(corpus.offsets[sentence])))
+
     def _words(self, corpus: Corpus) -> Column:
         return corpus["word" if "word" in corpus.columns else (self.settings.inputs or [])[0]]
 
@@ -271,7 +280,7 @@ def _within_limit(corpus: Corpus) -> Corpus:
     lengths = np.diff(corpus.offsets)
     if lengths.max(initial=0) > MAX_SENTENCE_LENGTH:
         raise EslError(
-            f"{corpus.locate(corpus.offsets[lengths.argmax()])}: a sentence of {lengths.max():,} tokens is over the "
-            f"parser's limit of {MAX_SENTENCE_LENGTH:,}. Split it into sentences."
+            f"{corpus.locate(corpus.offsets[lengths.argmax()])}: a sentence of {lengths.max():,} tokens is "
+            f"over the parser's limit of {MAX_SENTENCE_LENGTH:,}. Split it into sentences."
         )
     return corpus

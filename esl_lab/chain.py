@@ -1,0 +1,66 @@
+"""Input columns that other models predict, as when a tagger feeds a parser."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
+
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError, SettingsError
+from esl_lab.learners.monitor import Epoch, Monitor
+from esl_lab.tasks.settings import Settings
+
+
+class Link(Protocol):
+    def fit(self, train: Corpus, *, monitor: Monitor) -> Any: ...
+
+    def predict(self, corpus: Corpus) -> Corpus: ...
+
+
+LinkT = TypeVar("LinkT", bound=Link)
+
+
+class _Prefixed(Monitor):
+    def __init__(self, monitor: Monitor, prefix: str) -> None:
+        self.monitor, self.prefix = monitor, prefix
+
+    def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
+        self.monitor.stage_started(f"{self.prefix}/{stage}", epochs, n_examples)
+
+    def examples_done(self, count: int) -> None:
+        self.monitor.examples_done(count)
+
+    def epoch_finished(self, epoch: Epoch) -> None:
+        self.monitor.epoch_finished(replace(epoch, stage=f"{self.prefix}/{epoch.stage}"))
+
+
+def make_link(new_model: Callable[..., LinkT], column: str, given: Mapping[str, Any]) -> LinkT:
+    """The unfitted model for one entry of `predicted`. Its task is the column's name unless it says."""
+    try:
+        return new_model(**{"task": column, **given, "target": column})
+    except SettingsError as error:
+        raise SettingsError(f"predicted.{column}.{error.key}", error.problem) from None
+
+
+def fit_chain(
+    new_model: Callable[..., LinkT], settings: Settings, train: Corpus, monitor: Monitor
+) -> tuple[list[LinkT], Corpus]:
+    """A model for each predicted column, in order, and the corpus that the next stage learns from.
+
+    With `jackknife` folds, each sentence's columns come from models that never saw it, so that they are
+    as noisy in training as they will be in use.
+    """
+    links = []
+    for column, given in settings.predicted.items():
+        if column not in train.columns:
+            raise EslError(f"{train.name} has no {column!r} column to learn from")
+        links.append(make_link(new_model, column, given))
+        links[-1].fit(train, monitor=_Prefixed(monitor, column))
+        folds = []
+        for fold in range(settings.jackknife):
+            rest, held_out = train.split(settings.jackknife, fold)
+            link = make_link(new_model, column, given)
+            link.fit(rest, monitor=_Prefixed(monitor, f"{column}/fold{fold + 1}"))
+            folds.append(link.predict(held_out)[column])
+        if folds:
+            train = train.with_columns({column: Column.concat(folds)})
+    return links, train

@@ -1,0 +1,43 @@
+"""For each word, the best tree that would give it another head."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from esl_lab.arrays import Ints
+from esl_lab.decoders.arc_graph import tree_parts
+from esl_lab.tasks.decisions import Choice, Decision, Part
+from esl_lab.tasks.parsing.features import ARCS, GRANDPARENTS, SIBLINGS
+from esl_lab.tasks.parsing.problem import Parser
+
+
+def head_decisions(parser: Parser, words: Sequence[str], start: int) -> Iterator[Decision]:
+    """For a parser of one sentence, which starts at token `start`. A rival may change other heads too."""
+    parts, arcs, siblings, grandparents = parser.score(0)
+    graph, families = (
+        parts.graph,
+        {ARCS: parts.arcs, SIBLINGS: parts.siblings, GRANDPARENTS: parts.grandparents},
+    )
+    bounds = np.cumsum([0, len(arcs), len(siblings), len(grandparents)])
+    # Finite, so that a tree still exists when a word has no other head.
+    penalty = 1 + 4 * sum(np.abs(scores).sum() for scores in (arcs, siblings, grandparents))
+
+    def choice(word: int, own: Ints, other: Ints) -> Choice:
+        differing = np.setdiff1d(*(tree_parts(graph, tree, len(siblings) > 0) for tree in (own, other)))
+        found = []
+        for (name, rows), first, last in zip(families.items(), bounds, bounds[1:], strict=False):
+            for row in (differing[(differing >= first) & (differing < last)] - first).tolist():
+                elsewhere = name == ARCS and row != own[word]
+                found.append(
+                    Part(name, rows, row, 0, f"at {words[graph.modifiers[row] - 1]}" if elsewhere else "")
+                )
+        head = graph.heads[own[word]]
+        return Choice(f"{words[head - 1]} ({head})" if head else "the root", found)
+
+    best = parser.best_arcs((parts, arcs, siblings, grandparents))
+    for word, arc in enumerate(best.tolist()):
+        changed = arcs.copy()
+        changed[arc] -= penalty
+        rival = parser.best_arcs((parts, changed, siblings, grandparents))
+        if rival[word] != arc:
+            yield Decision(start + word, choice(word, best, rival), choice(word, rival, best))
