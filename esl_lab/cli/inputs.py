@@ -19,5 +19,6 @@ def command(
     from esl_lab.lab.inputs import write_inputs
     from esl_lab.lab.specs import load_spec
 
-    for spec in write_inputs(folder, [load_spec(f"experiments/{name}.yaml") for name in names], tuning):
+    specs = [load_spec(f"experiments/{name}.yaml", tuned=not tuning) for name in names]
+    for spec in write_inputs(folder, specs, tuning):
         print(f"{spec.name}: the corpus {spec.corpus_name} is missing", file=sys.stderr)

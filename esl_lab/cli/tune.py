@@ -32,7 +32,7 @@ def command(
     from esl_lab.lab.text_tables import text_table
     from esl_lab.lab.timing import announcing_compilation
 
-    loaded = load_spec(spec, overrides or ()).only(systems or ())
+    loaded = load_spec(spec, overrides or (), tuned=False).only(systems or ())
     path = tuned_path(loaded, output)
     with announcing_compilation():
         studies = tune_spec(

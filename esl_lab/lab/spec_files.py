@@ -65,17 +65,28 @@ def find_spec(name: PathLike, folder: Path = Path()) -> Path:
     raise EslError(f"{path} is neither a file nor a built-in spec. {suggestion(path.stem, builtin)}")
 
 
-def read_layers(path: Path) -> list[Layer]:
-    """The file and those that it extends, the most basic first."""
+def _read_layer(path: Path) -> Layer:
+    text = read_text(path)
+    values = parse_yaml(text, str(path))
+    if not isinstance(values, dict):
+        raise EslError(f"{path} is not a spec: it must map keys such as task and corpus to their values")
+    return Layer(str(path), with_absolute_paths(values, path.parent), text)
+
+
+def read_layers(path: Path, tuned: bool = True) -> list[Layer]:
+    """The file and those that it extends, the most basic first, each followed by its `tuned` settings."""
     layers: list[Layer] = []
     seen: list[Path] = []
     while path.resolve() not in seen:
         seen.append(path.resolve())
-        text = read_text(path)
-        values = parse_yaml(text, str(path))
-        if not isinstance(values, dict):
-            raise EslError(f"{path} is not a spec: it must map keys such as task and corpus to their values")
-        layers.insert(0, Layer(str(path), with_absolute_paths(values, path.parent), text))
+        layers.insert(0, _read_layer(path))
+        wants_tuned = layers[0].values.pop("tuned", False)
+        if not isinstance(wants_tuned, bool):
+            raise EslError(f"{layers[0].place(['tuned'])}: tuned: give true or false, not {wants_tuned!r}")
+        best = path.with_suffix(".tuned.yaml")
+        if tuned and wants_tuned and best.exists() and best.resolve() not in seen:
+            layers.insert(1, _read_layer(best))
+            layers[1].values.pop("extends", None)
         if (base := layers[0].values.pop("extends", None)) is None:
             return layers
         try:

@@ -78,10 +78,13 @@ def locating(layers: Sequence[Layer], system: str | None = None) -> Iterator[Non
         raise located(error, layers, system) from None
 
 
-def load_spec(name: PathLike, overrides: Sequence[str] = ()) -> Spec:
-    """Read and check a file or a built-in spec. Each override is `KEY=VALUE`, as `--set` takes it."""
+def load_spec(name: PathLike, overrides: Sequence[str] = (), tuned: bool = True) -> Spec:
+    """Read and check a file or a built-in spec. Each override is `KEY=VALUE`, as `--set` takes it.
+
+    A study starts from the spec as it was written, so it asks not to have the `tuned` settings.
+    """
     path, given = find_spec(name), parse_overrides(overrides)
-    layers = read_layers(path)
+    layers = read_layers(path, tuned)
     values: dict[str, Any] = {}
     for layer in layers:
         values = _lay_over(values, layer.values | {"name": layer.values.get("name", path.stem)}, layers)

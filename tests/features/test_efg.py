@@ -113,10 +113,11 @@ def test_rare_values_share_a_branch():
 
 
 def test_a_feature_that_another_settles_leaves_the_template():
-    word, other = draws(40, 2)
-    columns, classes = {"word": word, "suffix": word // 20, "other": other}, (word >= 20) & (word % 5 > 0) & other
-    assert any("word suffix" in name for name in induce(columns, classes, simplify=False)[0])
-    assert not any("word suffix" in name for name in induce(columns, classes)[0])
+    word, other = draws(8, 2)
+    # The suffix has the best ratio, so it is the root, and the word splits one of its branches.
+    columns, classes = {"word": word, "suffix": word // 4, "other": other}, word >= 5
+    assert "word suffix" in induce(columns, classes, simplify=False)[0]
+    assert "word suffix" not in induce(columns, classes)[0]
 
 
 def test_selection_finds_what_no_split_gains_from_and_passes_over_noise():

@@ -160,7 +160,7 @@ def tune_spec(
     on_study: Callable[[StudyResult], None] | None = None,
 ) -> list[StudyResult]:
     """Bring each system's study to `trials` trials, or the spec's number. One failure spares the rest."""
-    spec = spec if isinstance(spec, Spec) else load_spec(spec)
+    spec = spec if isinstance(spec, Spec) else load_spec(spec, tuned=False)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     spaces = []
     for system in spec.declared:

@@ -35,9 +35,9 @@ class ChunkTask(TaggingTask):
     settings_class: ClassVar[type[TaggingSettings]] = ChunkSettings
     column_defaults = ColumnDefaults(target="chunk", treebank_inputs=("word", "pos"))
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 15, "margin": 50}},
-        "manual": {"learner": {"epochs": 15, "margin": 100}},
-        "efg": {"learner": {"epochs": 15, "margin": 50}, "features": {"damping": 0.5}},
+        "basic": {"learner": {"epochs": 15, "margin": 15}},
+        "manual": {"learner": {"epochs": 15, "margin": 30}},
+        "efg": {"learner": {"epochs": 15, "margin": 50}, "features": {"damping": 0.5, "max_templates": 80}},
         "kernel": {"learner": {"epochs": 15, "margin": 50}, "features": {"scale": 0.3}},
     }
     file_scheme: str

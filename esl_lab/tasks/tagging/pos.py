@@ -22,7 +22,7 @@ class PosTask(TaggingTask):
         "manual": {"learner": {"epochs": 8, "margin": 30}},
         "efg": {
             "learner": {"epochs": 8, "margin": 30},
-            "features": {"damping": 0.5, "max_length": 2, "max_templates": 20},
+            "features": {"damping": 0.5, "max_length": 2, "trees": 10, "max_templates": 25},
         },
         "kernel": {"learner": {"epochs": 8, "margin": 50}, "features": {"scale": 0.3}},
     }
