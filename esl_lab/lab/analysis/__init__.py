@@ -16,7 +16,7 @@ _CONTENTS = {
         "plot_templates",
     ),
     "runs": ("curve_table", "load_model", "run_table", "tracked_runs"),
-    "sentences": ("draw_dependencies",),
+    "sentences": ("draw_dependencies", "draw_spans"),
     "templates": (
         "compare_templates",
         "heaviest_features",

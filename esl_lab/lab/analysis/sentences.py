@@ -6,7 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from esl_lab.arrays import Floats
+from esl_lab.corpus.brackets import read_brackets
 from esl_lab.corpus.formats import as_numbers
+from esl_lab.corpus.schemes import checked_tags, read_spans
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.lab.analysis.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled
@@ -95,4 +97,39 @@ def draw_dependencies(gold: Corpus, predicted: Corpus | None = None, sentence: i
             axes.plot(end, foot + sign * 0.02, marker="v" if sign > 0 else "^", color=colour, markersize=4)
             if label:
                 _label(axes, (start + end) / 2, top, label, RED if label != other[2] else colour)
+    return picture
+
+
+def _spans(sentence: Corpus, column: str | None) -> list[Link]:
+    """Innermost first, so that of two spans with one extent the outer is drawn further out."""
+    name = column or list(sentence.columns)[-1]
+    if any(tag.startswith(("(", "*")) for tag in sentence[name].values):
+        spans = read_brackets(sentence, name)
+    else:
+        spans = read_spans(checked_tags(sentence, name), sentence.offsets)
+    return list(zip(spans.starts.tolist(), spans.ends.tolist(), spans.types.strings(), strict=True))[::-1]
+
+
+@styled
+def draw_spans(
+    gold: Corpus, predicted: Corpus | None = None, sentence: int = 0, column: str | None = None
+) -> Picture:
+    """Clauses or chunks, and perhaps predicted ones under them. Missed and wrong spans are red.
+
+    `column` holds brackets or span tags. By default it is the last one.
+    """
+    sides = _one_sentence(gold, predicted, sentence)
+    words, analyses = words_of(sides[0]).strings(), [_spans(side, column) for side in sides]
+    levels = [levels_of([span[:2] for span in spans], len(words)) for spans in analyses]
+    least_widths = [1] * len(words)
+    for start, end, label in (span for spans in analyses for span in spans):
+        least_widths[start] = max(least_widths[start], len(label) + 1 if end == start + 1 else 0)
+    picture, axes, edges, line = _lay_out(words, least_widths, levels)
+    for spans, others, heights, sign in zip(analyses, reversed(analyses), levels, (1, -1), strict=False):
+        for span, level in zip(spans, heights, strict=True):
+            colour = BLUE if span in others else RED
+            left, right, top = edges[span[0]] + 0.04, edges[span[1]] - 0.04, line + sign * _LEVEL * level
+            foot = top - sign * 0.1
+            axes.plot([left, left, right, right], [foot, top, top, foot], color=colour, linewidth=0.9)
+            _label(axes, (left + right) / 2, top, span[2], colour)
     return picture
