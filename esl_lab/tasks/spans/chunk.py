@@ -10,6 +10,8 @@ from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.spans.task import SpanSettings, SpanTask
 from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks
 
+_LEARNER = {"epochs": 12, "margin": 5, "filter_margin": 15}
+
 
 class SpanChunkSettings(SpanSettings):
     method: Literal["filter_rank"] = "filter_rank"
@@ -23,10 +25,10 @@ class SpanChunkTask(SpanTask):
     settings_class = SpanChunkSettings
     column_defaults = ChunkTask.column_defaults
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 15}},
-        "manual": {"learner": {"epochs": 15}},
-        "efg": {"learner": {"epochs": 15}, "features": {"damping": 0.5, "max_templates": 60}},
-        "kernel": {"learner": {"epochs": 15}},
+        "basic": {"learner": {"epochs": 12}},
+        "manual": {"learner": _LEARNER},
+        "efg": {"learner": _LEARNER, "features": {"damping": 0.5, "max_templates": 60}},
+        "kernel": {"learner": _LEARNER, "features": {"scale": 0.2}},
     }
     nests = False
     file_scheme: str

@@ -12,6 +12,7 @@ from esl_lab.metrics.spans import score_spans
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.spans.task import SpanSettings, SpanTask
 
+_LEARNER = {"epochs": 15, "margin": 30, "filter_margin": 60}
 _COUNTED = ("finite", "infinitive", "relative", "comma", "conjunction", "quote")
 
 
@@ -21,12 +22,9 @@ class ClauseTask(SpanTask):
     column_defaults = ColumnDefaults(target="clause", treebank_inputs=("word", "pos"))
     defaults: ClassVar = {
         "basic": {"learner": {"epochs": 15}},
-        "manual": {"learner": {"epochs": 15}},
-        "efg": {
-            "learner": {"epochs": 15, "filter_margin": 30},
-            "features": {"damping": 0.7, "max_templates": 80},
-        },
-        "kernel": {"learner": {"epochs": 15}},
+        "manual": {"learner": _LEARNER},
+        "efg": {"learner": _LEARNER, "features": {"damping": 0.7, "max_templates": 80}},
+        "kernel": {"learner": _LEARNER, "features": {"scale": 0.2}},
     }
     nests = True
     max_words = 1000
@@ -37,6 +35,7 @@ class ClauseTask(SpanTask):
         return dict.fromkeys([f"{word}.lower", *others], "-2..2")
 
     def default_gap_features(self) -> list[str]:
+        counted = _COUNTED if self.settings.markers is None else self.markers
         return [
             *(
                 f"before.{name}"
@@ -54,7 +53,7 @@ class ClauseTask(SpanTask):
                 f"after.{name}"
                 for name in ("units[0]", "units.first2", "units.first3", "heads[0]", "verbs[0]")
             ),
-            *(f"{side}.markers.count.{name}" for side in ("before", "after") for name in _COUNTED),
+            *(f"{side}.markers.count.{name}" for side in ("before", "after") for name in counted),
         ]
 
     def default_span_features(self, of_words: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """From the names of basic features, such as `inside.markers.last2`, to the tables of a describer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from esl_lab.arrays import Ints
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, suggestion
 from esl_lab.features.rows import BasicFeature
-from esl_lab.tasks.lexicon import UNSEEN, Lexicon
+from esl_lab.tasks.lexicon import UNSEEN, Lexicon, split_attribute
 from esl_lab.tasks.spans import describer as tables
 from esl_lab.tasks.spans.describer import SpanDescriber
 from esl_lab.tasks.spans.markers import DERIVED, SKIP
@@ -92,6 +92,18 @@ class FeatureNames:
     def attributes(self) -> tuple[str, ...]:
         probed = [probe.attribute for probe in self.gap_probes + self.span_probes]
         return tuple(dict.fromkeys([attribute for attribute, _ in self.window] + probed))
+
+    def check(self, inputs: Sequence[str], markers: Collection[str]) -> None:
+        """A misspelt marker would be counted as never there."""
+        for attribute in self.attributes:
+            split_attribute(attribute, [*inputs, *DERIVED])
+        for probe in self.gap_probes + self.span_probes:
+            if (
+                probe.attribute == "markers"
+                and "markers" not in inputs
+                and probe.counted not in ("", *markers)
+            ):
+                raise EslError(f"no marker is called {probe.counted!r}. {suggestion(probe.counted, markers)}")
 
 
 class _Stream:

@@ -11,7 +11,7 @@ from pydantic import Field
 from esl_lab.arrays import Ints, owners_of
 from esl_lab.corpus.schemes import Spans
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.features.rows import Family
 from esl_lab.learners.binary import Votes, check_voting, predictor, refuse_to_explain_votes
 from esl_lab.learners.blocks import timed_blocks
@@ -127,15 +127,31 @@ class SpanTask(Task):
     def _choose_features(self) -> None:
         """Those that the settings list, and any other that a user's own template names."""
         settings = self.settings
-        window = window_of(settings.basic_features or self.default_window())
+        for name, rules in (settings.markers or {}).items():
+            columns = ["word", *settings.inputs[1:]]
+            if unknown := [column for rule in rules for column in rule if column not in columns]:
+                hint = suggestion(unknown[0], columns)
+                raise SettingsError(f"markers.{name}", f"{unknown[0]!r} is not an input column. {hint}")
+        offsets = window_of(settings.basic_features or self.default_window())
+        window = [f"{attribute}[{offset}]" for attribute, offset in offsets]
         gaps = self.default_gap_features() if settings.gap_features is None else settings.gap_features
-        self.of_words = [f"{attribute}[{offset}]" for attribute, offset in window] + gaps
+        self.of_words = window + gaps
         self.of_spans = list(settings.span_features or self.default_span_features(self.of_words))
+        sources: list[tuple[str, Sequence[str], Sequence[str]]] = [
+            ("basic_features", window, []),
+            ("gap_features", gaps, []),
+            ("span_features", [], self.of_spans),
+        ]
+        for key, of_words, of_spans in sources:
+            try:
+                FeatureNames.parse(of_words, of_spans).check(settings.inputs, self.markers)
+            except EslError as error:
+                raise SettingsError(key, str(error)) from None
         if getattr(settings.features, "templates", None) is not None:
             for template in self.written_templates:
-                named = ([], template.features) if template.family == SPANS else (template.features, [])
+                named = ((), template.features) if template.family == SPANS else (template.features, ())
                 try:
-                    FeatureNames.parse(*named)
+                    FeatureNames.parse(*named).check(settings.inputs, self.markers)
                 except EslError as error:
                     raise EslError(f"{template.place}: {error}") from None
                 self.of_words += named[0]
