@@ -54,7 +54,8 @@ class Range(Section):
 
 
 class Tuning(Section):
-    trials: int = Field(default=20, ge=1, le=100_000)
+    trials: int = Field(default=20, ge=0, le=100_000)
+    """0 leaves the system as it is written."""
     space: dict[str, Any] = Field(default_factory=dict)
     """Each dotted setting's `Range`, or its list of choices."""
     seed: int = Field(default=0, ge=0)

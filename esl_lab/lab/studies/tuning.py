@@ -162,14 +162,17 @@ def tune_spec(
     """Bring each system's study to `trials` trials, or the spec's number. One failure spares the rest."""
     spec = spec if isinstance(spec, Spec) else load_spec(spec, tuned=False)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
+    systems = [system for system in spec.declared if system.options.tune.trials]
+    if not systems:
+        raise EslError(f"{spec.path}: there is nothing to tune, as tune.trials is 0")
     spaces = []
-    for system in spec.declared:
+    for system in systems:
         with locating(spec.layers, system.key):
             spaces.append(space_of(system))
     splits = load_splits(spec, spec.folds[0])
     results, failures = [], []
     with open_runner(spec, jobs, scheduler, quiet) as runner:
-        for system, axes in zip(spec.declared, spaces, strict=True):
+        for system, axes in zip(systems, spaces, strict=True):
             try:
                 results.append(_Study(runner, system, axes, splits).run(trials or system.options.tune.trials))
             except _CannotStart as error:
