@@ -3,6 +3,7 @@ description: >-
   words, spelling and POS tags.
 task: chunk
 corpus: conll2000
+tuned: true
 seeds: [0, 1, 2]
 method: filter_rank
 basic_features: {word.lower: -2..2, word.shape: -1..1, word.suffix2: 0, word.suffix3: 0, word.prefix3: 0, pos: -2..2}
@@ -22,9 +23,10 @@ systems:
     note: "As published: the kernel (a·b + 1)², no margins and no tuning. Its peer is fr_efg (no margins)."
     features: &kernel {kind: kernel, degree: 2, scale: 1}
     learner: &plain {margin: 0, filter_margin: 0}
-  fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain}
+    tune: &untuned {trials: 0}
+  fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain, tune: *untuned}
   bi_chunker:
     note: "As published: the kernel (a·b + 1)², no margin and no tuning."
     method: greedy
     features: *kernel
-    tune: {space: {learner.filter_margin: null}}
+    tune: *untuned

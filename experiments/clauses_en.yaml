@@ -3,6 +3,7 @@ description: >-
   functions trained as classifiers online, in batch and as SVMs. All share their basic features.
 task: clause
 corpus: conll2001
+tuned: true
 seeds: [0, 1, 2]
 learner: {epochs: 15, patience: 3}
 tune:
@@ -31,6 +32,7 @@ systems:
     note: "As published: the kernel (a·b + 1)², no margins and no tuning. Its peer is fr_efg (no margins)."
     features: {kind: kernel, degree: 2, scale: 1}
     learner: &plain {epochs: 20, patience: 4, margin: 0, filter_margin: 0}
-  fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain}
-  co_vp-plain: {extends: co_vp, system: co_vp, variant: no margins, learner: *plain}
-  cb_vp-plain: {extends: cb_vp, system: cb_vp, variant: no margins, learner: *plain}
+    tune: &untuned {trials: 0}
+  fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain, tune: *untuned}
+  co_vp-plain: {system: co_vp, variant: no margins, learner: {<<: *plain, feedback: local}, tune: *untuned}
+  cb_vp-plain: {system: cb_vp, variant: no margins, learner: {<<: *plain, feedback: batch}, tune: *untuned}

@@ -5,6 +5,7 @@ vars:
         - chunking_en
         - chunking_en_fr
         - chunking_pt
+        - chunking_pt_bosque
         - clauses_en
         - pos_pt
         - pos_en
