@@ -23,6 +23,7 @@ COMMANDS = {
     "reproduce": "Train afresh, and check the figures against the result files",
     "inputs": "Hash what specs depend on, for the DVC pipelines",
     "data": "List, fetch and check corpora",
+    "notebooks": "Open the notebooks in JupyterLab",
     "ui": "Open the tracked runs in MLflow",
 }
 

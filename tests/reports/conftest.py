@@ -1,6 +1,12 @@
+from pathlib import Path
+
 import pytest
 
+from esl_lab.corpus.catalogue.sample import synthetic_chunks
+from esl_lab.corpus.formats import render_corpus
+
 TINY = """\
+name: reported
 task: chunk
 corpus: {train: ../train.txt, test: ../test.txt}
 basic_features: {word: -1..1, pos: -1..1}
@@ -14,11 +20,18 @@ systems:
 
 
 @pytest.fixture
+def edit():
+    def edit(path, old, new):
+        text = Path(path).read_text()
+        assert old in text
+        Path(path).write_text(text.replace(old, new, 1))
+
+    return edit
+
+
+@pytest.fixture
 def project(tmp_path, monkeypatch):
     """The working folder: a project with a small corpus and `experiments/tiny.yaml`."""
-    from esl_lab.corpus.catalogue.sample import synthetic_chunks
-    from esl_lab.corpus.formats import render_corpus
-
     (tmp_path / "pyproject.toml").touch()
     for seed, name in enumerate(["train.txt", "test.txt"]):
         (tmp_path / name).write_text(render_corpus(synthetic_chunks(80, seed)))

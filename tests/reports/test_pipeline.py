@@ -25,10 +25,6 @@ def listed(pipeline):
     return YAML(typ="safe").load(ROOT / pipeline)["vars"][0][PIPELINES[pipeline]]["specs"]
 
 
-def edit(path, old, new):
-    Path(path).write_text(Path(path).read_text().replace(old, new, 1))
-
-
 def test_the_default_pipeline_is_the_papers_tables():
     assert sorted(listed("dvc.yaml")) == sorted(specs_of_the_papers())
 
@@ -60,7 +56,7 @@ def test_a_spec_reaches_its_own_task_and_no_other(project):
     assert "tasks/tagging/greedy.py" in reached("method=greedy") - files
 
 
-def test_inputs_change_with_what_can_change_a_result_and_nothing_else(project):
+def test_inputs_change_with_what_can_change_a_result_and_nothing_else(project, edit):
     def changed_by(path, old, new):
         before = inputs_of(load_spec("experiments/child.yaml"))
         edit(path, old, new)
@@ -82,7 +78,7 @@ def test_inputs_change_with_what_can_change_a_result_and_nothing_else(project):
 
 
 @pytest.fixture
-def dvc(project, tmp_path_factory):
+def dvc(project, edit, tmp_path_factory):
     """Runs DVC on the project's real pipeline files, with tiny specs in their lists."""
     (project / ".dvc").mkdir()
     shutil.copy(ROOT / ".dvc/config", project / ".dvc")
@@ -118,7 +114,7 @@ def stages_run(output):
     return [line.split("'")[1] for line in output.splitlines() if line.startswith("Running stage")]
 
 
-def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc):
+def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit):
     assert sorted(stages_run(dvc("repro"))) == ["inputs", "report", "run@licensed", "run@tiny"]
     assert "conllx_portuguese,efg,,not run" in Path("reports/results.csv").read_text()
     dvc("add", ".", program="git")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from esl_lab.arrays import Ints
 from esl_lab.corpus.table import Corpus
-from esl_lab.display import html_paragraph
+from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError
 from esl_lab.features.conjunctions import Conjunctions
 from esl_lab.features.dual import DualScorer
@@ -41,7 +41,8 @@ class Explanation:
         return f"{self.word}: {self.chosen} beats {self.rival} by {self.lead:.1f}"
 
     def _repr_html_(self) -> str:
-        return html_paragraph(repr(self)) + self.features.head(_SHOWN).to_html(float_format="{:.1f}".format)
+        shown = self.features.head(_SHOWN).round(1)
+        return html_paragraph(repr(self)) + html_table(shown.to_numpy().tolist(), list(shown.columns))
 
 
 def explain(model: Model, corpus: Corpus, sentence: int = 0, token: int | None = None) -> list[Explanation]:

@@ -61,7 +61,7 @@ def tracked_runs(name: str, trials: bool = False) -> list[RunRecord]:
     return [load_record(store, run.info.run_id) for run in reversed(store.search([known[name]], query))]
 
 
-def _records(runs: Runs) -> list[RunRecord]:
+def records_of(runs: Runs) -> list[RunRecord]:
     return tracked_runs(runs) if isinstance(runs, str) else list(runs)
 
 
@@ -75,7 +75,7 @@ def run_table(runs: Runs) -> pd.DataFrame:
 
     `score` is on test data if the run opened it, as `scored_on` says.
     """
-    records = _records(runs)
+    records = records_of(runs)
     settings = [flatten(record.settings) | flatten(record.point) for record in records]
     varied = [
         key
@@ -96,7 +96,7 @@ def curve_table(runs: Runs, stage: str = MAIN_STAGE) -> pd.DataFrame:
         _names(record)
         | {"epoch": epoch.number, **{name: getattr(epoch, name) for name in names}, **epoch.extra}
         | {"run_id": record.run_id}
-        for record in _records(runs)
+        for record in records_of(runs)
         for epoch in record.history
         if epoch.stage == stage
     ]
