@@ -31,6 +31,9 @@ def command(
         int, Option(min=0, max=65535, metavar="N", help="If it is taken, a near one is used.")
     ] = 8888,
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page.")] = True,
+    allow_root: Annotated[
+        bool, Option("--allow-root", help="JupyterLab refuses to run as root without it.")
+    ] = False,
 ) -> None:
     """Open the notebooks in JupyterLab, on this machine only, until Ctrl-C."""
     folder = own_notebooks()
@@ -46,5 +49,6 @@ def command(
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
         *([] if browser else ["--no-browser"]),
+        *(["--allow-root"] if allow_root else []),
     ]
     os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *options])

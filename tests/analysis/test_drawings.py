@@ -52,10 +52,10 @@ def test_a_curve_is_the_mean_of_its_runs():
 
 @pytest.mark.parametrize(
     ("gold", "predicted", "wrong"),
-    [("B-NP I-NP B-VP", "B-NP B-ADVP B-VP", ["NP", "NP", "ADVP"]), ("(S* (T*T) *S)", "(S* * *S)", ["T"])],
+    [("B-NP I-NP B-VP", "B-NP B-ADVP B-VP", ["ADVP", "NP", "NP"]), ("(S* (T*T) *S)", "(S* * *S)", ["T"])],
 )
 def test_spans_on_one_side_only_are_red(gold, predicted, wrong):
     sides = [
         Corpus.from_sentences([list(zip("abc", tags.split(), strict=True))]) for tags in (gold, predicted)
     ]
-    assert red_texts(analysis.draw_spans(*sides)) == wrong
+    assert sorted(red_texts(analysis.draw_spans(*sides))) == wrong

@@ -18,7 +18,7 @@ MAX_TOKENS = 150
 _LETTER, _LEVEL, _LEFT = 0.075, 0.24, 0.85
 
 Link = tuple[int, int, str]
-"""From one token to another, with a label. An arc from the root starts at -1."""
+"""An arc's head, or -1 for the root, and dependent; or a span's start and end. Then its label."""
 
 
 def _one_sentence(gold: Corpus, predicted: Corpus | None, sentence: int) -> list[Corpus]:

@@ -94,9 +94,7 @@ def collect_rows(results: Sequence[Result]) -> dict[RowKey, Row]:
     """Systems that were scored on development data only are left out, as their scores chose settings."""
     figures = published().figures
     rows: dict[RowKey, Row] = {}
-    for result in sorted(
-        results, key=lambda result: result.name.removesuffix(".tuned") not in specs_of_the_papers()
-    ):
+    for result in sorted(results, key=lambda result: result.name not in specs_of_the_papers()):
         for system in result.systems:
             if system.dev_only or (system.runs and system.part != "test"):
                 continue
