@@ -78,6 +78,15 @@ def test_closing_brackets_come_back_as_the_training_file_writes_them():
     ]
 
 
+def test_a_third_column_that_holds_no_chunks_is_a_plain_input(model):
+    corpus = parse_corpus("go VB go (S*\n, , , *\nnow RB now *S)\n\n" * 10)
+    plain = Model("clause").fit(corpus)
+    assert "comma" in plain.task.lexicon.values["markers"]
+    assert plain.score(corpus) == 100
+    with pytest.raises(EslError, match="line 1: 'go' is not a span tag"):
+        model.predict(corpus)
+
+
 def test_short_and_empty_inputs_are_predicted(model):
     assert [len(tags) for tags in model.tag([[("x", "y", "O")], []])] == [1, 0]
     assert model.tag([]) == []

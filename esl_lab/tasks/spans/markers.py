@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints
-from esl_lab.corpus.schemes import OUTSIDE, read_spans
+from esl_lab.corpus.schemes import OUTSIDE, checked_tags, read_spans
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
 
 SKIP = "_"
 DERIVED = ("markers", "units", "heads", "verbs", "spans")
@@ -56,6 +57,16 @@ def _only_at(tokens: Ints, column: Column, n_tokens: int) -> Column:
     return Column(codes, []).with_values([SKIP, *column.values])
 
 
+def readable_inputs(train: Corpus, inputs: Sequence[str]) -> list[str]:
+    """The inputs to derive from. A plain file's third column is called `chunk` whatever it holds."""
+    if "chunk" in inputs[1:]:
+        try:
+            checked_tags(train, "chunk")
+        except EslError:
+            return [name for name in inputs if name != "chunk"]
+    return list(inputs)
+
+
 def derive_columns(corpus: Corpus, inputs: Sequence[str], markers: Markers) -> dict[str, Column]:
     """The `DERIVED` columns. A unit is a chunk of the `chunk` input, or any word outside one.
 
@@ -68,7 +79,10 @@ def derive_columns(corpus: Corpus, inputs: Sequence[str], markers: Markers) -> d
     n_tokens = corpus.n_tokens
     word = corpus[inputs[0]]
     word = word.with_values([value.lower() for value in word.values])
-    columns = {"word": word} | {name: corpus[name] for name in inputs[1:]}
+    columns = {name: checked_tags(corpus, name) if name == "chunk" else corpus[name] for name in inputs[1:]}
+    columns["word"] = word
+    if "xpos" in columns:
+        columns.setdefault("pos", columns["xpos"])
     tags = columns.get("pos", word)
     chunks = read_spans(columns.get("chunk", Column(np.zeros(n_tokens, np.int32), [OUTSIDE])), corpus.offsets)
     # Counts the chunks that each word is inside of, but not first in.

@@ -26,7 +26,7 @@ from esl_lab.tasks.lexicon import Lexicon
 from esl_lab.tasks.settings import Names, Settings
 from esl_lab.tasks.spans.fitting import ENDS, FUNCTIONS, SPANS, STARTS, FilterRankSettings, Fitting
 from esl_lab.tasks.spans.layout import FeatureNames, Layout
-from esl_lab.tasks.spans.markers import DEFAULT_MARKERS, DERIVED, derive_columns
+from esl_lab.tasks.spans.markers import DEFAULT_MARKERS, DERIVED, Markers, derive_columns, readable_inputs
 from esl_lab.tasks.spans.rivals import span_decisions
 from esl_lab.tasks.windows import Offsets, window_of
 
@@ -55,6 +55,8 @@ class SpanTask(Task):
     types: list[str]
     stacks: bool
     max_length: int
+    derived_from: list[str]
+    markers: Markers
     of_words: list[str]
     of_spans: list[str]
     votes: dict[str, Votes]
@@ -78,10 +80,6 @@ class SpanTask(Task):
     def default_gap_features(self) -> list[str]:
         return []
 
-    @property
-    def markers(self) -> dict[str, list[dict[str, str]]]:
-        return DEFAULT_MARKERS if self.settings.markers is None else self.settings.markers
-
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
         settings = self.settings
         check_voting(settings.learner, settings.features)
@@ -97,6 +95,8 @@ class SpanTask(Task):
             annotation.spans
         )
         self.max_length = self.max_words or 2 * int((gold.ends - gold.starts).max())
+        self.markers = DEFAULT_MARKERS if settings.markers is None else settings.markers
+        self.derived_from = readable_inputs(train, settings.inputs)
         self._choose_features()
 
         def encode() -> tuple[Lexicon, Ints]:
@@ -190,7 +190,7 @@ class SpanTask(Task):
             )
         inputs = self.settings.inputs
         is_needed = any(attribute.partition(".")[0] in DERIVED for attribute in self._names.attributes)
-        derived = derive_columns(corpus, inputs, self.markers) if is_needed else {}
+        derived = derive_columns(corpus, self.derived_from, self.markers) if is_needed else {}
         return Corpus(derived | {name: corpus[name] for name in inputs}, corpus.offsets, name=corpus.name)
 
     def _encode(self, corpus: Corpus) -> Ints:
@@ -245,6 +245,8 @@ class SpanTask(Task):
             "types": self.types,
             "stacks": self.stacks,
             "max_length": self.max_length,
+            "derived_from": self.derived_from,
+            "markers": list(self.markers.items()),
             "word_features": self.of_words,
             "span_features": self.of_spans,
             "votes": {name: votes.to_state() for name, votes in self.votes.items()},
@@ -254,6 +256,7 @@ class SpanTask(Task):
         self.lexicon = Lexicon.from_state(state["lexicon"])
         self.types = [str(name) for name in state["types"]]
         self.stacks, self.max_length = bool(state["stacks"]), int(np.int32(state["max_length"]))
+        self.derived_from, self.markers = list(state["derived_from"]), dict(state["markers"])
         self.of_words, self.of_spans = list(state["word_features"]), list(state["span_features"])
         if not 0 < len(self.types) <= MAX_TYPES:
             raise ValueError("the number of types is out of range")
