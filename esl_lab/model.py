@@ -64,7 +64,10 @@ class Model:
             facts.insert(0, ("columns", f"{', '.join(settings.inputs or ())} → {settings.target}"))
             for name, generator in self._task.generators.items():
                 facts.append(
-                    (name, f"{len(generator.templates):,} templates, {generator.scorer.n_active:,} features")
+                    (
+                        name,
+                        f"templates: {len(generator.templates):,}, features: {generator.scorer.n_active:,}",
+                    )
                 )
         for epoch in self.history:
             if epoch.dev_score is not None and epoch.number == self.best_epochs.get(epoch.stage):

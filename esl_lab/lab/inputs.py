@@ -42,14 +42,11 @@ def _imports(module: str) -> list[str]:
     return [name for name in names if name.partition(".")[0] == "esl_lab" and _file_of(name).is_file()]
 
 
-def _tasks_in(settings: Any, task: str | None) -> Iterator[tuple[str, Any]]:
+def _tasks_in(settings: Mapping[str, Any], task: str) -> Iterator[tuple[str, Any]]:
     """Each task and method that trains: the system's own, and those of any models that feed it."""
-    if isinstance(settings, Mapping):
-        if task := task or settings.get("task"):
-            yield task, settings.get("method")
-        settings = list(settings.values())
-    for inner in settings if isinstance(settings, list) else ():
-        yield from _tasks_in(inner, None)
+    yield task, settings.get("method")
+    for column, link in (settings.get("predicted") or {}).items():
+        yield from _tasks_in(link, link.get("task", column))
 
 
 def reachable_source(spec: Spec, tuning: bool = False) -> list[Path]:

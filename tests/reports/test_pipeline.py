@@ -54,6 +54,7 @@ def test_a_spec_reaches_its_own_task_and_no_other(project):
     )
     assert [name for name in files if name.startswith(foreign)] == []
     assert "tasks/tagging/greedy.py" in reached("method=greedy") - files
+    assert "tasks/tagging/pos.py" in reached("predicted={pos: {}}") - files
 
 
 def test_inputs_change_with_what_can_change_a_result_and_nothing_else(project, edit):

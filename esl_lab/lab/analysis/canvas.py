@@ -9,10 +9,10 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which readers with any colour vision can tell apart.
+# After Okabe and Ito, so that blue and red stay apart for readers with any colour vision.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY = COLOURS = (
     "#0072b2",
-    "#d55e00",
+    "#d6402c",
     "#009e73",
     "#e69f00",
     "#cc79a7",

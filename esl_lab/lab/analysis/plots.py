@@ -29,7 +29,7 @@ def _check_columns(table: pd.DataFrame, *names: str) -> None:
 
 
 def _axis_name(column: str) -> str:
-    return _AXIS_NAMES.get(column, column.replace("_", " "))
+    return _AXIS_NAMES.get(column, column if "." in column else column.replace("_", " "))
 
 
 def _bars(labels: Sequence[str], values: Sequence[float], title: str, axis: str) -> Picture:

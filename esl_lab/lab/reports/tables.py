@@ -104,13 +104,17 @@ def _row_notes(label: str, row: Row) -> list[str]:
     return [*notes, f"Data “{row.data}”: {CAVEATS[row.data]}"] if row.data in CAVEATS else notes
 
 
+def _baseline_row(rows: dict[RowKey, Row], line: TableRow) -> Row:
+    """The baseline in the row's own variant, or else the one that has no variant."""
+    key = (line.task, line.corpus, str(line.baseline), line.variant)
+    return rows.get(key) or rows.get((*key[:3], "")) or find_row(rows, key)
+
+
 def paper_table(name: str, layout: PaperTable, rows: dict[RowKey, Row]) -> Table:
     cells, notes = [], []
     for line in layout.rows:
         row = find_row(rows, line.key)
-        baseline = (
-            find_row(rows, (line.task, line.corpus, line.baseline, line.variant)) if line.baseline else None
-        )
+        baseline = _baseline_row(rows, line) if line.baseline else None
         if layout.layout == "pairs" and baseline:
             own = _pair_cells(line, row, baseline)
         else:
