@@ -113,7 +113,8 @@ tables:
       - {<<: *clauses, label: SVM, system: svm}
       - {<<: *clauses, label: CO-VP, system: co_vp}
       - {<<: *clauses, label: FR-Perceptron, system: fr_kernel, baseline: null}
-      - {<<: *clauses, label: FR-Perceptron with EFG (ours), system: fr_efg}
+      - {<<: *clauses, label: FR-Perceptron with EFG (ours), system: fr_efg, variant: no margins}
+      - {<<: *clauses, label: FR-Perceptron with EFG and margins (ours), system: fr_efg}
       - {<<: *clauses, label: AdaBoost (Carreras et al. 2002), system: adaboost}
     notes: [Error reductions and differences are against our FR-Perceptron.]
 
@@ -126,7 +127,8 @@ tables:
       - {<<: *chunks, label: SVM voting (Kudo and Matsumoto 2001), system: svm_voting}
       - {<<: *chunks, label: Single SVM (Kudo and Matsumoto 2001), system: svm_single}
       - {<<: *chunks, label: FRP-Chunker, system: fr_kernel, baseline: null}
-      - {<<: *chunks, label: FRP-Chunker with EFG (ours), system: fr_efg}
+      - {<<: *chunks, label: FRP-Chunker with EFG (ours), system: fr_efg, variant: no margins}
+      - {<<: *chunks, label: FRP-Chunker with EFG and margins (ours), system: fr_efg}
       - {<<: *chunks, label: Winnow (Zhang 2002), system: winnow}
       - {<<: *chunks, label: BI-Chunker, system: bi_chunker}
     notes: [Error reductions and differences are against our FRP-Chunker.]
