@@ -12,6 +12,7 @@ from esl_lab.errors import EslError, suggestion
 COMMANDS = {
     "run": "Train and compare the systems of a spec",
     "tune": "Search for each system's best settings",
+    "init": "Write a first spec for your own corpus",
     "train": "Train one model on a file",
     "predict": "Write a file back with a model's predictions",
     "evaluate": "Score predictions against gold answers",

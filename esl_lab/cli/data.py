@@ -1,12 +1,14 @@
 """`esl data`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from esl_lab.cli.options import AsJson
+from esl_lab.cli.options import AsJson, Columns, Encoding, Inputs, Target, TaskOption, settings_from
+from esl_lab.errors import EslError
 from esl_lab.lab.text_tables import text_table
 
 app = Typer(add_completion=False, rich_markup_mode=None)
@@ -85,7 +87,6 @@ def export(
     """Write a corpus's splits as files for `esl train` or for other tools."""
     from esl_lab.corpus.catalogue import load_corpus
     from esl_lab.corpus.formats import render_corpus
-    from esl_lab.errors import EslError
     from esl_lab.files import atomic_write
 
     parts = load_corpus(name, path, fold).parts()
@@ -97,3 +98,31 @@ def export(
         with atomic_write(target) as file:
             file.write(data)
         print(target)
+
+
+@app.command()
+def check(
+    file: Annotated[Path, Argument(metavar="FILE", help="A corpus of your own.")],
+    task: TaskOption = None,
+    train: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also report new labels and sentences shared with this file."),
+    ] = None,
+    columns: Columns = None,
+    inputs: Inputs = None,
+    target: Target = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Report a file's format, counts, labels and problems. It fails if the file cannot be trained on."""
+    from esl_lab.corpus.formats import read_corpus
+    from esl_lab.lab.inspection import inspect_corpus
+    from esl_lab.lab.timing import announcing_compilation
+
+    given = settings_from(None, columns=columns, inputs=inputs, target=target)
+    with announcing_compilation():
+        training = read_corpus(train, encoding) if train else None
+        found = inspect_corpus(read_corpus(file, encoding), task, given, training)
+    print(json.dumps(asdict(found), indent=2, ensure_ascii=False) if as_json else found.text())
+    if found.errors:
+        raise EslError(found.errors[0])

@@ -10,6 +10,9 @@ from esl_lab.tasks import TASKS
 
 SpecArgument = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or the name of a built-in spec.")]
 TaskArgument = Annotated[str, Argument(metavar="TASK", help=f"One of: {', '.join(TASKS)}.")]
+TaskOption = Annotated[
+    str | None, Option("--task", metavar="TASK", help="By default, judged from the answers.")
+]
 ModelArgument = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated.")

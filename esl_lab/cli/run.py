@@ -45,6 +45,10 @@ def command(
         print(json.dumps([record.summary() for record in runs.records], indent=2))
     else:
         print(comparison_text(runs))
+    if any(record.point for record in runs.records):
+        from esl_lab.lab.studies.sweeps import save_sweeps
+
+        print(f"Drew {save_sweeps(runs)}", file=sys.stderr)
     if runs.records and chosen.report and not dev_only:
         print(record_and_say(chosen, runs.records), file=sys.stderr)
     runs.raise_failures()

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from traceback import format_exception
 
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.files import PathLike
@@ -43,6 +42,7 @@ class LiveRun(Monitor):
 
     def __init__(self, display: Display, tracker: Tracker, run_id: str) -> None:
         self.display, self.tracker, self.run_id = display, tracker, run_id
+        self._is_logging = True
 
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
         self.display.stage_started(stage, epochs, n_examples)
@@ -52,7 +52,12 @@ class LiveRun(Monitor):
 
     def epoch_finished(self, epoch: Epoch) -> None:
         self.display.epoch_finished(epoch)
-        self.tracker.log(self.run_id, epochs=[epoch])
+        # A hiccup of the store must not cost the training. What is not logged now is logged at the end.
+        if self._is_logging:
+            try:
+                self.tracker.log(self.run_id, epochs=[epoch])
+            except Exception:
+                self._is_logging = False
 
 
 @dataclass(frozen=True)
@@ -95,10 +100,7 @@ class Runner:
     def _explain(self, error: Exception, job: Job) -> str:
         if isinstance(error, SettingsError):
             return str(located(error, self.spec.layers, job.system_key))
-        if isinstance(error, EslError | OSError | MemoryError):
-            return str(error) or "out of memory"
-        # Not the user's doing, so whoever mends it will want to know where.
-        return "".join(format_exception(error)).strip()
+        return str(error) or "out of memory"
 
 
 def describe(record: RunRecord) -> str:

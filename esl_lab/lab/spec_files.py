@@ -1,6 +1,7 @@
 """Spec files: finding, reading and stacking them, and saying which line holds a key."""
 
 import io
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,7 +124,7 @@ def _plain(value: Any, budget: Iterator[int]) -> Any:
 
 def dump_yaml(values: Any) -> str:
     yaml = YAML(typ="safe", pure=True)
-    yaml.default_flow_style, yaml.width = None, 110
+    yaml.default_flow_style, yaml.width = None, 1000
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.representer.ignore_aliases = lambda data: True
     text = io.StringIO()
@@ -146,6 +147,13 @@ def with_absolute_paths(values: Mapping[str, Any], folder: Path, parent: str = "
             value = absolute(value)
         resolved[key] = value
     return resolved
+
+
+def relative_path(path: Any, folder: Path) -> Any:
+    """A path, or a list of them, as a spec in `folder` would write it."""
+    if isinstance(path, list):
+        return [relative_path(one, folder) for one in path]
+    return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
 
 
 def split_key(key: str) -> list[str]:

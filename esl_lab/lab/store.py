@@ -6,7 +6,8 @@ import os
 import sqlite3
 import tempfile
 import uuid
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ _PROBE_SECONDS = 4
 _MLFLOW_ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3",
@@ -53,24 +55,29 @@ class Store:
             os.environ.setdefault(name, value)
         from mlflow import MlflowClient
 
-        logging.getLogger("mlflow").setLevel(logging.WARNING)
         logging.getLogger("alembic").setLevel(logging.WARNING)
         self.home.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self.home / "store.lock")
         where = "own" if self.is_own else hashlib.sha256(self.uri.encode()).hexdigest()[:16]
         self._owners = self.home / "owners" / where
-        with self._lock:
-            try:
-                if self.is_own:
-                    self._create_database()
-                    self._follow_move()
-                self.client: MlflowClient = MlflowClient(self.uri)
-                self._mark_dead_runs()
-            except OSError:
-                raise
-            except Exception as error:
-                cause = str(error).split("\n")[0]
-                raise EslError(f"the MLflow store {_shown(self.uri)} cannot be opened: {cause}") from error
+        with self._lock, self.explaining_faults():
+            if self.is_own:
+                self._create_database()
+                self._follow_move()
+            self.client: MlflowClient = MlflowClient(self.uri)
+            self._mark_dead_runs()
+
+    @contextmanager
+    def explaining_faults(self) -> Iterator[None]:
+        """A full disk, a damaged database or a lost server is the user's to mend, and needs no traceback."""
+        from mlflow.exceptions import MlflowException
+        from sqlalchemy.exc import SQLAlchemyError
+
+        try:
+            yield
+        except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
+            cause = str(error).split("\n")[0].replace(self.uri, _shown(self.uri))
+            raise EslError(f"the MLflow store {_shown(self.uri)} failed: {cause}") from error
 
     def _create_database(self) -> None:
         """Under another name first: MLflow cannot open a database whose creation was interrupted."""
@@ -124,8 +131,8 @@ class Store:
                 continue
 
     def experiment(self, name: str) -> str:
-        """The id of the experiment with this name, which is made or restored if need be."""
-        with self._lock:
+        """The id of the experiment with this name, which is made if need be."""
+        with self._lock, self.explaining_faults():
             found = self.client.get_experiment_by_name(name)
             if found is None:
                 folder = None if self.is_remote else str(self.home / "artifacts" / uuid.uuid4().hex[:12])

@@ -91,6 +91,9 @@ class Tracker:
                 self._alive.release()
                 Path(self._alive.lock_file).unlink(missing_ok=True)
         self._alive.release()
+        if error is not None:
+            with self.store.explaining_faults():
+                raise error
 
     def abandon(self, status: str) -> None:
         for run_id in list(self._epochs_logged):

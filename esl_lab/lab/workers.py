@@ -1,9 +1,11 @@
 """Where jobs are done: in this process, or on a Dask cluster."""
 
 import logging
+import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from traceback import format_exception
 from typing import Any
 
 from esl_lab.errors import EslError
@@ -22,7 +24,11 @@ def attempt(job: Job, monitor: Monitor | None = None) -> Outcome | Exception:
     try:
         return execute(job, monitor)
     except Exception as error:
-        return error
+        if not isinstance(error, EslError | OSError | MemoryError):
+            # Not the user's doing, so whoever mends it will want to know where.
+            return EslError("".join(format_exception(error)).strip())
+        # The traceback would keep the failed model in memory.
+        return error.with_traceback(None)
 
 
 class Workers:
@@ -80,8 +86,6 @@ class _Parcel:
         self.job = job
 
     def __reduce__(self) -> Any:
-        import pickle
-
         return pickle.loads, (pickle.dumps(self.job),)
 
 

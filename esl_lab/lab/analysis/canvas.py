@@ -8,6 +8,9 @@ from typing import Any, ParamSpec
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from esl_lab.files import PathLike, atomic_write
 
 # After Okabe and Ito, so that blue and red stay apart for readers with any colour vision.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY = COLOURS = (
@@ -45,6 +48,10 @@ class Picture(Figure):
         with mpl.rc_context(_STYLE):
             super().savefig(*arguments, **options)
 
+    def save_png(self, path: PathLike) -> None:
+        with atomic_write(path) as file:
+            self.savefig(file, format="png", dpi=120)
+
     def to_svg(self) -> str:
         """An `<svg>` element to put in a page."""
         buffer = io.StringIO()
@@ -70,6 +77,24 @@ def canvas(width: float, height: float) -> tuple[Picture, Axes]:
     """In inches."""
     picture = Picture((width, height), layout="constrained")
     return picture, picture.add_subplot()
+
+
+def panels(count: int, width: float = 3.2, share_y: bool = False) -> tuple[Picture, list[Axes]]:
+    """Up to four in a row, each `width` inches wide."""
+    n_columns, n_rows = min(count, 4), -(-count // 4)
+    picture = Picture((max(6.0, width * n_columns), 0.5 + 3.2 * n_rows), layout="constrained")
+    grid = list(picture.subplots(n_rows, n_columns, sharey=share_y, squeeze=False).flat)
+    for unused in grid[count:]:
+        unused.remove()
+    return picture, grid[:count]
+
+
+def log_axis(axes: Axes) -> None:
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def blank_canvas(width: float, height: float) -> tuple[Picture, Axes]:

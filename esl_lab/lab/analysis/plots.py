@@ -6,10 +6,10 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from esl_lab.errors import EslError, suggestion
-from esl_lab.lab.analysis.canvas import BLUE, COLOURS, RED, Picture, canvas, styled
+from esl_lab.lab.analysis.canvas import BLUE, COLOURS, RED, Picture, canvas, log_axis, styled
 from esl_lab.lab.analysis.explanations import Explanation
 
 _AXIS_NAMES = {
@@ -74,14 +74,6 @@ def plot_confusions(table: pd.DataFrame, top: int = 15) -> Picture:
     return _bars(labels, shown["count"].tolist(), "", "tokens")
 
 
-def _log_axis(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
-
-
 def _styles() -> cycle:
     """A colour, a marker and a dash pattern for each system."""
     return cycle((colour, *rest) for rest in (("o", "-"), ("s", "--"), ("^", ":")) for colour in COLOURS)
@@ -109,7 +101,7 @@ def plot_curves(
         axes.fill_between(line.index, line["min"], line["max"], color=colour, alpha=0.15, linewidth=0)
         names.append(str(name))
     if log_x:
-        _log_axis(axes)
+        log_axis(axes)
     elif pd.api.types.is_integer_dtype(table[x]):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _finish(axes, x, y, handles, names)
@@ -128,6 +120,6 @@ def plot_score_against_time(runs: pd.DataFrame, by: str = "label") -> Picture:
         handles += axes.plot(seconds, scores.mean(), marker, color=colour, markersize=7)
         names.append(str(name))
     if handles:
-        _log_axis(axes)
+        log_axis(axes)
     _finish(axes, "train_seconds", "score", handles, names)
     return picture

@@ -1,6 +1,5 @@
 """The spec that holds each system's best settings."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from filelock import FileLock
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write, read_text
 from esl_lab.home import esl_home
-from esl_lab.lab.spec_files import PATH_KEYS, assign, dump_yaml, parse_yaml, split_key
+from esl_lab.lab.spec_files import PATH_KEYS, assign, dump_yaml, parse_yaml, relative_path, split_key
 from esl_lab.lab.spec_sections import SpecKeys, SystemKeys
 from esl_lab.lab.specs import Spec
 from esl_lab.lab.studies.tuning import StudyResult
@@ -25,12 +24,6 @@ def tuned_path(spec: Spec, output: Path | None = None) -> Path:
     if path.exists() and not read_text(path).startswith(_HEADER):
         raise EslError(f"{path} exists, and `esl tune` did not write it. Choose another file with -o.")
     return path
-
-
-def _relative(path: Any, folder: Path) -> Any:
-    if isinstance(path, list):
-        return [_relative(one, folder) for one in path]
-    return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
 
 
 def _system_settings(spec: Spec, study: StudyResult, folder: Path) -> dict[str, Any]:
@@ -50,19 +43,19 @@ def _system_settings(spec: Spec, study: StudyResult, folder: Path) -> dict[str, 
         settings["basic_features"] = system.settings.get("basic_features") or {}
     for key, value in values.items():
         is_path = split_key(key)[-1] in PATH_KEYS and isinstance(value, str)
-        settings = assign(settings, key, _relative(value, folder) if is_path else value)
+        settings = assign(settings, key, relative_path(value, folder) if is_path else value)
     return settings | {"trials": len(study.trials)}
 
 
 def write_tuned_spec(spec: Spec, study: StudyResult, path: Path) -> None:
     """Set one system's entry, and keep those that other studies of the same spec wrote."""
     head: dict[str, Any] = {
-        "extends": spec.path.stem if spec.is_builtin else _relative(spec.path, path.parent)
+        "extends": spec.path.stem if spec.is_builtin else relative_path(spec.path, path.parent)
     }
     if any(split_key(key)[0] == "corpus" for key in spec.overrides):
         corpus = spec.corpus.model_dump(exclude_defaults=True)
         head["corpus"] = {
-            k: v if k in ("name", "encoding") else _relative(v, path.parent) for k, v in corpus.items()
+            k: v if k in ("name", "encoding") else relative_path(v, path.parent) for k, v in corpus.items()
         }
     with FileLock(esl_home() / "tuned.lock"):
         earlier = parse_yaml(read_text(path), str(path)) if path.exists() else {}

@@ -1,6 +1,5 @@
 """One study for each system of a spec."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,14 +11,14 @@ from optuna.trial import FrozenTrial, TrialState, create_trial
 from esl_lab.corpus.catalogue import Splits
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike
-from esl_lab.home import esl_home
 from esl_lab.lab.jobs import Job, digest_of
 from esl_lab.lab.plans import job_for, load_splits
 from esl_lab.lab.records import RunRecord
 from esl_lab.lab.runner import Failure, Runner, open_runner
 from esl_lab.lab.specs import Spec, System, load_spec, locating
+from esl_lab.lab.studies import study_folder
 from esl_lab.lab.studies.journal import open_study
-from esl_lab.lab.studies.plots import save_figures, study_figures
+from esl_lab.lab.studies.plots import save_study_plots
 from esl_lab.lab.studies.search import Params, propose, thresholds
 from esl_lab.lab.studies.space import Axis, current_value, space_of
 from esl_lab.lab.tracking import KEY_TAG
@@ -55,10 +54,6 @@ class StudyResult:
             "best_settings": self.best.user_attrs["settings"],
             "folder": str(self.folder),
         }
-
-
-def study_folder(*names: str) -> Path:
-    return esl_home().joinpath("studies", *(re.sub(r"[^\w.-]|^\.", "_", name)[-150:] for name in names))
 
 
 @dataclass(frozen=True)
@@ -115,7 +110,7 @@ class _Study:
             while len(study.trials) < n_trials:
                 self._finish_batch(study, n_trials, own, parent)
             result = StudyResult(system, study.trials[:n_trials], folder)
-            plots = save_figures(study_figures(system.label, result.trials, self.axes), folder)
+            plots = save_study_plots(system.label, result.trials, self.axes, folder)
             best = result.best
             runner.tracker.log(parent, {"best_dev_score": best.value or 0.0, "trials": n_trials})
             runner.tracker.client.set_tag(parent, "best_settings", str(best.user_attrs["settings"]))

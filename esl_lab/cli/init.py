@@ -1,0 +1,47 @@
+"""`esl init`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from esl_lab.cli.options import Columns, Encoding, Inputs, Target, TaskOption, settings_from
+
+
+def command(
+    file: Annotated[Path, Argument(metavar="FILE", help="The annotated training corpus.")],
+    dev: Annotated[Path | None, Option(metavar="FILE", help="Development data.")] = None,
+    test: Annotated[Path | None, Option(metavar="FILE", help="Test data.")] = None,
+    task: TaskOption = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="SPEC", help="By default, FILE's name with .yaml, here."),
+    ] = None,
+    columns: Columns = None,
+    inputs: Inputs = None,
+    target: Target = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Look at a corpus, and write a spec that compares EFG, manual templates and a kernel on it."""
+    from esl_lab.lab.starter import write_starter_spec
+    from esl_lab.lab.timing import announcing_compilation
+
+    output = output or Path(Path(file.name.removesuffix(".gz")).stem + ".yaml")
+    files = {part: path for part, path in {"train": file, "dev": dev, "test": test}.items() if path}
+    given = settings_from(None, columns=columns, inputs=inputs, target=target)
+    with announcing_compilation():
+        findings = write_starter_spec(output, files, task, given, encoding)
+    for found in findings:
+        for warning in found.warnings:
+            print(
+                f"warning: {warning if warning.startswith(found.file) else f'{found.file}: {warning}'}",
+                file=sys.stderr,
+            )
+    first = findings[0]
+    print(
+        f"The task is {first.task}: predict {first.target} from {', '.join(first.inputs)}.", file=sys.stderr
+    )
+    print(f"Next: esl run {shlex.quote(str(output))}", file=sys.stderr)
+    print(output)
