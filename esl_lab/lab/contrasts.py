@@ -46,7 +46,10 @@ def contrasts(systems: Sequence[SystemResult]) -> dict[tuple[str, str], Contrast
         leader = min(peers, key=lambda peer: (peer.system != "efg", not peer.system.endswith("efg"))).system
         leaders = [peer for peer in peers if peer.system == leader]
         alike = (peer for peer in leaders if peer.variant == system.variant and peer is not system)
-        if (reference := next(alike, leaders[0])) is not system:
+        # A point of a sweep goes against the first of that sweep, and an ablation against the whole system.
+        varied = set(system.runs[0].point) - {"without"}
+        first = next((peer for peer in leaders if set(peer.runs[0].point) == varied), leaders[0])
+        if (reference := next(alike, first)) is not system:
             by_reference.setdefault(reference, []).append(system)
     return {
         system.key: Contrast(reference, difference)
