@@ -141,6 +141,9 @@ class TaggingTask(Task):
             if self.settings.basic_features is None:
                 window = []
             for template in self.written_templates:
+                # `esl templates` prints this one too, and every tagger has it.
+                if (template.family, template.features) == (PAIRS, ("tag[-1]",)):
+                    continue
                 for name in template.features:
                     try:
                         if not (match := WINDOW_FEATURE.fullmatch(name)) or abs(int(match[2])) > MAX_OFFSET:
