@@ -1,6 +1,6 @@
 description: >-
   Do polynomial kernels overfit, as the thesis says? Degrees 1 to 4 against EFG on words and POS, scored on
-  training and development data.
+  training and development data. Degree 4 needs 8 GB.
 task: chunk
 corpus: conll2000
 basic_features: {word: -2..2, pos: -2..2}
@@ -17,6 +17,6 @@ systems:
   degree 3: {features: {degree: 3}, grid: {learner.margin: [0, 1331, 6655]}}
   degree 4: {features: {degree: 4}, grid: {learner.margin: [0, 14641, 73205]}}
   degree 4 damped:
-    note: The kernel (0.1 a.b + 1) ** 4, which weighs long conjunctions less, as EFG's damping does.
+    # It weighs long conjunctions less, as EFG's damping does.
     features: {degree: 4, scale: 0.1}
     grid: {learner.margin: [0, 16, 80]}

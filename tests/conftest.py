@@ -18,6 +18,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """The whole suite uses every core, and tests that are named run in one process."""
+    return 0 if config.option.file_or_dir else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def shared_home(tmp_path_factory):
     """One `ESL_HOME` for all tests, as a new MLflow store takes seconds. Give specs names of their own."""

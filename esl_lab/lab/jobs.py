@@ -6,6 +6,7 @@ import json
 import tempfile
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -61,6 +62,8 @@ class Job:
     """For a trial: the development score that it must have reached at each `epoch_key`."""
     template_file: str | None = None
     system_key: str | None = None
+    data_keys: Mapping[str, Any] = field(default_factory=dict)
+    """What a spec would say to get the same data."""
 
     @classmethod
     def of(
@@ -71,8 +74,10 @@ class Job:
         settings = resolve_settings(labels.task, given).model_dump(mode="json")
         template_file = settings["features"].get("templates")
         if isinstance(template_file, str):
-            settings["features"]["templates"] = read_text(template_file).split("\n")
             options["template_file"] = template_file
+            # A file that cannot be read fails this job when it runs, and no other.
+            with suppress(EslError):
+                settings["features"]["templates"] = read_text(template_file).split("\n")
         data_hash = digest_of(*(None if part is None else part.fingerprint for part in (train, dev, test)))
         labels = replace(labels, settings=settings, data_hash=data_hash, code_hash=code_hash())
         return cls(labels, train, dev, test, **options)
@@ -91,6 +96,13 @@ class Job:
         fold = "" if labels.fold is None else f"fold {labels.fold}"
         seed = f"seed {labels.seed}" if self.prune_below is None else ""
         return ", ".join(filter(None, [labels.system, labels.variant, fold, seed]))
+
+    def as_spec(self) -> dict[str, Any]:
+        """A spec of this run alone, with every default spelt out."""
+        labels = self.labels
+        system = {"variant": labels.variant} | {k: v for k, v in labels.settings.items() if k != "seed"}
+        head = {"task": labels.task, **self.data_keys, "seeds": [labels.seed], "report": False}
+        return head | {"systems": {labels.system: system}}
 
     def labelled(self, record: RunRecord) -> RunRecord:
         """An earlier run of this job, with the labels that do not change its results as they are now."""

@@ -70,6 +70,13 @@ def job_for(spec: Spec, system: System, splits: Splits, seed: int, fold: int | N
         settings=merge(system.settings, {"learner": {"refit": False}}) if dev_only else system.settings,
         gold_inputs=options.gold_inputs or [],
     )
+    data_keys = {
+        "corpus": spec.corpus.model_dump(exclude_defaults=True),
+        "folds": spec.n_folds,
+        "only_folds": None if fold is None else [fold],
+        "train_sentences": options.train_sentences,
+        "dev_only": dev_only,
+    }
     return Job.of(
         labels,
         subsample(splits.train, options.train_sentences),
@@ -79,6 +86,7 @@ def job_for(spec: Spec, system: System, splits: Splits, seed: int, fold: int | N
         score_train=options.score_train,
         keep_model=options.keep_model,
         system_key=system.key,
+        data_keys={key: value for key, value in data_keys.items() if value},
     )
 
 

@@ -44,7 +44,13 @@ def train_file(
     labels = RunRecord(
         EXPERIMENT, task, file.name, resolved.features.kind, seed=resolved.seed, settings=dict(settings)
     )
-    job = Job.of(labels, read_corpus(file, encoding), read_corpus(dev, encoding) if dev else None)
+    files = {part: str(path.resolve()) for part, path in {"train": file, "dev": dev}.items() if path}
+    job = Job.of(
+        labels,
+        read_corpus(file, encoding),
+        read_corpus(dev, encoding) if dev else None,
+        data_keys={"corpus": files | {"encoding": encoding}},
+    )
     with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:
         run_id = tracker.start(job) if tracker else ""
         display.run_started(job.title)

@@ -170,6 +170,7 @@ def _head(values: dict[str, Any], given: Mapping[str, Any]) -> tuple[SpecKeys, d
                 raise SettingsError(f"systems.{name}", f"no such system. {suggestion(name, head.systems)}")
             if not setting:
                 raise SettingsError(key, f"name one of its settings, such as {key}.learner.epochs")
+            _check_keys(setting[:1], _system_keys(head.task), f"systems.{name}.")
     return head, shared
 
 
@@ -194,13 +195,13 @@ def _systems(
 
 
 def _system_keys(task: str) -> list[str]:
-    return [*SystemKeys.model_fields, *setting_names(task), "extends"]
+    return [*SystemKeys.model_fields, *(name for name in setting_names(task) if name != "seed"), "extends"]
 
 
-def _check_keys(keys: Iterable[str], valid: Sequence[str]) -> None:
+def _check_keys(keys: Iterable[str], valid: Sequence[str], prefix: str = "") -> None:
     for key in keys:
-        if key not in valid:
-            raise SettingsError(key, f"unknown key. {suggestion(key, dict.fromkeys(valid))}")
+        if key not in (*valid, "seed"):
+            raise SettingsError(prefix + key, f"unknown key. {suggestion(key, dict.fromkeys(valid))}")
 
 
 def _entry(corpus: CorpusChoice) -> Entry | None:

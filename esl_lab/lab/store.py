@@ -25,7 +25,8 @@ _PROBE_SECONDS = 4
 _MLFLOW_ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
-    "MLFLOW_LOGGING_LEVEL": "ERROR",
+    # It would log a traceback for each error that it also raises.
+    "MLFLOW_LOGGING_LEVEL": "CRITICAL",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3",
@@ -76,7 +77,10 @@ class Store:
         try:
             yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
-            cause = str(error).split("\n")[0].replace(self.uri, _shown(self.uri))
+            root: BaseException = error
+            while earlier := root.__cause__ or root.__context__:
+                root = earlier
+            cause = str(root).split("\n")[0].replace(self.uri, _shown(self.uri))
             raise EslError(f"the MLflow store {_shown(self.uri)} failed: {cause}") from error
 
     def _create_database(self) -> None:

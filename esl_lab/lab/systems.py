@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from esl_lab.errors import SettingsError, suggestion
+from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.lab.spec_files import Layer, assign, split_key
 from esl_lab.lab.spec_sections import SpecKeys, SystemKeys
 from esl_lab.model import resolve_settings
@@ -128,7 +128,11 @@ def overridden(systems: list[System], given: Mapping[str, Any]) -> list[System]:
         else:
             chosen = [system.key for system in systems if system.has(key)] or [systems[0].key]
         changes = {key: value, f"grid.{key}": None, f"tune.space.{key}": None}
-        systems = [system.with_values(changes) if system.key in chosen else system for system in systems]
+        try:
+            systems = [system.with_values(changes) if system.key in chosen else system for system in systems]
+        except SettingsError as error:
+            place = f"systems.{steps[1]}." if steps[0] == "systems" else ""
+            raise EslError(f"--set: {place}{error}") from None
     return systems
 
 

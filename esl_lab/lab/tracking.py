@@ -140,6 +140,7 @@ class Tracker:
         names = {name: getattr(labels, name) for name in ("task", "corpus", "system", "variant", "fold")}
         params = flatten(labels.point) | flatten(labels.settings) | names
         self.log(run_id, params={key: value for key, value in params.items() if value not in (None, "")})
+        self.log_files(run_id, {"spec.yaml": dump_yaml(job.as_spec()).encode()})
         return run_id
 
     def log(
@@ -173,7 +174,7 @@ class Tracker:
         """A run is marked as finished last of all, so that one with a partial file never passes for it."""
         record = replace(outcome.record, run_id=run_id)
         self.log(run_id, final_metrics(record), epochs=record.history[self._epochs_logged[run_id] :])
-        texts = {RECORD_ARTIFACT: record.to_json(), "spec.yaml": _resolved_spec(record)}
+        texts = {RECORD_ARTIFACT: record.to_json()}
         if record.pruned:
             self.client.set_tag(run_id, "pruned", "true")
         else:
@@ -191,13 +192,6 @@ class Tracker:
     def end(self, run_id: str, status: str) -> None:
         self.client.set_terminated(run_id, status)
         self._epochs_logged.pop(run_id, None)
-
-
-def _resolved_spec(record: RunRecord) -> str:
-    settings = {key: value for key, value in record.settings.items() if key != "seed"}
-    system = {"variant": record.variant} | settings
-    head = {"task": record.task, "corpus": record.corpus, "seeds": [record.seed]}
-    return dump_yaml(head | {"systems": {record.system: system}})
 
 
 def _pyfunc_files(run_id: str) -> dict[str, str]:

@@ -4,7 +4,8 @@ import logging
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from queue import Empty, SimpleQueue
 from traceback import format_exception
 from typing import Any
 
@@ -46,37 +47,46 @@ class Cluster(Workers):
     def __init__(self, connect: Callable[[], Any], say: Callable[[str], None]) -> None:
         self._connect, self._say = connect, say
         self._client: Any = None
+        self._was_empty = False
 
     def results(self, jobs: Sequence[Job], start: Start) -> Iterator[tuple[Job, Outcome | Exception]]:
-        from distributed import wait
-
         waiting = list(reversed(jobs))
         running: dict[Any, Job] = {}
-        said = False
+        done: SimpleQueue[Any] = SimpleQueue()
         while waiting or running:
-            client = self._client = self._client or self._connect()
-            if client.status != "running":
-                raise EslError("the Dask scheduler was lost. Run the command again to do the remaining runs.")
-            n_threads = sum(client.nthreads().values())
-            if not n_threads and not said:
-                said = True
-                self._say("Waiting for the cluster's workers.")
             # No more than can run at once, so that a run is marked as running only while it is.
-            while waiting and len(running) < max(n_threads, 1):
+            capacity = self._capacity()
+            while waiting and len(running) < capacity:
                 job = waiting.pop()
                 start(job)
+                # Dask warns of any large task, and a corpus is one.
                 with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    running[client.submit(attempt, _Parcel(job), pure=False)] = job
+                    future = self._client.submit(attempt, _Parcel(job), pure=False)
+                running[future] = job
+                future.add_done_callback(done.put)
             try:
-                done = wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED").done
-            except TimeoutError:
+                future = done.get(timeout=_POLL_SECONDS)
+            except Empty:
                 continue
-            for future in done:
-                try:
-                    result = future.result()
-                except Exception as error:
-                    result = EslError(f"its worker died, perhaps for want of memory ({type(error).__name__})")
-                yield running.pop(future), result
+            try:
+                result = future.result()
+            except Exception as error:
+                self._capacity()
+                result = EslError(f"the cluster failed it: {type(error).__name__}: {error}")
+            yield running.pop(future), result
+
+    def _capacity(self) -> int:
+        """How many jobs the cluster can run at once, just now."""
+        self._client = self._client or self._connect()
+        n_threads = None
+        with suppress(OSError):
+            n_threads = sum(self._client.nthreads().values()) if self._client.status == "running" else None
+        if n_threads is None:
+            raise EslError("the Dask scheduler was lost. Run the command again to do the remaining runs.")
+        if n_threads == 0 and not self._was_empty:
+            self._say("Waiting for the cluster's workers.")
+        self._was_empty = n_threads == 0
+        return n_threads
 
 
 class _Parcel:
@@ -107,7 +117,8 @@ def open_workers(
                     n_workers=n_jobs,
                     threads_per_worker=1,
                     host="127.0.0.1",
-                    dashboard_address=None,
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
                     memory_limit=0,
                     silence_logs=logging.CRITICAL,
                     # Whoever can reach a scheduler can run code on it, other users of this machine included.

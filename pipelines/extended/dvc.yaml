@@ -2,6 +2,8 @@
 vars:
   - extended:
       specs:
+        - chunking_en_curves
+        - chunking_en_degrees
         - chunking_pt_bosque
         - pos_ud_ewt
         - parsing_ud_bosque
