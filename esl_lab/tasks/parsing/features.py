@@ -1,7 +1,7 @@
 """The parser's basic features: what it learns about tokens, and the names of its rows' columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +35,14 @@ _DISTANCES = [
     for limit in (*(f"<={limit}" for limit in DISTANCE_LIMITS), f">{DISTANCE_LIMITS[-1]}")
 ]
 _ORDERS = ["g m h", "m g h", "m h g", "g h m", "h g m", "h m g"]
+
+
+class TripleFamily(Family):
+    """Siblings or grandparents as EFG sees them. Left alone, it would spend its templates on their arcs."""
+
+    def can_decide(self, names: Collection[str]) -> bool:
+        roles = {name.partition(".")[0] for name in names}
+        return "mod" in roles and not roles.isdisjoint(("sibling", "grandparent"))
 
 
 def _by_frequency(column: Column) -> list[str]:

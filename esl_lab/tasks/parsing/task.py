@@ -18,7 +18,15 @@ from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.decisions import Decision
-from esl_lab.tasks.parsing.features import ARCS, GRANDPARENTS, PRUNER, RELATIONS, SIBLINGS, TokenFeatures
+from esl_lab.tasks.parsing.features import (
+    ARCS,
+    GRANDPARENTS,
+    PRUNER,
+    RELATIONS,
+    SIBLINGS,
+    TokenFeatures,
+    TripleFamily,
+)
 from esl_lab.tasks.parsing.labeller import Labeller, TreeReader
 from esl_lab.tasks.parsing.problem import NON_PROJECTIVE, PROJECTIVE, Candidates, Parser, PartReader
 from esl_lab.tasks.parsing.pruning import EVERY_ARC, Pruning, share_reachable
@@ -31,6 +39,7 @@ DEPREL = "deprel"
 
 # Below these shares of sentences, several roots are slips, and crossing arcs cost more than they gain.
 _SEVERAL_ROOTS, _CROSSING_ARCS = 0.01, 0.12
+_SHARE_OF_WRONG_TRIPLES = 0.25
 _LABELLER = {
     "features": {"kind": "efg", "damping": 0.5, "max_templates": 40, "max_rows": 100_000},
     "learner": {"epochs": 5, "margin": 30},
@@ -62,7 +71,6 @@ class ParseTask(Task):
                 "min_rows": 100,
                 "max_rows": 500_000,
             },
-            "max_triple_templates": 30,
             "labeller": _LABELLER,
         },
         "kernel": {"learner": {"margin": 100}, "features": {"scale": 0.2}, "labeller": _LABELLER},
@@ -101,11 +109,12 @@ class ParseTask(Task):
         reader = self._reader(sentences, candidates)
         generators = {}
         for kind, name in enumerate(self._parser_families):
-            features = self.settings.features
-            if name != ARCS and features.kind == "efg" and self.settings.max_triple_templates is not None:
+            family, features = families[name], self.settings.features
+            if name != ARCS and features.kind == "efg":
+                family = TripleFamily(name, family.features)
                 features = features.model_copy(update={"max_templates": self.settings.max_triple_templates})
-            rows = self._training_rows(reader, kind, heads, train.offsets)
-            generators[name] = self.generator(families[name], rows, training, features)
+            rows = _training_rows(reader, kind, family, heads)
+            generators[name] = self.generator(family, rows, training, features)
         score_dev = None
         if dev is not None:
             dev_heads = read_heads(_within_limit(dev), str(self.settings.target))
@@ -128,25 +137,6 @@ class ParseTask(Task):
         self.generators |= training.run_perceptron(
             parser, generators, len(train), self.settings.learner, score_dev
         )
-
-    def _training_rows(self, reader: PartReader, kind: int, heads: Ints, offsets: Ints) -> TrainingRows:
-        """Of arcs, siblings or grandparents, as `kind` is 0, 1 or 2."""
-
-        def rows_of(chosen: Ints) -> tuple[Rows, Ints]:
-            blocks, classes = [], []
-            for sentence in chosen.tolist():
-                graph, *rows = reader.read(sentence)
-                bounds = np.cumsum([0, *(len(block.values) for block in rows)])
-                is_gold = np.zeros(bounds[-1], np.int32)
-                is_gold[
-                    tree_parts(graph, arcs_of(graph, heads[offsets[sentence] :]), self.settings.order == 2)
-                ] = 1
-                blocks.append(rows[kind])
-                classes.append(is_gold[bounds[kind] : bounds[kind + 1]])
-            return concat_rows(blocks, family.set_flags), np.concatenate(classes)
-
-        family = self.tokens.families(self.relations)[self._parser_families[kind]]
-        return TrainingRows(rows_of, len(offsets) - 1, len(heads))
 
     def _fit_relations(
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
@@ -284,3 +274,26 @@ def _within_limit(corpus: Corpus) -> Corpus:
             f"over the parser's limit of {MAX_SENTENCE_LENGTH:,}. Split it into sentences."
         )
     return corpus
+
+
+def _training_rows(reader: PartReader, kind: int, family: Family, heads: Ints) -> TrainingRows:
+    """Of arcs, siblings or grandparents, as `kind` is 0, 1 or 2.
+
+    Wrong parts far outnumber gold ones, and are thinned so that a sample of rows spans more sentences.
+    """
+    offsets, higher_order = reader.sentences.offsets, reader.triple_width > 0
+
+    def rows_of(chosen: Ints) -> tuple[Rows, Ints]:
+        blocks, classes, random = [], [], np.random.default_rng(chosen)
+        for sentence in chosen.tolist():
+            graph, *rows = reader.read(sentence)
+            bounds = np.cumsum([0, *(len(block.values) for block in rows)])
+            is_gold = np.zeros(bounds[-1], np.int32)
+            is_gold[tree_parts(graph, arcs_of(graph, heads[offsets[sentence] :]), higher_order)] = 1
+            is_gold = is_gold[bounds[kind] : bounds[kind + 1]]
+            kept = is_gold + random.random(len(is_gold)) >= (1 - _SHARE_OF_WRONG_TRIPLES if kind else 0)
+            blocks.append(Rows(rows[kind].values[kept], rows[kind].members))
+            classes.append(is_gold[kept])
+        return concat_rows(blocks, family.set_flags), np.concatenate(classes)
+
+    return TrainingRows(rows_of, len(offsets) - 1, len(heads))
