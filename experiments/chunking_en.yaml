@@ -10,7 +10,7 @@ systems:
   efg: {variant: rich}
   efg_published:
     variant: rich
-    features: &published {kind: efg, trees: 1, max_length: 5, max_templates: null, singles: false, simplify: false, damping: 1}
+    features: &published {kind: efg, trees: 1, max_length: 4, max_templates: null, singles: false, simplify: false, damping: 1}
     learner: {margin: 300}
     tune: &margin_only {space: {features.damping: null, features.min_count: null, features.max_templates: null}}
   manual: {variant: rich}

@@ -18,7 +18,7 @@ systems:
   basic: {tune: {space: {features.damping: null}}}
 
 tune:
-  trials: 4
+  trials: 3
   space:
     learner.margin: {low: 10, high: 200, log: true}
     features.damping: {low: 0.3, high: 1}

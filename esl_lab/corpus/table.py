@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, count, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +28,7 @@ class Column:
 
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> Column:
-        index = {value: code for code, value in enumerate(dict.fromkeys(strings))}
+        index: dict[str, int] = defaultdict(count().__next__)
         return cls(np.fromiter(map(index.__getitem__, strings), np.int32, len(strings)), list(index))
 
     @classmethod
@@ -91,13 +93,14 @@ class Corpus:
         sentences = list(sentences)
         if any(isinstance(sentence, str) for sentence in sentences):
             raise EslError("each sentence must be a list of tokens, not one string")
-        tokens = [token for sentence in sentences for token in sentence]
-        rows = [(token,) if isinstance(token, str) else token for token in tokens]
-        widths = set(map(len, rows)) | ({len(columns)} if columns else set())
-        if len(widths) > 1:
-            raise EslError(f"tokens must all have the same number of columns, not {sorted(widths)}")
+        tokens: list[Any] = list(chain.from_iterable(sentences))
+        has_words = [issubclass(kind, str) for kind in set(map(type, tokens))]
+        widths = {1} if tokens and all(has_words) else set(map(len, tokens))
+        if len(set(has_words)) > 1 or len(widths | {len(columns)} if columns else widths) > 1:
+            raise EslError("tokens must be all words, or all rows with the same number of columns")
         names = columns or [str(number + 1) for number in range(max(widths, default=1))]
-        table = {name: Column.from_strings([row[i] for row in rows]) for i, name in enumerate(names)}
+        cells = tokens if all(has_words) else list(chain.from_iterable(tokens))
+        table = {name: Column.from_strings(cells[i :: len(names)]) for i, name in enumerate(names)}
         if not all(isinstance(value, str) for column in table.values() for value in column.values):
             raise EslError("every column of a token must be a string")
         return cls(table, offsets_of([len(sentence) for sentence in sentences]))

@@ -89,7 +89,12 @@ def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
         transitions.lowest,
     )
     boundary = len(outgoing) - 1
-    survivors = np.empty(width, np.uintp)
+    survivors, n_survivors = np.empty(width, np.uintp), boundary
+    # Where every tag has a forbidden successor, as in chunking, no leader guarantees anything.
+    can_skip = False
+    for tag in range(boundary):
+        survivors[tag] = tag
+        can_skip |= lowest[tag] > -np.inf
     for lane in range(0, width, LANES):
         store(scores, lane, add(load(scores, lane), load(outgoing, boundary * width + lane)))
     for token in range(1, n_tokens):
@@ -98,14 +103,15 @@ def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
         for lane in range(0, width, LANES):
             top = maximum(top, load(scores, before + lane))
             guaranteed = maximum(guaranteed, add(load(scores, before + lane), load(lowest, lane)))
-        floor = splat(max(largest(guaranteed), np.float32(-3e38)))
-        n_survivors = 0
-        for lane in range(0, width, LANES):
-            mask = at_least(add(load(scores, before + lane), load(highest, lane)), floor)
-            while mask:
-                survivors[np.uintp(n_survivors)] = lane + lowest_bit(mask)
-                n_survivors += 1
-                mask &= mask - 1
+        if can_skip:
+            floor = splat(max(largest(guaranteed), np.float32(-3e38)))
+            n_survivors = 0
+            for lane in range(0, width, LANES):
+                mask = at_least(add(load(scores, before + lane), load(highest, lane)), floor)
+                while mask:
+                    survivors[np.uintp(n_survivors)] = lane + lowest_bit(mask)
+                    n_survivors += 1
+                    mask &= mask - 1
         # Subtracting the leader's score keeps float32 precise in a sentence of any length.
         shift = splat(-largest(top))
         for lane in range(0, width, LANES):

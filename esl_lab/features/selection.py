@@ -21,7 +21,7 @@ from esl_lab.features.rows import Family, Rows
 Features = frozenset[str]
 
 _JUDGING_ROWS = 40_000
-_PRIOR = 2.0
+_PRIOR = 4.0
 # Short steps leave work for many overlapping templates, which suits the perceptron better than a few.
 _STEP = 0.25
 _ROUNDS_PER_DRAW = 4

@@ -18,25 +18,21 @@ class PosTask(TaggingTask):
     settings_class = TaggingSettings
     column_defaults = ColumnDefaults(target="pos", treebank_inputs=("word",), plain_inputs=("word",))
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 8, "margin": 30}},
-        "manual": {"learner": {"epochs": 8, "margin": 30}},
+        "basic": {"learner": {"epochs": 6, "margin": 30}},
+        "manual": {"learner": {"epochs": 6, "margin": 30}},
         "efg": {
-            "learner": {"epochs": 8, "margin": 30},
-            "features": {"damping": 0.5, "max_length": 2, "trees": 10, "max_templates": 25},
+            "learner": {"epochs": 6, "margin": 30},
+            "features": {"damping": 0.5, "max_templates": 40},
         },
-        "kernel": {"learner": {"epochs": 8, "margin": 50}, "features": {"scale": 0.3}},
+        "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.3}},
     }
 
     def default_window(self) -> dict[str, Any]:
         word, *others = self.settings.inputs
-        spelling = {"lower": "-2..2", "shape": "-1..1", "tags": "-2..2", "suffix3": "-1..1"}
-        affixes = ["prefix1", "prefix2", "prefix3", "prefix4", "suffix1", "suffix2", "suffix4", "suffix5"]
-        attributes = spelling | dict.fromkeys(affixes, 0)
-        return (
-            {word: 0}
-            | {f"{word}.{name}": span for name, span in attributes.items()}
-            | dict.fromkeys(others, "-1..1")
-        )
+        windows = {"lower": "-2..2", "tags": "-2..2", "shape": "-1..1"}
+        affixes = dict.fromkeys(["suffix1", "suffix2", "suffix3", "suffix4", "prefix3"], 0)
+        own = {f"{word}.{name}": span for name, span in (windows | affixes).items()}
+        return own | dict.fromkeys(others, "-1..1")
 
     def learn_tags(self, train: Corpus) -> Ints:
         given = train[self.settings.target]

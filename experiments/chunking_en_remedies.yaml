@@ -1,0 +1,20 @@
+description: From EFG as published to ours on CoNLL-2000, one remedy at a time, with words and POS only. Development data.
+task: chunk
+corpus: conll2000
+dev_only: true
+keep_model: false
+scheme: iob2
+basic_features: {word: -2..2, pos: -2..2}
+learner: {epochs: 10}
+system: efg
+
+systems:
+  literal:
+    variant: 0 as published but without a margin
+    features: {kind: efg, trees: 1, max_length: 6, max_templates: null, singles: false, simplify: false, damping: 1}
+    learner: {margin: 0}
+  margin: {extends: literal, variant: 1 with a margin, learner: {margin: 300}}
+  singles: {extends: margin, variant: 2 and single features, features: {singles: true}}
+  damped: {extends: singles, variant: 3 and damping by length, features: {damping: 0.5}, learner: {margin: 50}}
+  short: {extends: damped, variant: 4 and four short trees, features: {trees: 4, max_length: 3, max_templates: 80}}
+  counted: {extends: short, variant: 5 and a count cut-off, features: {min_count: 2}}
