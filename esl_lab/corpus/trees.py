@@ -36,18 +36,3 @@ def write_heads(heads: Ints) -> Column:
 
 def share_with_several_roots(heads: Ints, offsets: Ints) -> float:
     return float(np.mean(np.bincount(owners_of(offsets), heads == 0) > 1))
-
-
-def share_with_crossing_arcs(heads: Ints, offsets: Ints) -> float:
-    """Of sentences. A tree is projective when each subtree covers an unbroken run of tokens."""
-    sentences, tokens = owners_of(offsets), np.arange(len(heads))
-    parents = np.where(heads == 0, -1, offsets[sentences] + heads - 1)
-    firsts, lasts, sizes = tokens.copy(), tokens.copy(), np.ones(len(heads), np.int64)
-    ancestors = parents
-    while len(tokens := tokens[ancestors >= 0]):
-        ancestors = ancestors[ancestors >= 0]
-        np.minimum.at(firsts, ancestors, tokens)
-        np.maximum.at(lasts, ancestors, tokens)
-        np.add.at(sizes, ancestors, 1)
-        ancestors = parents[ancestors]
-    return float(np.mean(np.bincount(sentences, lasts - firsts + 1 != sizes) > 0))

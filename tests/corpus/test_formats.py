@@ -1,6 +1,5 @@
 import gzip
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +7,7 @@ from hypothesis import strategies as st
 from esl_lab import Corpus, EslError, read_corpus
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.table import Column
-from esl_lab.corpus.trees import read_heads, share_with_crossing_arcs
+from esl_lab.corpus.trees import read_heads
 
 CLEAN = "a DT B-NP\ncat NN I-NP\n\nb NN B-NP\n\n"
 CONLLU = """\
@@ -159,7 +158,3 @@ def test_folds_cover_the_corpus_and_keep_documents_whole():
     folds = [corpus.split(3, fold) for fold in range(3)]
     assert Column.concat([held["1"] for _, held in folds]).strings() == corpus["1"].strings()
     assert [(len(rest), len(held)) for rest, held in folds] == [(8, 2), (6, 4), (6, 4)]
-
-
-def test_crossing_arcs_are_noticed():
-    assert share_with_crossing_arcs(np.array([2, 0, 2, 3, 0, 2, 2]), np.array([0, 3, 7])) == 0.5

@@ -19,8 +19,8 @@ class LabellerSettings(Section):
 class ParseSettings(Settings):
     order: Literal[1, 2] = 2
     """2 adds sibling and grandparent parts, and needs the pruner."""
-    projective: bool | None = None
-    """Whether arcs may not cross. By default, true if few training sentences have arcs that do."""
+    projective: bool = False
+    """Forbid arcs to cross."""
     pruner: PrunerSettings | None = PrunerSettings()
     """null keeps every arc."""
     max_triple_templates: int = Field(35, ge=0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Ints, checked, members_of
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.corpus.trees import read_heads, share_with_crossing_arcs, share_with_several_roots, write_heads
+from esl_lab.corpus.trees import read_heads, share_with_several_roots, write_heads
 from esl_lab.decoders.arc_graph import arcs_of, tree_parts
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
@@ -37,8 +37,8 @@ from esl_lab.tasks.parsing.settings import ParseSettings
 MAX_SENTENCE_LENGTH = 1500
 DEPREL = "deprel"
 
-# Below these shares of sentences, several roots are slips, and crossing arcs cost more than they gain.
-_SEVERAL_ROOTS, _CROSSING_ARCS = 0.01, 0.12
+# In a smaller share of the sentences, several roots are slips.
+_SEVERAL_ROOTS = 0.01
 _SHARE_OF_WRONG_TRIPLES = 0.25
 _LABELLER = {
     "features": {"kind": "efg", "damping": 0.5, "max_templates": 40, "max_rows": 100_000},
@@ -55,10 +55,10 @@ class ParseTask(Task):
         also_predicted=(DEPREL,),
     )
     defaults: ClassVar = {
-        "basic": {"learner": {"margin": 30}, "labeller": _LABELLER},
-        "manual": {"learner": {"epochs": 8, "margin": 100}, "labeller": _LABELLER},
+        "basic": {"learner": {"epochs": 6, "margin": 30}, "labeller": _LABELLER},
+        "manual": {"learner": {"epochs": 6, "margin": 200}, "labeller": _LABELLER},
         "efg": {
-            "learner": {"epochs": 8, "margin": 100},
+            "learner": {"epochs": 6, "margin": 200},
             "features": {
                 "select": True,
                 "max_templates": 100,
@@ -73,12 +73,11 @@ class ParseTask(Task):
             },
             "labeller": _LABELLER,
         },
-        "kernel": {"learner": {"margin": 100}, "features": {"scale": 0.2}, "labeller": _LABELLER},
+        "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}, "labeller": _LABELLER},
     }
     settings: ParseSettings
     tokens: TokenFeatures
     single_root: bool
-    projective: bool
     relations: list[str]
     """Empty if the model predicts heads only."""
     allowed_relations: Flags
@@ -89,8 +88,6 @@ class ParseTask(Task):
             raise SettingsError("pruner", "a higher-order model needs its arcs pruned; set order to 1")
         heads = read_heads(_within_limit(train), str(settings.target))
         self.single_root = share_with_several_roots(heads, train.offsets) < _SEVERAL_ROOTS
-        few_crossings = share_with_crossing_arcs(heads, train.offsets) < _CROSSING_ARCS
-        self.projective = few_crossings if settings.projective is None else settings.projective
         has_relations = settings.labeller and DEPREL in train.columns and len(train[DEPREL].values) > 1
         self.relations = sorted(train[DEPREL].values) if has_relations else []
         self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.inputs or []))
@@ -200,7 +197,7 @@ class ParseTask(Task):
         arcs, siblings, grandparents = (
             generators.get(name, generators[ARCS]).scorer for name in (ARCS, SIBLINGS, GRANDPARENTS)
         )
-        search = PROJECTIVE if self.projective else NON_PROJECTIVE
+        search = PROJECTIVE if self.settings.projective else NON_PROJECTIVE
         return Parser(reader, arcs, siblings, grandparents, search, self.single_root, gold_heads)
 
     def _parse(self, reader: PartReader, generators: Generators) -> Ints:
@@ -253,14 +250,13 @@ class ParseTask(Task):
         return {
             "tokens": self.tokens.to_state(),
             "single_root": self.single_root,
-            "projective": self.projective,
             "relations": self.relations,
             "allowed_relations": self.allowed_relations if self.relations else None,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.tokens = TokenFeatures.from_state(state["tokens"])
-        self.single_root, self.projective = bool(state["single_root"]), bool(state["projective"])
+        self.single_root = bool(state["single_root"])
         self.relations = [str(name) for name in state["relations"]]
         if self.relations:
             self.allowed_relations = checked(state["allowed_relations"], np.bool_, (2, len(self.relations)))

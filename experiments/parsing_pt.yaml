@@ -1,0 +1,28 @@
+description: Portuguese dependency parsing on the CoNLL-X data. Every system parses the arcs that one shared pruner leaves.
+task: parse
+corpus: conllx_portuguese
+tuned: true
+seeds: [0, 1, 2]
+learner: {patience: 2, refit: true}
+order: 1
+variant: first_order
+
+systems:
+  efg: {}
+  efg_published:
+    features:
+      {kind: efg, select: false, trees: 1, max_length: 5, max_templates: 100, simplify: false,
+       criterion: gain_ratio, confidence: 0.25, frequent_values: 200, min_rows: 2}
+    seeds: [0]
+    note: Cut to the 100 conjunctions with the most gain.
+  manual: {note: MSTParser's templates.}
+  kernel: {seeds: [0], keep_model: false, learner: {epochs: 4}}
+  basic: {}
+  efg_higher_order: {system: efg, variant: higher_order, order: 2}
+  manual_higher_order:
+    {system: manual, variant: higher_order, order: 2, features: manual, note: The grandparent templates are our own.}
+
+tune:
+  trials: 2
+  space:
+    learner.margin: {low: 30, high: 600, log: true}
