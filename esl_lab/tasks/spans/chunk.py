@@ -7,6 +7,7 @@ from esl_lab.corpus.schemes import SCHEMES, Spans, checked_tags, read_spans, rec
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.tasks.spans.layout import copyable, edge_windows
 from esl_lab.tasks.spans.task import SpanSettings, SpanTask
 from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks
 
@@ -39,13 +40,10 @@ class SpanChunkTask(SpanTask):
     def default_span_features(self, of_words: Sequence[str]) -> list[str]:
         word, *others = self.settings.inputs
         tag = others[0] if others else f"{word}.shape"
-        near = {"first": (-2, -1, 0, 1), "last": (-1, 0, 1, 2)}
-        windows = [
-            f"{side}.{a}[{o}]" for side in near for a in [f"{word}.lower", *others] for o in near[side]
-        ]
-        spelling = [f"{side}.{word}.{name}[0]" for side in near for name in ("shape", "suffix3")]
+        windows = edge_windows([f"{word}.lower", *others], first=(-2, -1, 0, 1), last=(-1, 0, 1, 2))
+        spelling = edge_windows([f"{word}.shape", f"{word}.suffix3"], first=(0,), last=(0,))
         return [
-            *(name for name in windows + spelling if name.partition(".")[2] in of_words),
+            *copyable(windows + spelling, of_words),
             *(f"inside.{tag}.{name}" for name in ("pattern", "length", "ngrams1", "ngrams2")),
             f"inside.{word}.lower.ngrams1",
             f"left.{tag}[-1]",

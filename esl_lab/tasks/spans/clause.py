@@ -10,10 +10,30 @@ from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.metrics.spans import score_spans
 from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.spans.layout import copyable, edge_windows
 from esl_lab.tasks.spans.task import SpanSettings, SpanTask
 
 _LEARNER = {"epochs": 15, "margin": 30, "filter_margin": 60}
 _COUNTED = ("finite", "infinitive", "relative", "comma", "conjunction", "quote")
+_AROUND_A_GAP = """
+    before.markers[-1]  before.markers.last2  before.markers.last3  before.markers.pattern
+    after.markers[0]    after.markers.first2  after.markers.first3  after.markers.pattern
+    before.units[-1]    before.units.last2    before.units.last3    before.heads[-1]  before.verbs[-1]
+    after.units[0]      after.units.first2    after.units.first3    after.heads[0]    after.verbs[0]
+"""
+_AROUND_A_SPAN = """
+    first.before.markers[-1]  first.before.markers.last2  first.before.units[-1]  first.before.units.last2
+    first.before.verbs[-1]    first.before.markers.count.finite
+    last.after.markers[0]     last.after.markers.first2   last.after.units[0]     last.after.units.first2
+    last.after.verbs[0]       last.after.markers.count.finite
+"""
+_INSIDE_A_SPAN = """
+    inside.markers[0]   inside.markers.first2  inside.markers.first3  inside.markers.pattern
+    inside.markers[-1]  inside.markers.last2   inside.markers.last3
+    inside.units[0]     inside.units.first2    inside.units.first3    inside.units.pattern
+    inside.units[-1]    inside.units.last2     inside.units.last3     inside.units.length
+    inside.verbs[0]     inside.verbs[-1]       inside.spans.length
+"""
 
 
 class ClauseTask(SpanTask):
@@ -36,65 +56,14 @@ class ClauseTask(SpanTask):
 
     def default_gap_features(self) -> list[str]:
         counted = _COUNTED if self.settings.markers is None else self.markers
-        return [
-            *(
-                f"before.{name}"
-                for name in ("markers[-1]", "markers.last2", "markers.last3", "markers.pattern")
-            ),
-            *(
-                f"after.{name}"
-                for name in ("markers[0]", "markers.first2", "markers.first3", "markers.pattern")
-            ),
-            *(
-                f"before.{name}"
-                for name in ("units[-1]", "units.last2", "units.last3", "heads[-1]", "verbs[-1]")
-            ),
-            *(
-                f"after.{name}"
-                for name in ("units[0]", "units.first2", "units.first3", "heads[0]", "verbs[0]")
-            ),
-            *(f"{side}.markers.count.{name}" for side in ("before", "after") for name in counted),
-        ]
+        counts = [f"{side}.markers.count.{name}" for side in ("before", "after") for name in counted]
+        return _AROUND_A_GAP.split() + counts
 
     def default_span_features(self, of_words: Sequence[str]) -> list[str]:
         word, *others = self.settings.inputs
-        near = {"first": (-1, 0, 1), "last": (0, 1, 2)}
-        windows = [
-            f"{side}.{a}[{o}]" for side in near for a in [f"{word}.lower", *others] for o in near[side]
-        ]
-        outside = [
-            "markers[-1]",
-            "markers.last2",
-            "units[-1]",
-            "units.last2",
-            "verbs[-1]",
-            "markers.count.finite",
-        ]
-        beyond = [
-            "markers[0]",
-            "markers.first2",
-            "units[0]",
-            "units.first2",
-            "verbs[0]",
-            "markers.count.finite",
-        ]
-        return [
-            *(name for name in windows if name.partition(".")[2] in of_words),
-            *(f"first.before.{name}" for name in outside if f"before.{name}" in of_words),
-            *(f"last.after.{name}" for name in beyond if f"after.{name}" in of_words),
-            *(
-                f"inside.markers{name}"
-                for name in ("[0]", "[-1]", ".first2", ".last2", ".first3", ".last3", ".pattern")
-            ),
-            *(
-                f"inside.units{name}"
-                for name in ("[0]", "[-1]", ".first2", ".last2", ".first3", ".last3", ".pattern", ".length")
-            ),
-            *(f"inside.markers.count.{name}" for name in self.markers),
-            "inside.verbs[0]",
-            "inside.verbs[-1]",
-            "inside.spans.length",
-        ]
+        windows = edge_windows([f"{word}.lower", *others], first=(-1, 0, 1), last=(0, 1, 2))
+        counts = [f"inside.markers.count.{name}" for name in self.markers]
+        return copyable(windows + _AROUND_A_SPAN.split(), of_words) + _INSIDE_A_SPAN.split() + counts
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
         self.named_closers = names_closers(train[self.settings.target])

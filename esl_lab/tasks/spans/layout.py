@@ -26,6 +26,17 @@ _COPIED = ("first.", "last.")
 _NEVER = UNSEEN - 1
 
 
+def edge_windows(attributes: Sequence[str], first: Sequence[int], last: Sequence[int]) -> list[str]:
+    """The names of span features at these offsets from its first word and from its last."""
+    sides = zip(_COPIED, (first, last), strict=True)
+    return [f"{side}{name}[{offset}]" for side, offsets in sides for name in attributes for offset in offsets]
+
+
+def copyable(names: Sequence[str], of_words: Sequence[str]) -> list[str]:
+    """Those `first.` and `last.` features that words have, so that what a user leaves out stays out."""
+    return [name for name in names if name.partition(".")[2] in of_words]
+
+
 class Probe(NamedTuple):
     """In the order that a describer wants them."""
 
