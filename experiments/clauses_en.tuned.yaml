@@ -1,0 +1,15 @@
+# Written by `esl tune`: the settings that scored best on development data.
+extends: clauses_en.yaml
+systems:
+  fr_efg:
+    learner: {margin: 30.0, filter_margin: 60.0}
+    trials: 6
+  co_vp:
+    learner: {margin: 22.4, filter_margin: 139.0}
+    trials: 6
+  cb_vp:
+    learner: {margin: 30.0, filter_margin: 30.0}
+    trials: 6
+  svm:
+    learner: {cost: 0.0402}
+    trials: 6
