@@ -58,7 +58,7 @@ def reachable_source(spec: Spec, tuning: bool = False) -> list[Path]:
         *(task_class(*found).__module__ for found in tasks),
     ]
     if spec.entry:
-        modules.append(f"esl_lab.corpus.catalogue.{CORPORA[spec.corpus_name].partition(':')[0]}")
+        modules.append(f"esl_lab.corpus.catalogue.{CORPORA[spec.entry.name].partition(':')[0]}")
     for module in modules:
         modules += [name for name in dict.fromkeys(_imports(module)) if name not in modules]
     paths = {_file_of(module) for module in modules}

@@ -58,6 +58,8 @@ class Spec:
 
     @property
     def corpus_name(self) -> str:
+        if self.entry and self.entry.reported_as:
+            return self.entry.reported_as
         return self.corpus.name or Path(self.corpus.train[0]).name
 
     def only(self, names: Sequence[str]) -> "Spec":

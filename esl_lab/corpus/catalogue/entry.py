@@ -66,6 +66,8 @@ class Entry:
     n_folds: int = 1
     folder: str | None = None
     """In the mirror and the cache, if not `name`."""
+    reported_as: str | None = None
+    """For another corpus with columns added: its name, under which runs and results stand."""
     supply: str = ""
     """For a corpus with no address: which files the user must get, and where."""
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

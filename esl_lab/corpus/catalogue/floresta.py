@@ -87,5 +87,6 @@ CONLLX_PORTUGUESE_CHUNKS = Entry(
     load=_load_with_dependencies,
     gold_columns=(*CONLLX_PORTUGUESE.gold_columns, "chunk", "clause"),
     folder=CONLLX_PORTUGUESE.name,
+    reported_as=CONLLX_PORTUGUESE.name,
     supply="It needs rebuilt_train.conll, rebuilt_test.conll and their .ids files, which have no address.",
 )
