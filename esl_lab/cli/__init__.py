@@ -1,5 +1,6 @@
 """The `esl` command. Each subcommand is a module, imported only when it is asked for."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -91,5 +92,10 @@ def _in_words(error: Exception) -> str:
 def main() -> None:
     # Corpora are written as UTF-8 whatever the locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # Importing numba and MLflow makes a million lasting objects, which the collector would walk again and
+    # again, and once more on exit.
+    gc.set_threshold(100_000)
     with prompt_interrupts(INTERRUPTED):
-        sys.exit(run_command(sys.argv[1:]))
+        status = run_command(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

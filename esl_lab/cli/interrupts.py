@@ -13,8 +13,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_GRACE_SECONDS = 0.8
-_MARKING_SECONDS = 0.6
+_GRACE_SECONDS = 0.5
+_MARKING_SECONDS = 0.8
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 

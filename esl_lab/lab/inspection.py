@@ -82,7 +82,9 @@ def guess_task(corpus: Corpus, target: str | None = None) -> str:
             return "parse" if "head" in columns and _share(columns["head"], r"\d+") > 0.5 else "pos"
     if target in ("head", "coref", "quote"):
         return "parse" if target == "head" else target
-    settings = settle_columns(corpus, Settings(target=target), task_class("chunk").column_defaults)
+    settings = settle_columns(
+        corpus, resolve_settings("chunk", {"target": target}), task_class("chunk").column_defaults
+    )
     answers = name_columns(corpus, settings)[str(settings.target)]
     if _share(answers, r"O|[BIESLUM](-.+)?") > 0.9 and _share(answers, r"[BI](-.+)?|[ESLUM]-.+") > 0:
         return "chunk"

@@ -1,5 +1,6 @@
 """Where jobs are done: in this process, or on a Dask cluster."""
 
+import gc
 import logging
 import pickle
 import warnings
@@ -30,6 +31,9 @@ def attempt(job: Job, monitor: Monitor | None = None) -> Outcome | Exception:
             return EslError("".join(format_exception(error)).strip())
         # The traceback would keep the failed model in memory.
         return error.with_traceback(None)
+    finally:
+        # The collector counts objects, not bytes, so it would leave a few huge arrays for later.
+        gc.collect(1)
 
 
 class Workers:

@@ -56,7 +56,6 @@ def _draw_curves(plot: Axes, lines: dict[str, Line], colours: dict[str, str]) ->
         range(len(values)), [value[-24:] for value in values], rotation=90 * (len("".join(values)) > 32)
     )
     plot.grid()
-    plot.legend(fontsize="small")
 
 
 def _draw_losses(plot: Axes, lines: dict[str, Line]) -> None:
@@ -89,6 +88,14 @@ def plot_sweeps(runs: SpecRuns) -> Picture:
         else:
             _draw_curves(plot, group, colours)
             plot.set(xlabel=key, ylabel=score)
+    drawn = {line.get_label(): line for plot in plots for line in plot.get_lines()}
+    if drawn:
+        picture.legend(
+            list(drawn.values()),
+            list(map(str, drawn)),
+            loc="outside lower center",
+            ncols=min(6, 2 * len(plots)),
+        )
     plots[0].set_title(runs.spec.name)
     return picture
 
