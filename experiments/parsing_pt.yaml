@@ -23,6 +23,6 @@ systems:
     {system: manual, variant: higher_order, order: 2, features: manual, note: The grandparent templates are our own.}
 
 tune:
-  trials: 2
+  trials: 3
   space:
     learner.margin: {low: 30, high: 600, log: true}
