@@ -45,6 +45,7 @@ stages:
       - esl_lab/lab/published.py
       - esl_lab/lab/published.yaml
       - esl_lab/lab/results.py
+      - esl_lab/lab/studies/sweeps.py
       - esl_lab/metrics
     outs:
       - reports/README.md: &kept {cache: false, persist: true}

@@ -12,8 +12,13 @@ def html_paragraph(text: str) -> str:
 
 
 def html_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> str:
-    def line(cells: Sequence[object], tag: str) -> str:
-        return "".join(f'<{tag} style="text-align:left">{escape(str(cell))}</{tag}>' for cell in cells)
+    def cell(text: str, tag: str) -> str:
+        # A tag such as B-NP must not break at its hyphen.
+        wrap = "nowrap" if tag == "td" and len(text) < 25 else "normal"
+        return f'<{tag} style="text-align:left;white-space:{wrap}">{escape(text)}</{tag}>'
+
+    def line(values: Sequence[object], tag: str) -> str:
+        return "".join(cell(str(value), tag) for value in values)
 
     head = f"<thead><tr>{line(header, 'th')}</tr></thead>" if header else ""
     body = "".join(f"<tr>{line(row, 'td')}</tr>" for row in rows)

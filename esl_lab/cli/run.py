@@ -48,7 +48,7 @@ def command(
     if any(record.point for record in runs.records):
         from esl_lab.lab.studies.sweeps import save_sweeps
 
-        print(f"Drew {save_sweeps(runs)}", file=sys.stderr)
+        print(f"Drew {save_sweeps(chosen.name, runs.records)}", file=sys.stderr)
     if runs.records and chosen.report and not dev_only:
         print(record_and_say(chosen, runs.records), file=sys.stderr)
     runs.raise_failures()

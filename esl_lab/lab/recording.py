@@ -87,7 +87,7 @@ def record_result(spec: Spec, records: Sequence[RunRecord]) -> Result:
         for system in whole.systems:
             key, recipe, options = (system.name, system.variant), recipe_of(whole, system), system.options
             runs = [
-                replace(record, settings=portable(record.settings), point=portable(record.point))
+                replace(record, settings=portable(record.settings))
                 for record in records
                 if (record.system, record.variant) == key
             ]

@@ -34,8 +34,7 @@ class System:
 
     @property
     def variant(self) -> str:
-        steps = [f"{key.rpartition('.')[2]}={as_text(value)}" for key, value in self.point.items()]
-        return ", ".join(filter(None, [self.options.variant, *steps]))
+        return variant_of(self.options.variant, self.point)
 
     @property
     def label(self) -> str:
@@ -78,6 +77,11 @@ class System:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def variant_of(declared: str, point: Mapping[str, Any]) -> str:
+    steps = [f"{key.rpartition('.')[2]}={as_text(value)}" for key, value in point.items()]
+    return ", ".join(filter(None, [declared, *steps]))
 
 
 def label_of(system: str, variant: str) -> str:

@@ -134,7 +134,7 @@ def test_the_page_loads_nothing_and_names_stay_text(files):
     page = files["report.html"]
     assert not re.findall(r"""<script|\bsrc=|href="(?!#|data:)|url\((?!#)""", page)
     assert "<b>" not in page
-    assert all(text in page for text in ("&lt;b&gt; pos[0]", ">$x$</text>", "Score by features.degree"))
+    assert all(text in page for text in ("&lt;b&gt; pos[0]", ">$x$</text>", ">features.degree</text>"))
 
 
 def test_words_stay_text_in_markdown_and_latex():

@@ -19,10 +19,10 @@ def words_of(corpus: Corpus) -> Column:
 def confusions(model: Model, gold: Corpus, column: str | None = None) -> pd.DataFrame:
     """How often each gold label is mistaken for each other, commonest first, with the commonest word.
 
-    `column` is the model's target unless named, as `deprel` would be for a parser.
+    `column` is by default the model's target, or for a parser the relation: a head's number says nothing.
     """
     gold = name_columns(gold, model.settings)
-    column = column or str(model.settings.target)
+    column = column or ("deprel" if model.settings.target == "head" else str(model.settings.target))
     right, predicted = gold[column], model.predict(gold)[column]
     wrong = np.flatnonzero(~right.equals(predicted))
     sides = {"gold": right, "predicted": predicted, "word": words_of(gold)}

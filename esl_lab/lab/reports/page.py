@@ -4,54 +4,31 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
 import jinja2
-import pandas as pd
 
 from esl_lab.lab.analysis.canvas import Picture
 from esl_lab.lab.analysis.plots import plot_curves, plot_score_against_time
 from esl_lab.lab.analysis.runs import curve_table, run_table
 from esl_lab.lab.reports.markup import Table
-from esl_lab.lab.results import Result, SystemResult
+from esl_lab.lab.results import Result
 from esl_lab.lab.specs import label_of
+from esl_lab.lab.studies.sweeps import plot_sweeps
 
 _MOST_LINES = 14
 _TEMPLATES_SHOWN = 40
 
 
-def _sweeps(systems: Sequence[SystemResult]) -> Iterator[tuple[str, Picture]]:
-    """Score against each number that a grid varies, with a line for each setting of the rest."""
-    runs = [run for system in systems for run in system.runs]
-    for key in dict.fromkeys(key for run in runs for key in run.point):
-        rows = [
-            (
-                ", ".join([label_of(run.system, _other_steps(run.variant, key)), part]),
-                run.point[key],
-                found.score,
-            )
-            for run in runs
-            if type(run.point.get(key)) in (int, float)
-            for part, found in run.evaluations.items()
-        ]
-        table = pd.DataFrame(rows, columns=["label", key, "score"])
-        if table[key].nunique() > 1 and table["label"].nunique() <= _MOST_LINES:
-            is_wide = table[key].max() > 20 * table[key].min() > 0
-            yield f"Score by {key}", plot_curves(table, "score", key, log_x=is_wide)
-
-
-def _other_steps(variant: str, key: str) -> str:
-    step = f"{key.rpartition('.')[2]}="
-    return ", ".join(part for part in variant.split(", ") if not part.startswith(step))
-
-
 def _pictures(result: Result) -> Iterator[tuple[str, Picture]]:
-    plain = [system for system in result.measured if not system.runs[0].point]
-    systems = result.measured if len(result.measured) <= _MOST_LINES or not plain else plain
+    """A spec with grids or ablations is drawn as those, and any other system by system."""
+    systems = result.measured
+    if any(system.runs[0].point for system in systems):
+        yield "Sweeps", plot_sweeps([run for system in systems for run in system.runs])
+        return
     runs = [run for system in systems[:_MOST_LINES] for run in system.runs]
     some = f" (the first {_MOST_LINES} systems)" * (len(systems) > _MOST_LINES)
     if (curves := curve_table(runs))["dev_score"].notna().any():
         yield f"Learning curves{some}", plot_curves(curves)
     if runs:
         yield f"Score against training time{some}", plot_score_against_time(run_table(runs))
-    yield from _sweeps(result.measured)
 
 
 def _template_lists(result: Result) -> Iterator[dict]:

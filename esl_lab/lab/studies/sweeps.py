@@ -1,7 +1,7 @@
 """The points of a spec's grids and ablations, drawn."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 from statistics import fmean
@@ -9,35 +9,34 @@ from statistics import fmean
 from matplotlib.axes import Axes
 
 from esl_lab.lab.analysis.canvas import BLUE, COLOURS, RED, Picture, panels, styled
-from esl_lab.lab.runner import SpecRuns
+from esl_lab.lab.records import RunRecord
+from esl_lab.lab.results import SystemResult, by_system
 from esl_lab.lab.studies import study_folder
-from esl_lab.lab.systems import System, as_text, label_of
+from esl_lab.lab.systems import as_text, label_of, variant_of
 
 Line = dict[str, float]
 """A mean score for each value of a key."""
 
 
-def _mean(runs: SpecRuns, system: System, part: str) -> float | None:
-    own = [run for run in runs.records if (run.system, run.variant) == (system.name, system.variant)]
-    scores = [run.evaluations[part].score for run in own if part in run.evaluations]
-    return fmean(scores) if scores else None
-
-
-def _lines(runs: SpecRuns) -> dict[tuple[str, str], dict[str, Line]]:
+def _lines(records: Sequence[RunRecord]) -> dict[tuple[str, str], dict[str, Line]]:
     """For each key and scored part, each system's line. A grid is drawn along its first key."""
+
+    def label_without(system: SystemResult, key: str) -> str:
+        point = system.runs[0].point
+        declared = system.variant.removesuffix(variant_of("", point)).removesuffix(", ")
+        rest = {name: value for name, value in point.items() if name != key}
+        return label_of(system.system, variant_of(declared, rest))
+
+    systems = by_system(records)
+    ablated = {label_without(system, "without") for system in systems if "without" in system.runs[0].point}
     found: dict[tuple[str, str], dict[str, Line]] = defaultdict(lambda: defaultdict(dict))
-    for declared in runs.spec.declared:
-        grid = [key for key, values in declared.options.grid.items() if values]
-        for system in declared.points():
-            keys = grid[:1] * ("without" not in system.point or "without" in grid) + ["without"] * bool(
-                declared.options.ablate
-            )
-            for key in keys:
-                rest = {name: value for name, value in system.point.items() if name != key}
-                label = label_of(system.name, replace(system, point=rest).variant)
-                for part in ("dev", "train"):
-                    if (score := _mean(runs, system, part)) is not None:
-                        found[key, part][label][as_text(system.point.get(key, ""))] = score
+    for system in systems:
+        point = system.runs[0].point
+        keys = [] if "without" in point else list(point)[:1]
+        for key in keys + ["without"] * (label_without(system, "without") in ablated):
+            for part in ("dev", "train"):
+                if scores := system.scores(part):
+                    found[key, part][label_without(system, key)][as_text(point.get(key, ""))] = fmean(scores)
     return found
 
 
@@ -74,9 +73,9 @@ def _draw_losses(plot: Axes, lines: dict[str, Line]) -> None:
 
 
 @styled
-def plot_sweeps(runs: SpecRuns) -> Picture:
+def plot_sweeps(records: Sequence[RunRecord], title: str = "") -> Picture:
     """A panel for each key that is varied, with its values evenly spaced."""
-    lines = _lines(runs)
+    lines = _lines(records)
     labels = dict.fromkeys(label for group in lines.values() for label in group)
     colours = dict(zip(labels, cycle(COLOURS)))
     picture, plots = panels(len(lines), width=4.2)
@@ -96,11 +95,11 @@ def plot_sweeps(runs: SpecRuns) -> Picture:
             loc="outside lower center",
             ncols=min(6, 2 * len(plots)),
         )
-    plots[0].set_title(runs.spec.name)
+    plots[0].set_title(title)
     return picture
 
 
-def save_sweeps(runs: SpecRuns) -> Path:
-    path = study_folder(runs.spec.name) / "sweep.png"
-    plot_sweeps(runs).save_png(path)
+def save_sweeps(name: str, records: Sequence[RunRecord]) -> Path:
+    path = study_folder(name) / "sweep.png"
+    plot_sweeps(records, name).save_png(path)
     return path
