@@ -58,6 +58,10 @@ class Mentions:
         """The entity of each of these spans, or -1."""
         return np.append(self.entities, -1)[self.find(starts, ends)]
 
+    def outermost(self) -> "Mentions":
+        """Those that overlap no earlier one."""
+        return self.take(self.starts >= np.maximum.accumulate(np.append(0, self.ends))[:-1])
+
     @property
     def is_singleton(self) -> Flags:
         return np.bincount(self.entities)[self.entities] == 1
@@ -167,7 +171,8 @@ def _paired(corpus: Corpus, name: str, parse: Callable[[str], list[Bracket] | No
 
 def spell_brackets(starts: Ints, ends: Ints, labels: Sequence[str], joint: str = "|") -> dict[int, str]:
     """The cell of each token that has brackets, for spans in reading order with outer ones first."""
-    closing, opening = defaultdict(list), defaultdict(list)
+    closing: dict[int, list[str]] = defaultdict(list)
+    opening: dict[int, list[str]] = defaultdict(list)
     for start, end, label in zip(starts.tolist(), ends.tolist(), labels, strict=True):
         opening[start].append(f"({label})" if end == start + 1 else f"({label}")
         if end > start + 1:
@@ -213,6 +218,8 @@ def write_mentions(mentions: Mentions, corpus: Corpus, name: str) -> Column:
 
 
 def _with_entity(misc: str, cell: str) -> str:
+    if not cell and _ENTITY not in misc:
+        return misc
     items = [item for item in misc.split("|") if item != "_" and not item.startswith(_ENTITY)]
     if cell:
         items.insert(sum(item < _ENTITY for item in items), _ENTITY + cell)

@@ -65,7 +65,7 @@ def _token_lines(lines: Lines, is_token: Flags, cut: int, width: int, name: str)
 
 
 def parse_quotrees(text: str, name: str) -> Corpus:
-    """Each feed is a document. The file has no sentence breaks, so they are put after `.`, `!` and `?`."""
+    """Each feed is a document. The file has no sentence breaks, so they are guessed."""
     # One line of the published file has a tab inside its POS tag.
     lines = Lines(text.replace("<sam->)\t", "<sam->) "))
     starts_feed = np.zeros(len(lines), bool)
@@ -77,6 +77,10 @@ def parse_quotrees(text: str, name: str) -> Corpus:
     columns = dict(zip(_QUOTREES_COLUMNS, lines.columns(tokens, AT_EACH_TAB, 6), strict=True))
     breaks = starts_feed.copy()
     breaks[tokens[flagged(columns["word"], {".", "!", "?"}.__contains__)] + 1] = True
+    # Many feeds have lost their full stops. There, a capital that no name explains starts a sentence.
+    is_capital = flagged(columns["word"], lambda word: word.istitle() and "_" not in word)
+    is_capital &= flagged(columns["pos"], lambda tag: tag not in ("PROP", "N", "ADJ"))
+    breaks[tokens[is_capital & np.roll(flagged(columns["pos"], bool), 1)]] = True
     corpus = assemble(lines, tokens, columns, starts_feed, breaks, name)
     _require(corpus, "author", r"-|\d{1,6}")
     _require(corpus, "quote", r"-|-1|\d{1,6}")

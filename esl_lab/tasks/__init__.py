@@ -14,6 +14,8 @@ TASKS = {
     "parse": "esl_lab.tasks.parsing.task:ParseTask",
     "chunk": "esl_lab.tasks.tagging.chunk:ChunkTask",
     "clause": "esl_lab.tasks.spans.clause:ClauseTask",
+    "coref": "esl_lab.tasks.coref.task:CorefTask",
+    "quote": "esl_lab.tasks.quote.task:QuoteTask",
 }
 # For a task with several methods, which the `method` setting names. The first is the one in `TASKS`.
 METHODS = {

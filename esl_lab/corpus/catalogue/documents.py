@@ -79,7 +79,8 @@ def _whole_litbank(files: Files, folders: tuple[Path, ...]) -> tuple[Corpus, lis
     members = files.read(_LITBANK)
     books = [Path(path).stem for path in members if path.endswith(".conll")]
     corpus = corpus_of(b"\n".join(members[f"coref/conll/{book}.conll"] for book in books), "litbank")
-    quotes, authors = [], {}
+    quotes = []
+    authors: dict[tuple[int, int], int] = {}
     for book, first_sentence in zip(books, corpus.units.tolist(), strict=False):
         sentences = corpus.offsets[first_sentence:].tolist()
 

@@ -1,0 +1,1 @@
+"""The `coref` task: each mention chooses an antecedent or the root of a latent tree."""

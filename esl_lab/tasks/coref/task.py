@@ -1,0 +1,263 @@
+"""The `coref` task: find mentions, sieve pairs of them, and learn latent trees over what is left."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from esl_lab.arrays import Ints, members_of
+from esl_lab.corpus.mentions import MISC, Mentions, document_bounds, read_mentions, write_mentions
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.decoders.antecedents import ROOT, subtrees
+from esl_lab.errors import EslError
+from esl_lab.features.rows import Family, Rows, TrainingRows
+from esl_lab.learners.blocks import timed_blocks
+from esl_lab.learners.perceptron import learn_block
+from esl_lab.learners.settings import LearnerSettings
+from esl_lab.learners.training import Generators, Training
+from esl_lab.metrics.coreference import score_coreference
+from esl_lab.metrics.evaluation import Evaluation, percent
+from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.coref.pairs import Arcs, pair_features
+from esl_lab.tasks.coref.problem import Graph, Linker, TreeProblem
+from esl_lab.tasks.decisions import Choice, Decision, Part
+from esl_lab.tasks.documents.filters import Found
+from esl_lab.tasks.documents.mention_features import mention_table
+from esl_lab.tasks.documents.profiles import Profiles
+from esl_lab.tasks.documents.scans import without_crossing
+from esl_lab.tasks.documents.tables import Table, Vocabulary, plain_rows
+from esl_lab.tasks.documents.task import DocumentSettings, DocumentTask
+from esl_lab.tasks.documents.text import KNOWN_INPUTS, Text
+from esl_lab.validation import Section
+
+ARCS, ROOTS = "arcs", "roots"
+_STRAY_SINGLETONS = 0.05
+_MENTIONS_PER_BLOCK = 32
+
+
+class TreeLearnerSettings(LearnerSettings):
+    root_loss: float = Field(1.5, ge=0)
+    """The loss of a wrong link to the root, where a link to a wrong entity costs 1."""
+    false_link_loss: float = Field(0.5, ge=0)
+    """The loss of any link from a mention that belongs under the root."""
+    trees: Literal["latent", "closest"] = "latent"
+    update: Literal["mention", "document"] = "mention"
+
+
+class SieveSettings(Section):
+    window: int = Field(12, ge=1, le=1000)
+    """This many mentions just before are all candidates."""
+    agreeing: int = Field(10, ge=0, le=200)
+    """For a pronoun, this many more that do not clash in gender, number, person or animacy."""
+    matching: int = Field(4, ge=0, le=200)
+    """At any distance, this many with the same words, head, first name, initials or speaker."""
+
+
+class CorefSettings(DocumentSettings):
+    singletons: bool | None = None
+    """Whether entities of one mention count. By default they are predicted if the training data has them."""
+    entity_features: bool = True
+    sieves: SieveSettings = SieveSettings()
+    learner: TreeLearnerSettings = TreeLearnerSettings()
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    found: Found
+    arcs: Arcs
+    attributes: Ints
+
+    def graph(self) -> Graph:
+        return self.arcs.graph(self.attributes)
+
+
+class CorefTask(DocumentTask):
+    name = "coref"
+    settings_class = CorefSettings
+    column_defaults = ColumnDefaults("coref", KNOWN_INPUTS, ("word", "pos"), treebank_target=MISC)
+    defaults: ClassVar = {
+        "basic": {"learner": {"epochs": 8, "margin": 200}},
+        "manual": {"learner": {"epochs": 8, "margin": 500}},
+        "efg": {
+            "learner": {"epochs": 8, "margin": 500},
+            "features": {"trees": 6, "max_length": 5, "max_templates": 200, "damping": 0.7, "confidence": None, "max_rows": 150_000},
+        },
+        "kernel": {"learner": {"epochs": 4, "margin": 500}, "features": {"scale": 0.1}},
+    }
+    vocabulary: Vocabulary
+    predicts_singletons: bool
+
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        gold = self._annotated(train)
+        if gold.is_singleton.all():
+            raise EslError(f"{train.name} has no two mentions of one entity, so there is nothing to learn")
+        state, filters, candidates = training.reuse("candidates", lambda: self._learn_candidates(train, gold))
+        self.restore(state)
+        spans, arcs, learner = candidates.found.spans, candidates.arcs, self.settings.learner
+        is_right, graph = arcs.within(gold.entities_at(spans.starts, spans.ends)), candidates.graph()
+        parents, n_mentions = arcs.first_guess.copy(), len(spans)
+        graph.inherit(parents, 0, n_mentions)
+        generators = self._generators(graph, arcs, is_right, training)
+        examples = np.arange(n_mentions + 1)
+        if learner.update == "document":
+            examples = np.unique(np.searchsorted(spans.starts, document_bounds(train)))
+        linker = Linker(graph, generators[ARCS].scorer, generators[ROOTS].scorer)
+        losses = (float(learner.root_loss), float(learner.false_link_loss))
+        problem = TreeProblem(linker, examples, is_right, learner.trees == "latent", *losses, parents)
+
+        def learn(chosen: Ints, earlier_steps: int) -> int:
+            # Entities are those that the model itself built in the epoch before.
+            if earlier_steps % (len(examples) - 1) == 0:
+                graph.inherit(parents, 0, n_mentions)
+            return learn_block(problem, float(learner.margin), learner.decay / (len(examples) - 1), chosen, earlier_steps)
+
+        score_dev = None
+        if dev is not None:
+            dev_gold, bounds = self._annotated(dev), document_bounds(dev)
+            dev_candidates = self._candidates(dev, filters)
+            ceilings = self._ceilings(dev_candidates, dev_gold, bounds)
+
+            def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
+                predicted = self._entities(dev_candidates.found, self._link(dev_candidates.graph(), frozen))
+                return score_coreference(dev_gold, predicted, bounds).score, ceilings
+
+        self.generators = training.run(learn, generators, len(examples) - 1, learner, score_dev) | filters
+
+    def _learn_candidates(self, train: Corpus, gold: Mentions) -> tuple[dict[str, Any], Generators, Candidates]:
+        text, settings = self.prepare(train), self.settings
+        self.predicts_singletons = settings.singletons
+        if settings.singletons is None:
+            self.predicts_singletons = bool(gold.is_singleton.sum() > _STRAY_SINGLETONS * len(np.unique(gold.entities)))
+        found, filters = Found.given(read_mentions(train, self._column(train))), {}
+        if self.source != "gold":
+            found, filters = self.mention_finder.fit(text, self.proposed_mentions(text), gold, settings.filter_recall)
+        if (gold.find(found.spans.starts, found.spans.ends) < 0).all():
+            raise EslError(f"no candidate is one of the mentions in {train.name}. Try --set mentions=learned.")
+        table, arcs = self._describe(text, found)
+        self.vocabulary = Vocabulary.learn(table, text.documents[found.spans.starts])
+        return self.to_state(), filters, Candidates(found, arcs, self.vocabulary.encode(table))
+
+    def _generators(self, graph: Graph, arcs: Arcs, is_right: Ints, training: Training) -> Generators:
+        is_root = arcs.closest(is_right) == ROOT
+        blocks = np.append(np.arange(0, len(is_root), _MENTIONS_PER_BLOCK), len(is_root))
+
+        def arc_rows(chosen: Ints) -> tuple[Rows, Ints]:
+            values = np.concatenate([graph.arc_rows(blocks[block], blocks[block + 1]).values for block in chosen])
+            return plain_rows(values), is_right[members_of(arcs.offsets[blocks], chosen)].astype(np.int32)
+
+        def root_rows(chosen: Ints) -> tuple[Rows, Ints]:
+            mentions = members_of(blocks, chosen)
+            return plain_rows(graph.attributes[mentions]), is_root[mentions].astype(np.int32)
+
+        return {
+            family.name: self.generator(family, TrainingRows(rows_of, len(blocks) - 1, len(is_root)), training)
+            for family, rows_of in zip(self.families(), (arc_rows, root_rows), strict=False)
+        }
+
+    def _column(self, corpus: Corpus) -> str:
+        """A model that was trained on one format also annotates the other."""
+        if self.settings.target not in (MISC, "coref"):
+            return self.settings.target
+        return MISC if corpus.format == "treebank" and "coref" not in corpus.columns else "coref"
+
+    def _annotated(self, corpus: Corpus) -> Mentions:
+        mentions = read_mentions(corpus, self._column(corpus))
+        return mentions.take(~mentions.is_singleton) if self.settings.singletons is False else mentions
+
+    def _describe(self, text: Text, found: Found) -> tuple[Table, Arcs]:
+        profiles, sieves = Profiles(text, found.spans), self.settings.sieves
+        table = mention_table(profiles) | ({} if self.source == "gold" else {"grade": found.grades})
+        return table, Arcs.of(profiles, self.settings.entity_features, sieves.window, sieves.agreeing, sieves.matching)
+
+    def _candidates(self, corpus: Corpus, filters: Generators) -> Candidates:
+        text = self.text(corpus)
+        if self.source != "gold":
+            found = self.mention_finder.find(text, self.proposed_mentions(text), filters)
+        elif self._column(corpus) in corpus.columns:
+            found = Found.given(read_mentions(corpus, self._column(corpus)))
+        else:
+            raise EslError(f"the model reads gold mentions, and {corpus.name} has no coreference column")
+        table, arcs = self._describe(text, found)
+        return Candidates(found, arcs, self.vocabulary.encode(table))
+
+    def _ceilings(self, candidates: Candidates, gold: Mentions, bounds: Ints) -> dict[str, float]:
+        """What the candidates allow at best."""
+        spans = candidates.found.spans
+        entities = gold.entities_at(spans.starts, spans.ends)
+        parents = candidates.arcs.closest(candidates.arcs.within(entities))
+        found = entities[entities >= 0]
+        return {
+            "mention_recall": float(percent(len(found), len(gold))),
+            "sieve_recall": float(percent((parents != ROOT).sum(), len(found) - len(np.unique(found)))),
+            "ceiling": score_coreference(gold, self._entities(candidates.found, parents), bounds).score,
+        }
+
+    def _link(self, graph: Graph, generators: Generators) -> Ints:
+        linker = Linker(graph, generators[ARCS].scorer, generators[ROOTS].scorer)
+        parents = np.empty(len(graph.attributes), np.int64)
+        for first, last in timed_blocks(len(parents), 256):
+            linker.link(first, last, parents)
+        return parents
+
+    def _entities(self, found: Found, parents: Ints) -> Mentions:
+        mentions = Mentions(found.spans.starts, found.spans.ends, subtrees(parents))
+        kept = without_crossing(mentions.starts, mentions.ends, mentions.entities, len(mentions))
+        mentions = mentions.take(kept)
+        return mentions.take(~mentions.is_singleton | (found.is_certain[kept] & self.predicts_singletons))
+
+    def tree(self, corpus: Corpus) -> tuple[Mentions, Ints]:
+        """The candidate mentions with their subtrees as entities, and each one's parent, or -1 for the root."""
+        candidates = self._candidates(corpus, self.generators)
+        parents, spans = self._link(candidates.graph(), self.generators), candidates.found.spans
+        return Mentions(spans.starts, spans.ends, subtrees(parents)), parents
+
+    def predict(self, corpus: Corpus) -> dict[str, Column]:
+        name = self._column(corpus)
+        if corpus.n_tokens == 0:
+            return {name: Column.from_strings([])}
+        candidates = self._candidates(corpus, self.generators)
+        mentions = self._entities(candidates.found, self._link(candidates.graph(), self.generators))
+        return {name: write_mentions(mentions, corpus, name)}
+
+    def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
+        both, bounds = [self._annotated(corpus) for corpus in (gold, predicted)], document_bounds(gold)
+        evaluation = score_coreference(*both, bounds)
+        if any(mentions.is_singleton.any() for mentions in both):
+            linked = [mentions.take(~mentions.is_singleton) for mentions in both]
+            evaluation.details["without_singletons"] = score_coreference(*linked, bounds).score
+        return evaluation
+
+    def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
+        document, shift = self.document_around(corpus, sentence)
+        candidates = self._candidates(document, self.generators)
+        graph, spans, words = candidates.graph(), candidates.found.spans, document[self.inputs[0]].strings()
+        self._link(graph, self.generators)
+        linker = Linker(graph, self.generators[ARCS].scorer, self.generators[ROOTS].scorer)
+        decisions = []
+        for mention in range(*np.searchsorted(spans.starts, corpus.offsets[sentence : sentence + 2] - shift)):
+            arc_rows, arc_scores, root_rows, root_scores = linker.score(mention, mention + 1)
+            others = candidates.arcs.antecedents[candidates.arcs.offsets[mention] :][: len(arc_scores)]
+            own, *earlier = (" ".join(words[spans.starts[m] : spans.ends[m]]) for m in (mention, *others))
+            choices = [Choice(f"{own} → no antecedent", [Part(ROOTS, root_rows, 0)])]
+            choices += [
+                Choice(f"{own} → {name} ({mention - others[arc]} back)", [Part(ARCS, arc_rows, arc)])
+                for arc, name in enumerate(earlier)
+            ]
+            if earlier:
+                best, rival = np.argsort(-np.append(root_scores, arc_scores), kind="stable")[:2]
+                decisions.append(Decision(int(spans.starts[mention]) + shift, choices[best], choices[rival]))
+        return decisions
+
+    def families(self) -> list[Family]:
+        own, pairs = self.vocabulary.features("mention."), pair_features(self.settings.entity_features)
+        arcs = Family(ARCS, [*own, *self.vocabulary.features("antecedent."), *pairs])
+        return [arcs, Family(ROOTS, own), *self.mention_finder.families()]
+
+    def to_state(self) -> dict[str, Any]:
+        return super().to_state() | {"vocabulary": self.vocabulary.values, "singletons": self.predicts_singletons}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        super().restore(state)
+        self.vocabulary, self.predicts_singletons = Vocabulary(state["vocabulary"]), bool(state["singletons"])

@@ -1,0 +1,1 @@
+"""What `coref` and `quote` share: languages, mentions and their features, and learned filters."""
