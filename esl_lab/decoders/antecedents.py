@@ -12,7 +12,9 @@ ROOT = -1
 
 
 @lean_kernel
-def best_arc(root_score: float, scores: Floats, is_right: Flags, root_bonus: float, wrong_bonus: float) -> int:
+def best_arc(
+    root_score: float, scores: Floats, is_right: Flags, root_bonus: float, wrong_bonus: float
+) -> int:
     """One mention's best arc, or `ROOT`, once the bonuses are added. Ties go to the root, then the first."""
     best, best_score = ROOT, root_score + root_bonus
     for arc in range(len(scores)):

@@ -25,8 +25,12 @@ def _dialogue_keys(mentions: Profiles) -> dict[str, Ints]:
     quotes, is_quoted = text.outer_quotes, text.is_quoted[starts]
     # A quotation that is only interrupted, as by `she said`, is still one turn.
     gaps = quotes.starts - np.roll(quotes.ends, 1)
-    goes_on = (text.sentence_starts[quotes.starts] < quotes.starts) & (gaps <= 3 * _BESIDE_QUOTE) & (gaps >= 0)
-    turn_of = np.concatenate(([0], np.cumsum(~goes_on | (np.diff(text.documents[quotes.starts], prepend=-1) > 0)), [0]))
+    goes_on = (
+        (text.sentence_starts[quotes.starts] < quotes.starts) & (gaps <= 3 * _BESIDE_QUOTE) & (gaps >= 0)
+    )
+    turn_of = np.concatenate(
+        ([0], np.cumsum(~goes_on | (np.diff(text.documents[quotes.starts], prepend=-1) > 0)), [0])
+    )
     latest = text.quote_numbers[starts]
     ends, following = np.append(0, quotes.ends)[latest], np.append(quotes.starts, text.n_tokens)[latest]
     is_after = (ends > text.bounds[mentions.documents]) & (starts - ends <= _BESIDE_QUOTE)
@@ -52,8 +56,12 @@ def _dialogue_keys(mentions: Profiles) -> dict[str, Ints]:
     return {
         "speaker": first_known(speakers, narrator),
         "addressee": addressees,
-        "voice": np.choose(mentions.persons, (0, first_known(speakers, narrator), addressees, 0)),
-        "speaker_words": np.where(is_quoted, _as_bits(speakers), np.array(name_bits, np.int64)[listed.codes[starts]]),
+        "voice": np.select(
+            [mentions.persons == 1, mentions.persons == 2], [first_known(speakers, narrator), addressees]
+        ),
+        "speaker_words": np.where(
+            is_quoted, _as_bits(speakers), np.array(name_bits, np.int64)[listed.codes[starts]]
+        ),
         "turn": turns,
         "speaks_turn": speaks_turn,
         "turn_number": running(changes)[starts + 1] + turn_of[latest],
@@ -66,7 +74,9 @@ def mention_keys(mentions: Profiles) -> dict[str, Ints]:
     is_content, is_pronoun = ~text.is_function_word, mentions.kinds == PRONOUN
     is_name, bits = mentions.kinds == NAME, _as_bits(stems) * is_content
     # An abbreviation and what it stands for have the same bag of capitals.
-    capitals = text.words.with_values([word.replace(".", "") if word.isupper() else "" for word in text.words.values])
+    capitals = text.words.with_values(
+        [word.replace(".", "") if word.isupper() else "" for word in text.words.values]
+    )
     letters = np.array([hashed(list(word)).sum() * (len(word) > 1) for word in capitals.values], np.int64)
     initials = keys_of(text.words.with_values([word[:1] for word in text.words.values]))
     governors = mentions.governors
@@ -81,7 +91,9 @@ def mention_keys(mentions: Profiles) -> dict[str, Ints]:
         "string": mentions.sum_of(text.word_keys),
         "core": mentions.core_keys,
         "first_word": text.word_keys[mentions.starts] * ~is_pronoun,
-        "possessor": text.word_keys[mentions.starts] * text.is_listed("possessive")[mentions.starts] * ~is_pronoun,
+        "possessor": text.word_keys[mentions.starts]
+        * text.is_listed("possessive")[mentions.starts]
+        * ~is_pronoun,
         "up_to_head": mentions.sum_of(stems * is_content, mentions.last_names + 1) * ~is_pronoun,
         "first_name": stems[mentions.first_names] * is_name,
         "prefix": hashed([word[:4] for word in text.stems.values])[text.stems.codes[heads]] * ~is_pronoun,
@@ -90,14 +102,17 @@ def mention_keys(mentions: Profiles) -> dict[str, Ints]:
         "third_person": mentions.pronouns * (mentions.persons == 3),
         "entity_type": keys_of(mentions.entity_types),
         "letters": letters[capitals.codes[heads]],
-        "initials": mentions.sum_of(initials * (text.is_capitalised & is_content)) * (mentions.ends - mentions.starts > 1),
+        "initials": mentions.sum_of(initials * (text.is_capitalised & is_content))
+        * (mentions.ends - mentions.starts > 1),
         "head_token": heads + 1,
         "governor": governors + 1,
         "governor_word": stems[governors] * (governors >= 0),
         "role": keys_of(mentions.roles),
         "head_word": _as_bits(stems[mentions.last_names]) * ~is_pronoun,
         "words": mentions.union_of(bits) * ~is_pronoun,
-        "modifiers": mentions.union_of(bits) & ~bits[mentions.last_names] if text.language.head == "first" else mentions.union_of(bits, mentions.last_names),
+        "modifiers": mentions.union_of(bits) & ~bits[mentions.last_names]
+        if text.language.head == "first"
+        else mentions.union_of(bits, mentions.last_names),
         "names": mentions.union_of(bits * text.is_name),
         "numerals": mentions.union_of(bits * flagged(text.lower, lambda word: word[:1].isdigit())),
         "sentence": text.sentences[mentions.starts],
@@ -106,5 +121,3 @@ def mention_keys(mentions: Profiles) -> dict[str, Ints]:
         "is_name": is_name,
         "one": np.ones(len(mentions)),
     } | _dialogue_keys(mentions)
-
-

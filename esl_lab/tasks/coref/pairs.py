@@ -1,26 +1,44 @@
-"""The basic features of a mention and an antecedent, each a comparison of two keys, and the candidate arcs."""
+"""The basic features of a mention and an antecedent, as comparisons of keys, and the candidate arcs."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints, owners_of
-from esl_lab.corpus.mentions import flagged
 from esl_lab.decoders.antecedents import ROOT
 from esl_lab.features.rows import BasicFeature
 from esl_lab.tasks.coref.keys import mention_keys
 from esl_lab.tasks.coref.problem import DISTANCE, EQUAL, LATEST, OVERLAP, SIZE, TOTAL, UNION, Graph, sieve
-from esl_lab.tasks.documents.profiles import NAME, PRONOUN, Profiles, first_known
+from esl_lab.tasks.documents.profiles import PRONOUN, Profiles, first_known
 from esl_lab.tasks.documents.tables import DISTANCES, bin_names, binned
-from esl_lab.tasks.documents.text import hashed, keys_of, nearest, running
+from esl_lab.tasks.documents.text import nearest
 
 # Each feature's way of comparing, the mention's key and the antecedent's.
 COMPARISONS = {
     **{
         f"same_{key}": (EQUAL, key, key)
-        for key in "string core up_to_head head first_name prefix gender number person animacy entity_type "
-        "speaker turn voice governor governor_word role head_token first_word possessor".split()
+        for key in [
+            "string",
+            "core",
+            "up_to_head",
+            "head",
+            "first_name",
+            "prefix",
+            "gender",
+            "number",
+            "person",
+            "animacy",
+            "entity_type",
+            "speaker",
+            "turn",
+            "voice",
+            "governor",
+            "governor_word",
+            "role",
+            "head_token",
+            "first_word",
+            "possessor",
+        ]
     },
     "head_is_first_name": (EQUAL, "head", "first_name"),
     "first_name_is_head": (EQUAL, "first_name", "head"),
@@ -43,7 +61,10 @@ COMPARISONS = {
 }
 # The same against the antecedent's entity: the chain of arcs that leads from it to the root.
 ENTITY_COMPARISONS = {
-    **{f"entity.same_{key}": (EQUAL, key, f"entity.{key}") for key in ("gender", "number", "animacy", "voice")},
+    **{
+        f"entity.same_{key}": (EQUAL, key, f"entity.{key}")
+        for key in ("gender", "number", "animacy", "voice")
+    },
     "entity.same_head": (EQUAL, "noun_head", "entity.noun_head"),
     "entity.same_name": (EQUAL, "name_head", "entity.name_head"),
     "entity.same_pronoun": (EQUAL, "third_person", "entity.third_person"),
@@ -72,11 +93,13 @@ def _comparisons(with_entities: bool) -> dict[str, tuple[int, str, str]]:
 
 
 def pair_features(with_entities: bool) -> list[BasicFeature]:
-    return [BasicFeature(name, _VALUES[how]) for name, (how, _, _) in _comparisons(with_entities).items()] + _DERIVED
+    return [
+        BasicFeature(name, _VALUES[how]) for name, (how, _, _) in _comparisons(with_entities).items()
+    ] + _DERIVED
 
 
 def _previous(strings: Ints, documents: Ints) -> Ints:
-    """For each entry of (mentions, strings), the flat place of its document's last earlier one that is equal."""
+    """For each entry of (mentions, strings), the flat place of the last equal one in its document."""
     flat = strings.ravel()
     places = np.flatnonzero(flat)
     keys = flat[places] + documents[places // strings.shape[1]]
@@ -100,7 +123,9 @@ class Arcs:
     """Each mention's parent by a rule: the last mention with the same words."""
 
     @classmethod
-    def of(cls, mentions: Profiles, with_entities: bool, window: int, n_agreeing: int, n_matching: int) -> "Arcs":
+    def of(
+        cls, mentions: Profiles, with_entities: bool, window: int, n_agreeing: int, n_matching: int
+    ) -> "Arcs":
         own, compared = mention_keys(mentions), list(_comparisons(with_entities).values())
         of_entities = list(dict.fromkeys(theirs for _, _, theirs in compared if theirs not in own))
         place = [*own, *of_entities].index
@@ -123,7 +148,9 @@ class Arcs:
         ]
         previous = _previous(np.column_stack(strings), mentions.documents)
         firsts = np.searchsorted(mentions.documents, mentions.documents)
-        offsets, antecedents = sieve(keys, firsts, mentions.kinds == PRONOUN, previous, window, n_agreeing, n_matching)
+        offsets, antecedents = sieve(
+            keys, firsts, mentions.kinds == PRONOUN, previous, window, n_agreeing, n_matching
+        )
         return cls(
             keys,
             np.array([(how, place(mine), place(theirs)) for how, mine, theirs in compared], np.uint32),
@@ -135,7 +162,15 @@ class Arcs:
 
     def graph(self, attributes: Ints) -> Graph:
         bins = binned(np.arange(DISTANCES[-1] + 1)).codes
-        return Graph(attributes, self.keys.copy(), self.comparisons, self.inherited, bins, self.offsets, self.antecedents)
+        return Graph(
+            attributes,
+            self.keys.copy(),
+            self.comparisons,
+            self.inherited,
+            bins,
+            self.offsets,
+            self.antecedents,
+        )
 
     def within(self, entities: Ints) -> Flags:
         """Whether each arc joins two mentions of one entity. -1 is no entity."""
@@ -145,4 +180,6 @@ class Arcs:
     def closest(self, is_right: Flags) -> Ints:
         """Each mention's nearest right antecedent, or `ROOT`."""
         first = np.append(nearest(is_right)[1], len(is_right))[self.offsets[:-1]]
-        return np.where(first < self.offsets[1:], np.append(self.antecedents, ROOT)[first], ROOT).astype(np.int64)
+        return np.where(first < self.offsets[1:], np.append(self.antecedents, ROOT)[first], ROOT).astype(
+            np.int64
+        )

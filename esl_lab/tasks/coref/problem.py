@@ -91,7 +91,7 @@ class Graph(Struct):
 
     @kernel
     def arc_rows(self, first: int, last: int) -> Rows:
-        """For a run of mentions: the features of both ends, the comparisons, and then the derived features."""
+        """For a run of mentions: the features of both ends, the comparisons, and the derived features."""
         attributes, keys, comparisons, bins = self.attributes, self.keys, self.comparisons, self.bins
         offsets, antecedents = self.offsets, self.antecedents
         n_own, farthest = attributes.shape[1], len(bins) - 1
@@ -114,7 +114,9 @@ class Graph(Struct):
                         value = is_known * (1 + (a == b))
                     elif how == OVERLAP:
                         shared = a & b
-                        value = is_known * (1 + (shared & (shared - 1) != 0) + (shared == a) + 2 * (shared == b))
+                        value = is_known * (
+                            1 + (shared & (shared - 1) != 0) + (shared == a) + 2 * (shared == b)
+                        )
                     else:
                         value = bins[min(abs(b - a * (how == DISTANCE)), farthest)]
                     values[row, np.uintp(2 * n_own + feature)] = value
@@ -140,7 +142,15 @@ class Graph(Struct):
                 how, key = inherited[index, 0], inherited[index, 2]
                 own = keys[mention, inherited[index, 1]]
                 earlier = 0 if parents[mention] == ROOT else keys[parents[mention], key]
-                keys[mention, key] = own + earlier if how == TOTAL else own | earlier if how == UNION else own if own else earlier
+                keys[mention, key] = (
+                    own + earlier
+                    if how == TOTAL
+                    else own | earlier
+                    if how == UNION
+                    else own
+                    if own
+                    else earlier
+                )
 
 
 class Linker(Struct):
@@ -187,7 +197,7 @@ class TreeProblem(Struct):
 
     @kernel
     def decode(self, example: int, scored: Scored, margin: float) -> Ints:
-        return self._tree(example, scored, margin, np.bool_(False))
+        return self._tree(example, scored, margin, False)
 
     @kernel
     def _tree(self, example: int, scored: Scored, margin: float, takes_closest: bool) -> Ints:
@@ -198,7 +208,10 @@ class TreeProblem(Struct):
         n_roots, n_arcs, arcs = 0, 0, np.empty(last - first, np.int64)
         for mention in range(first, last):
             start, end = offsets[mention], offsets[mention + 1]
-            scores, root_score = scored[1][start - offsets[first] : end - offsets[first]], scored[3][mention - first]
+            scores, root_score = (
+                scored[1][start - offsets[first] : end - offsets[first]],
+                scored[3][mention - first],
+            )
             is_right = self.is_right[start:end]
             closest = ROOT
             for arc in range(end - start - 1, -1, -1):

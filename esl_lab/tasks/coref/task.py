@@ -38,20 +38,20 @@ _MENTIONS_PER_BLOCK = 32
 
 
 class TreeLearnerSettings(LearnerSettings):
-    root_loss: float = Field(1.5, ge=0)
+    root_loss: float = Field(default=1.5, ge=0)
     """The loss of a wrong link to the root, where a link to a wrong entity costs 1."""
-    false_link_loss: float = Field(0.5, ge=0)
+    false_link_loss: float = Field(default=0.5, ge=0)
     """The loss of any link from a mention that belongs under the root."""
     trees: Literal["latent", "closest"] = "latent"
     update: Literal["mention", "document"] = "mention"
 
 
 class SieveSettings(Section):
-    window: int = Field(12, ge=1, le=1000)
+    window: int = Field(default=12, ge=1, le=1000)
     """This many mentions just before are all candidates."""
-    agreeing: int = Field(10, ge=0, le=200)
+    agreeing: int = Field(default=10, ge=0, le=200)
     """For a pronoun, this many more that do not clash in gender, number, person or animacy."""
-    matching: int = Field(4, ge=0, le=200)
+    matching: int = Field(default=4, ge=0, le=200)
     """At any distance, this many with the same words, head, first name, initials or speaker."""
 
 
@@ -82,7 +82,14 @@ class CorefTask(DocumentTask):
         "manual": {"learner": {"epochs": 8, "margin": 500}},
         "efg": {
             "learner": {"epochs": 8, "margin": 500},
-            "features": {"trees": 6, "max_length": 5, "max_templates": 200, "damping": 0.7, "confidence": None, "max_rows": 150_000},
+            "features": {
+                "trees": 6,
+                "max_length": 5,
+                "max_templates": 200,
+                "damping": 0.7,
+                "confidence": None,
+                "max_rows": 150_000,
+            },
         },
         "kernel": {"learner": {"epochs": 4, "margin": 500}, "features": {"scale": 0.1}},
     }
@@ -111,7 +118,9 @@ class CorefTask(DocumentTask):
             # Entities are those that the model itself built in the epoch before.
             if earlier_steps % (len(examples) - 1) == 0:
                 graph.inherit(parents, 0, n_mentions)
-            return learn_block(problem, float(learner.margin), learner.decay / (len(examples) - 1), chosen, earlier_steps)
+            return learn_block(
+                problem, float(learner.margin), learner.decay / (len(examples) - 1), chosen, earlier_steps
+            )
 
         score_dev = None
         if dev is not None:
@@ -125,16 +134,25 @@ class CorefTask(DocumentTask):
 
         self.generators = training.run(learn, generators, len(examples) - 1, learner, score_dev) | filters
 
-    def _learn_candidates(self, train: Corpus, gold: Mentions) -> tuple[dict[str, Any], Generators, Candidates]:
+    def _learn_candidates(
+        self, train: Corpus, gold: Mentions
+    ) -> tuple[dict[str, Any], Generators, Candidates]:
         text, settings = self.prepare(train), self.settings
         self.predicts_singletons = settings.singletons
         if settings.singletons is None:
-            self.predicts_singletons = bool(gold.is_singleton.sum() > _STRAY_SINGLETONS * len(np.unique(gold.entities)))
-        found, filters = Found.given(read_mentions(train, self._column(train))), {}
+            self.predicts_singletons = bool(
+                gold.is_singleton.sum() > _STRAY_SINGLETONS * len(np.unique(gold.entities))
+            )
+        found = Found.given(read_mentions(train, self._column(train)))
+        filters: Generators = {}
         if self.source != "gold":
-            found, filters = self.mention_finder.fit(text, self.proposed_mentions(text), gold, settings.filter_recall)
+            found, filters = self.mention_finder.fit(
+                text, self.proposed_mentions(text), gold, settings.filter_recall
+            )
         if (gold.find(found.spans.starts, found.spans.ends) < 0).all():
-            raise EslError(f"no candidate is one of the mentions in {train.name}. Try --set mentions=learned.")
+            raise EslError(
+                f"no candidate is one of the mentions in {train.name}. Try --set mentions=learned."
+            )
         table, arcs = self._describe(text, found)
         self.vocabulary = Vocabulary.learn(table, text.documents[found.spans.starts])
         return self.to_state(), filters, Candidates(found, arcs, self.vocabulary.encode(table))
@@ -144,7 +162,9 @@ class CorefTask(DocumentTask):
         blocks = np.append(np.arange(0, len(is_root), _MENTIONS_PER_BLOCK), len(is_root))
 
         def arc_rows(chosen: Ints) -> tuple[Rows, Ints]:
-            values = np.concatenate([graph.arc_rows(blocks[block], blocks[block + 1]).values for block in chosen])
+            values = np.concatenate(
+                [graph.arc_rows(blocks[block], blocks[block + 1]).values for block in chosen]
+            )
             return plain_rows(values), is_right[members_of(arcs.offsets[blocks], chosen)].astype(np.int32)
 
         def root_rows(chosen: Ints) -> tuple[Rows, Ints]:
@@ -152,7 +172,9 @@ class CorefTask(DocumentTask):
             return plain_rows(graph.attributes[mentions]), is_root[mentions].astype(np.int32)
 
         return {
-            family.name: self.generator(family, TrainingRows(rows_of, len(blocks) - 1, len(is_root)), training)
+            family.name: self.generator(
+                family, TrainingRows(rows_of, len(blocks) - 1, len(is_root)), training
+            )
             for family, rows_of in zip(self.families(), (arc_rows, root_rows), strict=False)
         }
 
@@ -169,7 +191,9 @@ class CorefTask(DocumentTask):
     def _describe(self, text: Text, found: Found) -> tuple[Table, Arcs]:
         profiles, sieves = Profiles(text, found.spans), self.settings.sieves
         table = mention_table(profiles) | ({} if self.source == "gold" else {"grade": found.grades})
-        return table, Arcs.of(profiles, self.settings.entity_features, sieves.window, sieves.agreeing, sieves.matching)
+        return table, Arcs.of(
+            profiles, self.settings.entity_features, sieves.window, sieves.agreeing, sieves.matching
+        )
 
     def _candidates(self, corpus: Corpus, filters: Generators) -> Candidates:
         text = self.text(corpus)
@@ -208,7 +232,7 @@ class CorefTask(DocumentTask):
         return mentions.take(~mentions.is_singleton | (found.is_certain[kept] & self.predicts_singletons))
 
     def tree(self, corpus: Corpus) -> tuple[Mentions, Ints]:
-        """The candidate mentions with their subtrees as entities, and each one's parent, or -1 for the root."""
+        """The candidate mentions with their subtrees as entities, and their parents; -1 is the root."""
         candidates = self._candidates(corpus, self.generators)
         parents, spans = self._link(candidates.graph(), self.generators), candidates.found.spans
         return Mentions(spans.starts, spans.ends, subtrees(parents)), parents
@@ -223,10 +247,10 @@ class CorefTask(DocumentTask):
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
         both, bounds = [self._annotated(corpus) for corpus in (gold, predicted)], document_bounds(gold)
-        evaluation = score_coreference(*both, bounds)
+        evaluation = score_coreference(both[0], both[1], bounds)
         if any(mentions.is_singleton.any() for mentions in both):
             linked = [mentions.take(~mentions.is_singleton) for mentions in both]
-            evaluation.details["without_singletons"] = score_coreference(*linked, bounds).score
+            evaluation.details["without_singletons"] = score_coreference(linked[0], linked[1], bounds).score
         return evaluation
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
@@ -256,7 +280,10 @@ class CorefTask(DocumentTask):
         return [arcs, Family(ROOTS, own), *self.mention_finder.families()]
 
     def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"vocabulary": self.vocabulary.values, "singletons": self.predicts_singletons}
+        return super().to_state() | {
+            "vocabulary": self.vocabulary.values,
+            "singletons": self.predicts_singletons,
+        }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)

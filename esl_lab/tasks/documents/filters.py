@@ -17,7 +17,16 @@ from esl_lab.learners.settings import LearnerSettings
 from esl_lab.learners.training import Generators, Training
 from esl_lab.tasks.documents.filter_problem import ROWS_PER_EXAMPLE, FilterProblem
 from esl_lab.tasks.documents.scans import likely_ends
-from esl_lab.tasks.documents.tables import COUNTS, Table, Vocabulary, binned, named, picked, plain_rows, yes_no
+from esl_lab.tasks.documents.tables import (
+    COUNTS,
+    Table,
+    Vocabulary,
+    binned,
+    named,
+    picked,
+    plain_rows,
+    yes_no,
+)
 from esl_lab.tasks.documents.text import Text, nearest
 
 # Every system of a comparison gets the same candidates, so filters have settings and a seed of their own.
@@ -52,13 +61,15 @@ class Filter:
         return generators[self.name].scorer.score(plain_rows(self.vocabulary.encode(table)))[:, 0]
 
     def graded(self, scores: Floats) -> Column:
-        return named(np.searchsorted(self.grades, scores), *(f"{n + 1} of {_N_GRADES}" for n in range(_N_GRADES)))
+        return named(
+            np.searchsorted(self.grades, scores), *(f"{n + 1} of {_N_GRADES}" for n in range(_N_GRADES))
+        )
 
 
 def learn_filter(
     name: str, table: Table, is_gold: Flags, documents: Ints, recall: float
 ) -> tuple[Filter, Generator, Floats]:
-    """Also each training row's score from a model that never saw it, as later stages must learn from those."""
+    """Also each training row's score from a model that never saw it, for later stages to learn from."""
     vocabulary = Vocabulary.learn(table, documents)
     values, family = vocabulary.encode(table), Family(name, vocabulary.features())
     blocks = np.append(np.arange(0, len(values), _ROWS_PER_BLOCK), len(values))
@@ -78,7 +89,9 @@ def learn_filter(
         return Training().run_perceptron(problem, {name: generator}, n_examples, LEARNER, None)[name]
 
     has_documents = documents.max(initial=0) >= 2 * _N_FOLDS
-    folds = documents % _N_FOLDS if has_documents else np.arange(len(values)) * _N_FOLDS // max(len(values), 1)
+    folds = (
+        documents % _N_FOLDS if has_documents else np.arange(len(values)) * _N_FOLDS // max(len(values), 1)
+    )
     scores = np.zeros(len(values), np.float32)
     for fold in range(_N_FOLDS):
         scores[folds == fold] = train(folds != fold).scorer.score(plain_rows(values[folds == fold]))[:, 0]
@@ -88,7 +101,9 @@ def learn_filter(
 def _calibrated(name: str, vocabulary: Vocabulary, scores: Floats, is_gold: Flags, recall: float) -> Filter:
     lowest = float(np.finfo(np.float32).min)
     if is_gold.all() or not is_gold.any():
-        return Filter(name, vocabulary, lowest if is_gold.any() else 0.0, lowest if is_gold.any() else 0.0, [])
+        return Filter(
+            name, vocabulary, lowest if is_gold.any() else 0.0, lowest if is_gold.any() else 0.0, []
+        )
     order = np.argsort(-scores, kind="stable")
     found = np.cumsum(is_gold[order])
     best = int(np.argmax(found / (np.arange(1, len(order) + 1) + found[-1])))
@@ -119,9 +134,17 @@ def token_table(text: Text) -> Table:
         "name": yes_no(text.is_name),
         "quoted": yes_no(text.is_quoted),
         "repeats": binned(np.bincount(text.word_types)[text.word_types] - 1, COUNTS),
-        "next_repeats": text.near(binned(np.bincount(text.word_types)[text.word_types] - 1, COUNTS), tokens, 1),
+        "next_repeats": text.near(
+            binned(np.bincount(text.word_types)[text.word_types] - 1, COUNTS), tokens, 1
+        ),
         "to_sentence_end": binned(text.sentence_ends - tokens - 1, COUNTS),
-        "speech_in_sentence": named((before >= text.sentence_starts) + 2 * (after < text.sentence_ends), "no", "before", "after", "both"),
+        "speech_in_sentence": named(
+            (before >= text.sentence_starts) + 2 * (after < text.sentence_ends),
+            "no",
+            "before",
+            "after",
+            "both",
+        ),
         "since_speech": binned(np.where(before >= text.sentence_starts, tokens - before, far)),
         "until_speech": binned(np.where(after < text.sentence_ends, after - tokens, far)),
     }
@@ -148,7 +171,7 @@ Score = Callable[[str, Table, Ints, Callable[[Mentions], Flags]], tuple[Filter, 
 
 
 class SpanFinder:
-    """Filters the spans that rules propose and, if it `learns_boundaries`, those from likely starts to ends."""
+    """Filters the spans that rules propose, and perhaps those from likely starts to likely ends."""
 
     def __init__(self, name: str, describe: Describe, learns_boundaries: bool) -> None:
         self.name, self.describe, self.learns_boundaries = name, describe, learns_boundaries
@@ -159,7 +182,9 @@ class SpanFinder:
         generators: Generators = {}
         self.longest = int(np.quantile(gold.ends - gold.starts, 0.99, method="higher")) if len(gold) else 0
 
-        def learn(name: str, table: Table, tokens: Ints, is_gold: Callable[[Mentions], Flags]) -> tuple[Filter, Floats]:
+        def learn(
+            name: str, table: Table, tokens: Ints, is_gold: Callable[[Mentions], Flags]
+        ) -> tuple[Filter, Floats]:
             self.filters[name], generators[name], scores = learn_filter(
                 name, table, is_gold(gold), text.documents[tokens], recall
             )
@@ -177,20 +202,29 @@ class SpanFinder:
         spans, opinions = proposed, {}
         if self.learns_boundaries:
             table, tokens = token_table(text), np.arange(text.n_tokens)
-            first, first_scores = score(f"{self.name}_starts", table, tokens, lambda gold: np.isin(tokens, gold.starts))
-            last, last_scores = score(f"{self.name}_ends", table, tokens, lambda gold: np.isin(tokens + 1, gold.ends))
+            first, first_scores = score(
+                f"{self.name}_starts", table, tokens, lambda gold: np.isin(tokens, gold.starts)
+            )
+            last, last_scores = score(
+                f"{self.name}_ends", table, tokens, lambda gold: np.isin(tokens + 1, gold.ends)
+            )
             starts = np.flatnonzero(first_scores >= first.threshold)
             limits = np.minimum(text.sentence_ends[starts], starts + self.longest)
             likely = np.where(last_scores >= last.threshold, last_scores, -np.inf)
             ends = likely_ends(starts, limits, likely, _NEAREST_ENDS, _BEST_ENDS)
             starts, ends = starts[np.nonzero(ends)[0]], ends[ends > 0]
             spans = Mentions.of(np.append(proposed.starts, starts), np.append(proposed.ends, ends))
-            n_starts, n_ends = np.cumsum(first_scores >= first.certain), np.cumsum(last_scores >= last.certain)
+            n_starts, n_ends = (
+                np.cumsum(first_scores >= first.certain),
+                np.cumsum(last_scores >= last.certain),
+            )
             opinions = {
                 "start_grade": picked(first.graded(first_scores), spans.starts),
                 "end_grade": picked(last.graded(last_scores), spans.ends - 1),
                 "inner_starts": binned(n_starts[spans.ends - 1] - n_starts[spans.starts], COUNTS),
-                "inner_ends": binned(n_ends[np.maximum(spans.ends - 2, spans.starts)] - n_ends[spans.starts], COUNTS),
+                "inner_ends": binned(
+                    n_ends[np.maximum(spans.ends - 2, spans.starts)] - n_ends[spans.starts], COUNTS
+                ),
             }
         whole, scores = score(
             self.name,
@@ -199,7 +233,9 @@ class SpanFinder:
             lambda gold: gold.find(spans.starts, spans.ends) >= 0,
         )
         kept = scores >= whole.threshold
-        return Found(spans.take(kept), scores[kept], whole.graded(scores[kept]), scores[kept] >= whole.certain)
+        return Found(
+            spans.take(kept), scores[kept], whole.graded(scores[kept]), scores[kept] >= whole.certain
+        )
 
     def families(self) -> list[Family]:
         return [stage.family for stage in self.filters.values()]

@@ -8,7 +8,16 @@ from esl_lab.arrays import Ints, offsets_of
 from esl_lab.corpus.mentions import flagged
 from esl_lab.corpus.table import Column
 from esl_lab.tasks.documents.language import DETERMINERS
-from esl_lab.tasks.documents.profiles import ANIMACIES, GENDERS, NUMBERS, Profiles, first_known, majority
+from esl_lab.tasks.documents.profiles import (
+    ANIMACIES,
+    GENDERS,
+    NAME,
+    NOUN,
+    NUMBERS,
+    Profiles,
+    first_known,
+    majority,
+)
 from esl_lab.tasks.documents.tables import COUNTS, Table, binned, named, picked, yes_no
 from esl_lab.tasks.documents.text import nearest
 
@@ -29,11 +38,15 @@ def _earlier_and_later(groups: Ints) -> tuple[Ints, Ints]:
 def _forms(mentions: Profiles) -> Column:
     """A pronoun's citation form, or how a name or noun is introduced."""
     text, names = mentions.text, ["bare", *DETERMINERS, "possessor"]
-    listed = [place * text.is_listed(name)[mentions.starts] for place, name in enumerate(DETERMINERS, start=1)]
+    listed = [
+        place * text.is_listed(name)[mentions.starts] for place, name in enumerate(DETERMINERS, start=1)
+    ]
     has_article = flagged(text.lower, re.compile(text.language.article).search)[mentions.heads]
     has_possessor = mentions.sum_of(text.is_listed("genitive"), mentions.heads) > 0
-    codes = np.choose(mentions.kinds, (first_known(5 * has_possessor, *listed, has_article), 6, 7 + mentions.pronouns))
+    nouns = first_known(5 * has_possessor, *listed, has_article)
+    codes = np.select([mentions.kinds == NOUN, mentions.kinds == NAME], [nouns, 6], 7 + mentions.pronouns)
     return named(codes, *(f"{name} noun" for name in names), "name", "pronoun", *text.language.pronouns)
+
 
 def _pronouns_after(mentions: Profiles) -> Column:
     """The third-person pronoun that most often comes soon after this head in the document."""
@@ -41,15 +54,21 @@ def _pronouns_after(mentions: Profiles) -> Column:
     following = np.minimum(nearest(is_third)[1], len(mentions) - 1)
     sentences = mentions.text.sentences[mentions.starts]
     is_soon = (following - np.arange(len(mentions)) <= 4) & (sentences[following] - sentences <= 1)
-    votes = mentions.pronouns[following] * (is_third[following] & is_soon & (mentions.documents[following] == mentions.documents))
+    votes = mentions.pronouns[following] * (
+        is_third[following] & is_soon & (mentions.documents[following] == mentions.documents)
+    )
     pronouns = mentions.text.language.pronouns
     return named(majority(mentions.head_groups, votes, len(pronouns) + 1), "none", *pronouns)
+
 
 def _registers(mentions: Profiles) -> Column:
     """A stand-in for genre: whether `I` and `you` are common in the document."""
     sizes = np.maximum(np.bincount(mentions.documents), 1)
-    first, second = (np.bincount(mentions.documents, mentions.persons == person) / sizes > _COMMON for person in (1, 2))
+    first, second = (
+        np.bincount(mentions.documents, mentions.persons == person) / sizes > _COMMON for person in (1, 2)
+    )
     return named((first + 2 * second)[mentions.documents], "impersonal", "I", "you", "I and you")
+
 
 def mention_table(mentions: Profiles) -> Table:
     text, starts, lasts, heads = mentions.text, mentions.starts, mentions.ends - 1, mentions.heads

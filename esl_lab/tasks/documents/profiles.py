@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, members_of, offsets_of
+from esl_lab.arrays import Flags, Ints, members_of
 from esl_lab.corpus.mentions import Mentions, flagged
 from esl_lab.corpus.table import Column
 from esl_lab.tasks.documents.scans import find_heads
-from esl_lab.tasks.documents.tables import COUNTS, Table, binned, named, picked, yes_no
+from esl_lab.tasks.documents.tables import named, picked
 from esl_lab.tasks.documents.text import Text, keys_of, nearest, running
 
 GENDERS, NUMBERS = ("", "male", "female", "neuter"), ("", "singular", "plural")
@@ -49,7 +49,9 @@ class Profiles:
         self.heads = self._find_heads()
         self.pronouns = self._find_pronouns()
         """Each mention's place, from 1, among the language's pronouns, or 0."""
-        is_pronoun = (self.pronouns > 0) | (text.has_tag("pronoun")[self.heads] & (self.ends - self.starts == 1))
+        is_pronoun = (self.pronouns > 0) | (
+            text.has_tag("pronoun")[self.heads] & (self.ends - self.starts == 1)
+        )
         self.kinds = np.where(is_pronoun, PRONOUN, np.where(text.is_name[self.heads], NAME, NOUN))
         # The run of names around the head: `Mary Ann Evans` goes by its first and by its last.
         before, after = nearest(~text.is_name | text.is_listed("title"))
@@ -72,7 +74,10 @@ class Profiles:
         if text.is_tagged:
             ranks = np.where(text.has_tag("noun", "name", "pronoun"), 0, np.maximum(ranks, _UNLIKELY))
         if "parse" in text.columns:
-            opened, closed = (np.bincount(at, minlength=text.n_tokens + 1) for at in (text.phrases.starts, text.phrases.ends))
+            opened, closed = (
+                np.bincount(at, minlength=text.n_tokens + 1)
+                for at in (text.phrases.starts, text.phrases.ends)
+            )
             ranks, groups = ranks + np.cumsum(opened - closed)[:-1], np.cumsum(opened + closed)[:-1]
         elif text.language.head != "final":
             # A comma between two adjectives does not end the phrase.
@@ -91,7 +96,10 @@ class Profiles:
         if language.unspaced:
             short = np.flatnonzero((lengths > 1) & (lengths <= _LONGEST_PRONOUN))
             _, firsts, which = np.unique(self.sum_of(self.text.word_keys)[short], True, True)
-            spelt = ["".join(lower.values[code] for code in lower.codes[self.starts[m] : self.ends[m]]) for m in short[firsts]]
+            spelt = [
+                "".join(lower.values[code] for code in lower.codes[self.starts[m] : self.ends[m]])
+                for m in short[firsts]
+            ]
             found[short] = np.array([numbers.get(word, 0) for word in spelt], int)[which]
         return found
 
@@ -106,14 +114,18 @@ class Profiles:
         return unions[::2] * (ends > self.starts)
 
     def _of_pronouns(self, attribute: str, values: tuple[str, ...]) -> Ints:
-        codes = [values.index(getattr(pronoun, attribute)) for pronoun in self.text.language.pronouns.values()]
+        codes = [
+            values.index(getattr(pronoun, attribute)) for pronoun in self.text.language.pronouns.values()
+        ]
         return np.array([0, *codes])[self.pronouns]
 
     def _of_feats(self, values: tuple[str, ...]) -> Ints:
         if (feats := self.text.columns.get("feats")) is None:
             return np.zeros(len(self), np.int64)
-        patterns = list(enumerate(map(re.compile, _FEATS[values]), start=1))  # type: ignore[index]
-        codes = [next((code for code, pattern in patterns if pattern.search(value)), 0) for value in feats.values]
+        patterns = list(enumerate(map(re.compile, _FEATS[values]), start=1))
+        codes = [
+            next((code for code, pattern in patterns if pattern.search(value)), 0) for value in feats.values
+        ]
         return np.array(codes, np.int64)[feats.codes[self.heads]] * (self.pronouns == 0)
 
     @cached_property
@@ -163,11 +175,15 @@ class Profiles:
     @cached_property
     def numbers(self) -> Ints:
         text = self.text
-        is_plural = flagged(text.lower, re.compile(text.language.plural).search)[self.heads] & (self.kinds == NOUN)
+        is_plural = flagged(text.lower, re.compile(text.language.plural).search)[self.heads] & (
+            self.kinds == NOUN
+        )
         if text.is_tagged and "NNS" in text.language.class_of_tag:
             is_plural = flagged(text.tags, lambda tag: tag.endswith(("NNS", "NNPS")))[self.heads]
         guessed = (1 + is_plural) * (self.kinds != PRONOUN)
-        return first_known(self._of_pronouns("number", NUMBERS), 2 * self.is_coordinated, self._of_feats(NUMBERS), guessed)
+        return first_known(
+            self._of_pronouns("number", NUMBERS), 2 * self.is_coordinated, self._of_feats(NUMBERS), guessed
+        )
 
     @cached_property
     def persons(self) -> Ints:
@@ -186,8 +202,12 @@ class Profiles:
     def animacies(self) -> Ints:
         listed = self.text.is_listed("male", "female", "person", "title")
         is_person = listed[self.heads] | (self.sum_of(listed, self.heads) * (self.kinds == NAME) > 0)
-        tagged = flagged(self.entity_types, bool) * (2 - flagged(self.entity_types, lambda name: name.startswith("PER")))
-        own = first_known(self._of_pronouns("animacy", ANIMACIES), tagged, is_person & (self.kinds != PRONOUN))
+        tagged = flagged(self.entity_types, bool) * (
+            2 - flagged(self.entity_types, lambda name: name.startswith("PER"))
+        )
+        own = first_known(
+            self._of_pronouns("animacy", ANIMACIES), tagged, is_person & (self.kinds != PRONOUN)
+        )
         return first_known(own, majority(self.head_groups, own, len(ANIMACIES)))
 
     @cached_property
@@ -226,8 +246,9 @@ class Profiles:
         starts, ends = np.append(phrases.starts, -1), np.append(phrases.ends, -1)
         while True:
             is_there = starts[around] >= text.sentence_starts[self.starts]
-            is_larger = (ends[around] >= self.ends) & (ends[around] - starts[around] > self.ends - self.starts)
+            is_larger = (ends[around] >= self.ends) & (
+                ends[around] - starts[around] > self.ends - self.starts
+            )
             if not (is_there & ~is_larger).any():
                 return picked(phrases.types, around, is_there)
             around -= is_there & ~is_larger
-

@@ -8,8 +8,31 @@ from esl_lab.tasks.documents.text import Text, nearest, running
 
 # Dependents that belong to a noun's clause or to its place in one, and not to its phrase.
 _OUTSIDE = frozenset(
-    "case cc mark cop nsubj csubj aux punct obl advcl parataxis discourse vocative expl reparandum orphan "
-    "list dislocated advmod ccomp xcomp obj iobj".split()
+    [
+        "case",
+        "cc",
+        "mark",
+        "cop",
+        "nsubj",
+        "csubj",
+        "aux",
+        "punct",
+        "obl",
+        "advcl",
+        "parataxis",
+        "discourse",
+        "vocative",
+        "expl",
+        "reparandum",
+        "orphan",
+        "list",
+        "dislocated",
+        "advmod",
+        "ccomp",
+        "xcomp",
+        "obj",
+        "iobj",
+    ]
 )
 _INSIDE_NAMES = frozenset(("flat", "fixed", "goeswith"))
 _NUMERIC_ENTITIES = frozenset(("CARDINAL", "ORDINAL", "PERCENT", "QUANTITY", "MONEY"))
@@ -49,11 +72,18 @@ def _trimmed(text: Text, starts: Ints, ends: Ints, is_kept: Flags) -> Ints:
     """Without punctuation at either end, but for a bracket or mark whose partner is inside."""
     before, after = nearest(~text.is_punctuation | is_kept)
     starts, ends = after[starts], before[ends - 1] + 1
-    opening, closing, straight = (np.append(text.is_one_of(marks), False) for marks in (_OPENING, _CLOSING, _STRAIGHT))
-    depths, n_straight = running(opening.astype(int) - (closing & ~np.append(is_kept, False))), running(straight)
+    opening, closing, straight = (
+        np.append(text.is_one_of(marks), False) for marks in (_OPENING, _CLOSING, _STRAIGHT)
+    )
+    depths, n_straight = (
+        running(opening.astype(int) - (closing & ~np.append(is_kept, False))),
+        running(straight),
+    )
     for _ in range(2):
         balance, is_odd = depths[ends] - depths[starts], (n_straight[ends] - n_straight[starts]) % 2 == 1
-        grows = (((balance > 0) & closing[ends]) | (is_odd & straight[ends])) & (ends < text.sentence_ends[starts])
+        grows = (((balance > 0) & closing[ends]) | (is_odd & straight[ends])) & (
+            ends < text.sentence_ends[starts]
+        )
         opens = ((balance < 0) & opening[starts - 1]) | (is_odd & ~grows & straight[starts - 1])
         starts, ends = starts - (opens & (starts > text.sentence_starts[starts])), ends + grows
     return np.array([starts, ends])

@@ -14,7 +14,7 @@ _SHORT_QUOTE = 8
 def pair_marks(
     tokens: Ints, kinds: Ints, roles: Ints, is_single: Flags, after_stop: Flags, document_ends: Ints
 ) -> tuple[Ints, Ints]:
-    """For the mark at each of `tokens`, the end of the span that it opens, or 0; and whether a mark closes it.
+    """For the mark at each of `tokens`, the end of the span that it opens, or 0; and whether that is closed.
 
     A mark that can do both has both `roles`, and closes if one of its kind is open. A span that is never
     closed runs to the next opening of its kind, or to the end of its document.
@@ -32,7 +32,9 @@ def pair_marks(
             # Straight after a word, it is more likely an apostrophe.
             if tokens[mark] - tokens[stack[level]] > _SHORT_QUOTE:
                 continue
-        elif not closes and (roles[mark] & OPENS == 0 or (is_single[mark] and roles[mark] & CLOSES and not after_stop[mark])):
+        elif not closes and (
+            roles[mark] & OPENS == 0 or (is_single[mark] and roles[mark] & CLOSES and not after_stop[mark])
+        ):
             continue
         if level >= 0:
             for inner in range(level, height):
@@ -92,7 +94,7 @@ def find_heads(starts: Ints, ends: Ints, ranks: Ints, groups: Ints, breaks: Flag
 
 @kernel
 def likely_ends(starts: Ints, limits: Ints, scores: Floats, n_nearest: int, n_best: int) -> Ints:
-    """For each start, the nearest ends whose last token has a finite score, then the best of the rest, or 0."""
+    """For each start, the nearest ends with a finite score, and then the best of the rest; 0 pads."""
     ends = np.zeros((len(starts), n_nearest + n_best), np.int64)
     for row in range(len(starts)):
         count = 0
@@ -113,7 +115,7 @@ def likely_ends(starts: Ints, limits: Ints, scores: Floats, n_nearest: int, n_be
 
 @kernel
 def without_crossing(starts: Ints, ends: Ints, entities: Ints, n_entities: int) -> Flags:
-    """Of spans in reading order, those that cross no earlier one of their entity: brackets could not say it."""
+    """Of spans in reading order, those that brackets can spell: none crosses another of its entity."""
     kept = np.ones(len(starts), np.bool_)
     latest, enclosing = np.full(n_entities, -1), np.full(len(starts), -1)
     for span in range(len(starts)):

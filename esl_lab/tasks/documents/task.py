@@ -29,7 +29,7 @@ class DocumentSettings(Settings):
     """`en`, `pt`, `zh`, `ar`, `none`, or a .toml file. `auto` picks from the training words."""
     mentions: Literal["auto", "dependencies", "trees", "learned", "gold"] = "auto"
     """Where candidate mentions come from. `auto` takes the first that the inputs allow."""
-    filter_recall: float = Field(0.97, gt=0, le=1)
+    filter_recall: float = Field(default=0.97, gt=0, le=1)
     """The share of right candidates that each learned filter keeps."""
 
 

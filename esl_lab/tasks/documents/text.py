@@ -79,9 +79,14 @@ class Text:
         if in_long.any():
             self.offsets = np.union1d(self.offsets, np.flatnonzero(in_long & self.is_one_of(_STOPS)) + 1)
         self.sentences = owners_of(self.offsets)
-        self.sentence_starts, self.sentence_ends = self.offsets[self.sentences], self.offsets[self.sentences + 1]
+        self.sentence_starts, self.sentence_ends = (
+            self.offsets[self.sentences],
+            self.offsets[self.sentences + 1],
+        )
         self.is_punctuation = ~flagged(self.lower, _ALPHANUMERIC.search)
-        self._lists = self.lower.with_values([" ".join(language.lists_of.get(w, ())) for w in self.lower.values])
+        self._lists = self.lower.with_values(
+            [" ".join(language.lists_of.get(w, ())) for w in self.lower.values]
+        )
 
     def is_one_of(self, words: Iterable[str]) -> Flags:
         is_wanted = np.zeros(len(self._codes), bool)
@@ -95,12 +100,16 @@ class Text:
     def near(self, column: Column, tokens: Ints, offset: int) -> Column:
         """The entries `offset` away from these tokens, within their sentences."""
         places = tokens + offset
-        return picked(column, places, (places >= self.sentence_starts[tokens]) & (places < self.sentence_ends[tokens]))
+        return picked(
+            column, places, (places >= self.sentence_starts[tokens]) & (places < self.sentence_ends[tokens])
+        )
 
     def beside(self, column: Column, tokens: Ints, offset: int) -> Column:
         """The same within their documents."""
         places, documents = tokens + offset, self.documents[tokens]
-        return picked(column, places, (places >= self.bounds[documents]) & (places < self.bounds[documents + 1]))
+        return picked(
+            column, places, (places >= self.bounds[documents]) & (places < self.bounds[documents + 1])
+        )
 
     def in_document(self, keys: Ints, tokens: Ints) -> Ints:
         """Numbers from 0 for the keys at these tokens, equal where key and document are."""
@@ -123,7 +132,9 @@ class Text:
             return stems
         lemmas = self.columns["lemma"]
         both = Column.concat([stems, lemmas.with_values([lemma.lower() for lemma in lemmas.values])])
-        return picked(both, np.arange(self.n_tokens) + self.n_tokens * ~flagged(lemmas, PLACEHOLDERS.__contains__))
+        return picked(
+            both, np.arange(self.n_tokens) + self.n_tokens * ~flagged(lemmas, PLACEHOLDERS.__contains__)
+        )
 
     @cached_property
     def is_capitalised(self) -> Flags:
@@ -214,11 +225,15 @@ class Text:
         is_first, is_last = tokens == self.sentence_starts[tokens], tokens + 1 == self.sentence_ends[tokens]
         is_either = (roles == OPENS | CLOSES) & (is_first != is_last)
         # A sentence may have been cut just before its closing mark.
-        continues = ~self.is_capitalised[np.minimum(tokens + 1, self.n_tokens - 1)] | ~self.is_punctuation[tokens - 1]
+        continues = (
+            ~self.is_capitalised[np.minimum(tokens + 1, self.n_tokens - 1)] | ~self.is_punctuation[tokens - 1]
+        )
         roles[is_either & is_first & ~continues] = OPENS
         roles[is_either & is_last] = CLOSES
         after_stop = is_first | is_last | self.is_punctuation[tokens - 1]
-        ends, is_closed = pair_marks(tokens, kinds, roles, kinds == 0, after_stop, self.bounds[self.documents[tokens] + 1])
+        ends, is_closed = pair_marks(
+            tokens, kinds, roles, kinds == 0, after_stop, self.bounds[self.documents[tokens] + 1]
+        )
         return Mentions(tokens, ends, np.arange(len(tokens))).take(ends > 0), is_closed[ends > 0] > 0
 
     @cached_property

@@ -31,7 +31,15 @@ _BESIDE, _NEARBY = 5, 300
 class Pairs:
     """Each span with each of its candidate authors, sorted by the span's end and then by distance."""
 
-    def __init__(self, text: Text, quotes: Found, mentions: Found, entities: Ints, reach: tuple[int, int], allows_nobody: bool) -> None:
+    def __init__(
+        self,
+        text: Text,
+        quotes: Found,
+        mentions: Found,
+        entities: Ints,
+        reach: tuple[int, int],
+        allows_nobody: bool,
+    ) -> None:
         self.text, self.quotes, self.mentions, self.entities = text, quotes, mentions, entities
         self.profiles = Profiles(text, mentions.spans)
         spans, starts = quotes.spans, mentions.spans.starts
@@ -56,7 +64,9 @@ class Pairs:
         self.author = np.where(self.side == NO_AUTHOR, NOBODY, table[rows, columns])
         self.starts, self.ends = spans.starts[self.quote], spans.ends[self.quote]
         self.author_starts = np.where(self.side == NO_AUTHOR, self.starts, np.append(starts, 0)[self.author])
-        self.author_ends = np.where(self.side == NO_AUTHOR, self.starts, np.append(mentions.spans.ends, 0)[self.author])
+        self.author_ends = np.where(
+            self.side == NO_AUTHOR, self.starts, np.append(mentions.spans.ends, 0)[self.author]
+        )
         self.gap_starts = np.where(self.side == AFTER, self.ends, np.minimum(self.author_ends, self.starts))
         self.gap_ends = np.where(self.side == AFTER, self.author_starts, self.starts)
 
@@ -85,13 +95,17 @@ class Pairs:
             "side": named(self.side, "before", "after", "inside", "no author"),
             "rank": binned(self.rank),
             "tokens_between": binned(self.gap_ends - self.gap_starts),
-            "sentences_apart": binned(abs(text.sentences[self.author_starts] - text.sentences[edges]), COUNTS),
+            "sentences_apart": binned(
+                abs(text.sentences[self.author_starts] - text.sentences[edges]), COUNTS
+            ),
             "speech_between": binned(self._between(text.is_listed("speech") & ~text.is_quoted), COUNTS),
             "verbs_between": binned(self._between(text.has_tag("verb")), COUNTS),
             "punctuation_between": binned(self._between(text.is_punctuation), COUNTS),
             "quotes_between": binned(self._between(starting(self._certain().starts)), (1, 2, 3, 4, 5)),
             "mentions_between": binned(self._between(starting(profiles.starts[is_narrated])), COUNTS),
-            "speakers_between": binned(self._between(starting(profiles.starts[is_narrated & (profiles.speaks > 0)])), COUNTS),
+            "speakers_between": binned(
+                self._between(starting(profiles.starts[is_narrated & (profiles.speaks > 0)])), COUNTS
+            ),
             "first_between": picked(text.classes, self.gap_starts, has_gap),
             "last_between": picked(text.classes, self.gap_ends - 1, has_gap),
         } | (self._entity_table() if has_coreference else {})
@@ -112,7 +126,10 @@ class Pairs:
             keys = np.sort((self.entities[flags] << 32) + profiles.starts[flags])
 
             def count(starts: Ints, ends: Ints) -> Ints:
-                low, high = (np.searchsorted(keys, (entities << 32) + np.clip(at, lowest, highest)) for at in (starts, ends))
+                low, high = (
+                    np.searchsorted(keys, (entities << 32) + np.clip(at, lowest, highest))
+                    for at in (starts, ends)
+                )
                 return np.maximum(high - low, 0)
 
             return count
@@ -121,25 +138,51 @@ class Pairs:
         as_third, narrated = counter((profiles.persons == 3) & is_quoted), counter(~is_quoted)
         says = counter(~is_quoted & (profiles.speaks > 0))
         is_set_off = np.append(text.is_punctuation, True)
-        called = counter(is_quoted & (profiles.kinds != PRONOUN) & is_set_off[profiles.ends] & is_set_off[profiles.starts - 1])
+        called = counter(
+            is_quoted
+            & (profiles.kinds != PRONOUN)
+            & is_set_off[profiles.ends]
+            & is_set_off[profiles.starts - 1]
+        )
 
         def role(starts: Ints, ends: Ints) -> Ints:
             opening = text.sentence_starts[np.clip(starts, 0, text.n_tokens - 1)]
-            is_tagged = (says(ends, ends + _BESIDE) > 0) | (says(np.maximum(opening, starts - 2 * _BESIDE), starts) > 0)
-            tests = [as_self(starts, ends) > 0, as_you(starts, ends) + called(starts, ends) > 0, is_tagged, as_third(starts, ends) > 0]
+            is_tagged = (says(ends, ends + _BESIDE) > 0) | (
+                says(np.maximum(opening, starts - 2 * _BESIDE), starts) > 0
+            )
+            tests = [
+                as_self(starts, ends) > 0,
+                as_you(starts, ends) + called(starts, ends) > 0,
+                is_tagged,
+                as_third(starts, ends) > 0,
+            ]
             return np.select(tests, [1, 2, 3, 4], 0)
 
-        roles = ("absent", "speaks of itself", "addressed", "beside a speech verb", "spoken of", "no such quotation")
+        roles = (
+            "absent",
+            "speaks of itself",
+            "addressed",
+            "beside a speech verb",
+            "spoken of",
+            "no such quotation",
+        )
         table = {"entity.role[0]": named(role(self.starts, self.ends), *roles)}
-        before, after = np.searchsorted(certain.ends, self.starts, "right"), np.searchsorted(certain.starts, self.ends)
+        before, after = (
+            np.searchsorted(certain.ends, self.starts, "right"),
+            np.searchsorted(certain.starts, self.ends),
+        )
         starts, ends = np.append(certain.starts, -1), np.append(certain.ends, -1)
         for offset in (-3, -2, -1, 1, 2, 3):
             other = np.clip(before + offset if offset < 0 else after + offset - 1, -1, len(certain))
             exists = (starts[other] >= lowest) & (starts[other] < highest)
-            table[f"entity.role[{offset}]"] = named(np.where(exists, role(starts[other], ends[other]), 5), *roles)
+            table[f"entity.role[{offset}]"] = named(
+                np.where(exists, role(starts[other], ends[other]), 5), *roles
+            )
             if abs(offset) == 1:
                 gap = (ends[other], self.starts) if offset < 0 else (self.ends, starts[other])
-                table[f"quote.gap[{offset}]"] = binned(np.where(exists, gap[1] - gap[0], 1 << 20), (1, 4, 8, 20, 60))
+                table[f"quote.gap[{offset}]"] = binned(
+                    np.where(exists, gap[1] - gap[0], 1 << 20), (1, 4, 8, 20, 60)
+                )
                 table[f"entity.in_gap[{offset}]"] = binned(narrated(*gap) * exists, COUNTS)
         sentence = (text.sentence_starts[self.starts], self.starts)
         return table | {
@@ -153,8 +196,10 @@ class Pairs:
         }
 
     def rule_scores(self) -> Ints:
-        """The baseline: for each likely quotation, the nearest mention outside it that is beside a speech verb."""
-        is_beside = np.append(np.isin(self.profiles.speaks, (1, 2)) & ~self.text.is_quoted[self.profiles.starts], False)
+        """The baseline: each likely quotation takes the nearest mention that is beside a speech verb."""
+        is_beside = np.append(
+            np.isin(self.profiles.speaks, (1, 2)) & ~self.text.is_quoted[self.profiles.starts], False
+        )
         is_outside = (self.side <= AFTER) & np.append(self.mentions.is_certain, False)[self.author]
         tier = np.where(is_outside, 2 + 2 * is_beside[self.author], 1 + (self.side == NO_AUTHOR) / 2)
         return (tier + 1 / (2 + self.gap_ends - self.gap_starts)) * self.quotes.is_certain[self.quote]

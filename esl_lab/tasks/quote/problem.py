@@ -20,7 +20,9 @@ def nearest_distinct(origins: Ints, limits: Ints, step: int, keys: Ints, most: i
     found = np.full((len(origins), most), -1)
     for index in range(len(origins)):
         mention, count = origins[index], 0
-        while count < most and (limits[index] - mention) * step > 0 and abs(mention - origins[index]) < _REACH:
+        while (
+            count < most and (limits[index] - mention) * step > 0 and abs(mention - origins[index]) < _REACH
+        ):
             is_new = keys[mention] >= 0
             for earlier in range(count):
                 is_new &= keys[found[index, earlier]] != keys[mention]

@@ -35,7 +35,9 @@ def propose_quotes(text: Text) -> Mentions:
     spoken = nearest(text.is_listed("speech"))[0] >= np.maximum(text.sentence_starts, tokens - _LONGEST_LABEL)
     colons = np.flatnonzero(text.is_one_of(_COLONS) & (is_label | spoken) & (tokens + 1 < document_ends))
     turns = np.union1d(dashes, text.sentence_starts[colons])
-    next_turn = np.minimum(np.append(turns, text.n_tokens)[np.searchsorted(turns, tokens, "right")], document_ends)
+    next_turn = np.minimum(
+        np.append(turns, text.n_tokens)[np.searchsorted(turns, tokens, "right")], document_ends
+    )
     pauses = np.flatnonzero(text.is_one_of(_PAUSES))
 
     unclosed = marked.take(~is_closed)
@@ -54,7 +56,7 @@ def propose_quotes(text: Text) -> Mentions:
 
 
 def _beside_verbs(text: Text, pauses: Ints) -> list[Ints]:
-    """The clause that a speech verb introduces, and the part of its sentence that it reports after a pause."""
+    """The clause that a speech verb introduces, and the words that it reports after a pause."""
     verbs = np.flatnonzero(text.is_listed("speech") & ~text.is_quoted)
     last_word, next_word = nearest(~text.is_punctuation)
     links = np.append(nearest(text.is_listed("reporting"))[1], text.n_tokens)[verbs + 1]
@@ -74,13 +76,18 @@ def _beside_verbs(text: Text, pauses: Ints) -> list[Ints]:
 def describe_quotes(text: Text, spans: Mentions) -> Table:
     starts, ends, lasts = spans.starts, spans.ends, spans.ends - 1
     marked, is_closed = text.marked
-    whole, inside, opened = (marked.find(starts - left, ends + right) for left, right in ((0, 0), (1, 1), (1, 0)))
+    whole, inside, opened = (
+        marked.find(starts - left, ends + right) for left, right in ((0, 0), (1, 1), (1, 0))
+    )
     kinds = np.append(np.where(is_closed, 1, 2), 0)
     is_verb = text.is_listed("speech")
     before, after = nearest(is_verb)
     before, after = np.append(before, -1)[starts - 1], np.append(after, text.n_tokens)[ends]
     before = np.where(before >= text.sentence_starts[np.maximum(starts - 1, 0)], before, -1)
-    has_before, has_after = before >= text.bounds[text.documents[starts]], after < text.bounds[text.documents[starts] + 1]
+    has_before, has_after = (
+        before >= text.bounds[text.documents[starts]],
+        after < text.bounds[text.documents[starts] + 1],
+    )
     has_after &= after < text.sentence_ends[np.minimum(ends, text.n_tokens - 1)]
     is_mark = np.zeros(text.n_tokens, bool)
     is_mark[marked.starts], is_mark[marked.ends[is_closed] - 1] = True, True
@@ -90,8 +97,19 @@ def describe_quotes(text: Text, spans: Mentions) -> Table:
         return sums[ends] - sums[starts]
 
     table = {
-        "marks": named(np.maximum(kinds[whole], 3 * (inside >= 0) + 4 * ((opened >= 0) & (inside < 0))), "none", "paired", "unclosed", "just outside", "just before"),
-        "nested": yes_no(text.is_quoted[starts - 1] & (text.quote_numbers[starts - 1] == text.quote_numbers[starts]) & (starts > text.bounds[text.documents[starts]])),
+        "marks": named(
+            np.maximum(kinds[whole], 3 * (inside >= 0) + 4 * ((opened >= 0) & (inside < 0))),
+            "none",
+            "paired",
+            "unclosed",
+            "just outside",
+            "just before",
+        ),
+        "nested": yes_no(
+            text.is_quoted[starts - 1]
+            & (text.quote_numbers[starts - 1] == text.quote_numbers[starts])
+            & (starts > text.bounds[text.documents[starts]])
+        ),
         "length": binned(ends - starts),
         "sentences": binned(text.sentences[lasts] - text.sentences[starts], COUNTS),
         "from_sentence_start": binned(starts - text.sentence_starts[starts], COUNTS),

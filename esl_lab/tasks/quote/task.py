@@ -32,15 +32,15 @@ _ENOUGH_BY_RULE = 0.9
 
 
 class ScheduleLearnerSettings(LearnerSettings):
-    recall_weight: float = Field(3.0, gt=0)
+    recall_weight: float = Field(default=3.0, gt=0)
     """What an update is multiplied by when quotations were missed and none was made up."""
 
 
 class QuoteSettings(DocumentSettings):
     boundaries: Literal["auto", "rules", "learned"] = "auto"
     """`learned` adds to the rules' spans. `auto` does so if the rules miss a tenth of the training quotes."""
-    authors_before: int = Field(10, ge=1, le=100)
-    authors_after: int = Field(5, ge=0, le=100)
+    authors_before: int = Field(default=10, ge=1, le=100)
+    authors_after: int = Field(default=5, ge=0, le=100)
     attribution: Literal["learned", "rule"] = "learned"
     learner: ScheduleLearnerSettings = ScheduleLearnerSettings()
 
@@ -83,21 +83,34 @@ class QuoteTask(DocumentTask):
 
         rows = TrainingRows(rows_of, len(examples) - 1, len(gold.quotes))
         generators = {PAIRS: self.generator(self.families()[0], rows, training)}
-        problem = QuoteProblem(generators[PAIRS].scorer, values, pairs.starts, pairs.ends, examples, losses, is_right, float(self.settings.learner.recall_weight))
+        problem = QuoteProblem(
+            generators[PAIRS].scorer,
+            values,
+            pairs.starts,
+            pairs.ends,
+            examples,
+            losses,
+            is_right,
+            float(self.settings.learner.recall_weight),
+        )
         score_dev = None
         if dev is not None:
             dev_gold, dev_pairs = self._annotated(dev), self._pairs(dev)
             dev_rows, bounds = self._rows(dev_pairs), document_bounds(dev)
             recalls = {
                 name: float(percent(len(np.unique(dev_pairs.quote[flags])), len(dev_gold.quotes)))
-                for name, flags in zip(("span_recall", "pair_recall"), _judged(dev_pairs, dev_gold), strict=True)
+                for name, flags in zip(
+                    ("span_recall", "pair_recall"), _judged(dev_pairs, dev_gold), strict=True
+                )
             }
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
                 predicted = _chosen(dev_pairs, frozen[PAIRS].scorer.score(dev_rows)[:, 0])
                 return score_quotations(dev_gold, predicted, bounds).score, recalls
 
-        learned = training.run_perceptron(problem, generators, len(examples) - 1, self.settings.learner, score_dev)
+        learned = training.run_perceptron(
+            problem, generators, len(examples) - 1, self.settings.learner, score_dev
+        )
         self.generators = learned | filters
 
     def _learn_pairs(self, train: Corpus, gold: Quotations) -> tuple[dict[str, Any], Generators, Pairs, Ints]:
@@ -105,16 +118,22 @@ class QuoteTask(DocumentTask):
         if COREF in self.inputs:
             self.source = "gold"
         elif self.source == "gold":
-            raise SettingsError("mentions", "gold mentions are read from a coref column: add it to the inputs")
+            raise SettingsError(
+                "mentions", "gold mentions are read from a coref column: add it to the inputs"
+            )
         self.allows_nobody = bool((gold.quotes.entities == NOBODY).any())
         proposed = propose_quotes(text)
         by_rule = (proposed.find(gold.quotes.starts, gold.quotes.ends) >= 0).mean()
-        learns = by_rule < _ENOUGH_BY_RULE if settings.boundaries == "auto" else settings.boundaries == "learned"
+        learns = (
+            by_rule < _ENOUGH_BY_RULE if settings.boundaries == "auto" else settings.boundaries == "learned"
+        )
         self.quote_finder = SpanFinder(QUOTES, describe_quotes, bool(learns))
         quotes, filters = self.quote_finder.fit(text, proposed, gold.quotes, settings.filter_recall)
         mentions = None
         if self.source != "gold":
-            mentions, more = self.mention_finder.fit(text, self.proposed_mentions(text), gold.authors, settings.filter_recall)
+            mentions, more = self.mention_finder.fit(
+                text, self.proposed_mentions(text), gold.authors, settings.filter_recall
+            )
             filters |= more
         pairs = self._paired(text, quotes, mentions)
         if not _judged(pairs, gold)[1].any():
@@ -137,7 +156,9 @@ class QuoteTask(DocumentTask):
         text, mentions = self.text(corpus), None
         if self.source != "gold":
             mentions = self.mention_finder.find(text, self.proposed_mentions(text), self.generators)
-        return self._paired(text, self.quote_finder.find(text, propose_quotes(text), self.generators), mentions)
+        return self._paired(
+            text, self.quote_finder.find(text, propose_quotes(text), self.generators), mentions
+        )
 
     def _rows(self, pairs: Pairs) -> Rows:
         return plain_rows(self.vocabulary.encode(pairs.table(self.source == "gold")))
@@ -147,7 +168,9 @@ class QuoteTask(DocumentTask):
             return {self.settings.target: Column.from_strings([])}
         pairs = self._pairs(corpus)
         is_rule = self.settings.attribution == "rule"
-        scores = pairs.rule_scores() if is_rule else self.generators[PAIRS].scorer.score(self._rows(pairs))[:, 0]
+        scores = (
+            pairs.rule_scores() if is_rule else self.generators[PAIRS].scorer.score(self._rows(pairs))[:, 0]
+        )
         return {self.settings.target: write_quotations(_chosen(pairs, scores), corpus.n_tokens)}
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
@@ -164,12 +187,16 @@ class QuoteTask(DocumentTask):
 
         def choice(part: int) -> Choice:
             author = " ".join(words[pairs.author_starts[part] : pairs.author_ends[part]]) or "no author"
-            return Choice(f"{pairs.ends[part] - pairs.starts[part]} tokens by {author}", [Part(PAIRS, rows, part)])
+            return Choice(
+                f"{pairs.ends[part] - pairs.starts[part]} tokens by {author}", [Part(PAIRS, rows, part)]
+            )
 
         decisions = []
         for part in schedule(pairs.starts, pairs.ends, scores.astype(np.float64)).tolist():
             if corpus.offsets[sentence] <= pairs.starts[part] + shift < corpus.offsets[sentence + 1]:
-                others = np.where((pairs.quote == pairs.quote[part]) & (np.arange(len(pairs)) != part), scores, 0)
+                others = np.where(
+                    (pairs.quote == pairs.quote[part]) & (np.arange(len(pairs)) != part), scores, 0
+                )
                 rival = choice(int(others.argmax())) if others.max() > 0 else Choice("not a quotation", [])
                 decisions.append(Decision(int(pairs.starts[part]) + shift, choice(part), rival))
         return decisions
@@ -194,7 +221,10 @@ class QuoteTask(DocumentTask):
 def _judged(pairs: Pairs, gold: Quotations) -> tuple[Flags, Flags]:
     """Whether each pair's span is a quotation, and whether its author is right too."""
     is_span = gold.quotes.find(pairs.starts, pairs.ends) >= 0
-    speakers, named = gold.quotes.entities_at(pairs.starts, pairs.ends), gold.authors.entities_at(pairs.author_starts, pairs.author_ends)
+    speakers, named = (
+        gold.quotes.entities_at(pairs.starts, pairs.ends),
+        gold.authors.entities_at(pairs.author_starts, pairs.author_ends),
+    )
     return is_span, is_span & (speakers == named) & ((named != NOBODY) | (pairs.author == NOBODY))
 
 
