@@ -11,6 +11,11 @@ def html_paragraph(text: str) -> str:
     return f'<p class="{_NO_MATHS}"><strong>{escape(text)}</strong></p>'
 
 
+def html_block(html: str) -> str:
+    """Around markup whose words are already escaped."""
+    return f'<div class="{_NO_MATHS}">{html}</div>'
+
+
 def html_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> str:
     def cell(text: str, tag: str) -> str:
         # A tag such as B-NP must not break at its hyphen.

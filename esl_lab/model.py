@@ -162,7 +162,7 @@ class Model:
         """The corpus with predictions in the place of its answers, or in added columns."""
         task = self.task
         corpus = self.inputs_of(name_columns(corpus, self.settings))
-        return corpus.with_columns(task.predict(corpus))
+        return task.annotate(corpus)
 
     def tag(self, sentences: Iterable[Sequence[str | Sequence[str]]]) -> list[list[str]]:
         """The predicted column for sentences of words, or of rows such as `("He", "PRP")`."""

@@ -63,6 +63,10 @@ class Task(ABC):
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take back `to_state`. It comes from a file, so check whatever a kernel will index with."""
 
+    def annotate(self, corpus: Corpus) -> Corpus:
+        """The corpus with its predicted columns. A task whose answers also stand in the notes clears them."""
+        return corpus.with_columns(self.predict(corpus))
+
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         """Optional, for `esl explain`: what `predict` chose at one sentence's tokens, against its rivals."""
         raise EslError(f"the {self.name} task cannot explain its predictions")
