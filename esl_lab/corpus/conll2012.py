@@ -16,7 +16,7 @@ FULL_COLUMNS = (
     *("document", "part", "id", "word", "pos", "parse", "lemma", "frameset", "sense", "speaker", "ner"),
     *("arguments", "coref"),
 )
-_SPEAKER, _NER, _ARGUMENTS = map(FULL_COLUMNS.index, ("speaker", "ner", "arguments"))
+_PARSE, _SPEAKER, _NER, _ARGUMENTS = map(FULL_COLUMNS.index, ("parse", "speaker", "ner", "arguments"))
 _CORREF_PT_COLUMNS = ("id", "word", "lemma", "pos", "feats", "np_head", "coref")
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _INNER_GAP, _ABSENT = "\x1f", "\0"
@@ -94,9 +94,9 @@ def _as_table(text: str, lines: Lines, tokens: Ints, has_tabs: bool, name: str) 
 
     usual = int(np.bincount(widths).argmax())
     is_full = len(first) > _NER and first[2].isdecimal()
-    if is_full and "*" in first[_NER]:
+    if is_full and ("*" in first[_PARSE] or first[_NER].startswith(("*", "("))):
         # Each predicate of a sentence adds a column.
-        has_answers = "*" not in first[-1]
+        has_answers = len(first) > _ARGUMENTS and "*" not in first[-1]
         n_arguments = widths - _ARGUMENTS - has_answers
         sentences = np.cumsum(np.diff(tokens, prepend=-2) > 1) - 1
         widest = np.maximum.reduceat(widths, np.flatnonzero(np.diff(sentences, prepend=-1)))[sentences]

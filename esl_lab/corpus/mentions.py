@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,9 @@ Bracket = tuple[str, str, bool]
 
 _BRACKET = re.compile(r"\(([^()|\s]+)(\)?)|([^()|\s]+)\)")
 _ENTITY = "Entity="
+_ON_EMPTY_NODE = re.compile(r"^(\d+\.\d+\s.*\s)(\S*Entity=\S*)$", re.MULTILINE)
+# Parts the brackets that were moved from an empty node, as `|` would end the attribute.
+_MOVED = "¦"
 _TREE_CELL = re.compile(r"((?:\([^()*\s]+)*)\*?(\)*)")
 _LATER_PART = re.compile(r".*\[(?!1/)\d+/\d+\]")
 
@@ -80,7 +83,53 @@ def in_order_of_appearance(keys: Ints) -> Ints:
 
 def read_labelled(corpus: Corpus, name: str) -> Spans:
     """The spans of a column of brackets, in order of opening, with their labels as types."""
-    return _paired(corpus, name, _entity_brackets if name == MISC else _labelled_brackets)
+    if name != MISC:
+        return _paired(corpus, name, _labelled_brackets)
+    return _paired(corpus.with_columns({MISC: _moved_off_empty_nodes(corpus)}), MISC, _entity_brackets)
+
+
+def _moved_off_empty_nodes(corpus: Corpus) -> Column:
+    """MISC, with the brackets of empty nodes on the nearest words inside. Mentions with no word are lost."""
+    misc = corpus[MISC]
+    opened: dict[int, list[str]] = defaultdict(list)
+    closed: dict[int, list[str]] = defaultdict(list)
+    for side, shift in (("before", 0), ("after", 1)):
+        notes = corpus.note(side)
+        for token in np.flatnonzero(flagged(notes, _has_empty_node_entity)).tolist():
+            for _, cell in _ON_EMPTY_NODE.findall(notes.values[notes.codes[token]]):
+                for label, _, opens in _entity_brackets(cell) or ():
+                    if opens:
+                        opened[token + shift].append(label)
+                    elif label in opened[token + shift]:
+                        opened[token + shift].remove(label)
+                    else:
+                        closed[token + shift - 1].append(label)
+    cells = {}
+    for token in {*opened, *closed} - {-1, corpus.n_tokens}:
+        own = _entity_brackets(misc.values[misc.codes[token]]) or ()
+        spelt = [f"({label}" for label in opened[token]]
+        spelt += [f"({label}" if opens else f"{label})" for label, _, opens in own]
+        cells[token] = _ENTITY + _MOVED.join(spelt + [f"{label})" for label in closed[token]])
+    return with_cells(misc, cells) if cells else misc
+
+
+def _has_empty_node_entity(note: str) -> bool:
+    return _ENTITY in note and bool(_ON_EMPTY_NODE.search(note))
+
+
+def without_entities_on_empty_nodes(corpus: Corpus) -> Corpus:
+    """Brackets that are left there would be taken for part of a prediction."""
+
+    def cleared(node: re.Match[str]) -> str:
+        return node[1] + _with_entity(node[2], "")
+
+    notes = {
+        side: column.with_values(
+            [_ON_EMPTY_NODE.sub(cleared, note) if _ENTITY in note else note for note in column.values]
+        )
+        for side, column in corpus.notes.items()
+    }
+    return replace(corpus, notes=notes)
 
 
 def read_tree(corpus: Corpus, name: str) -> Spans:
@@ -122,7 +171,7 @@ def _labelled_brackets(cell: str) -> list[Bracket] | None:
 def _entity_brackets(misc: str) -> list[Bracket] | None:
     """An opening bracket may carry attributes after its entity, as in `(7-person-new`."""
     cell = next((item[len(_ENTITY) :] for item in misc.split("|") if item.startswith(_ENTITY)), "")
-    return _labelled_brackets(re.sub(r"-[^()]*", "", cell))
+    return _labelled_brackets(re.sub(r"-[^()]*", "", cell).replace(_MOVED, "|"))
 
 
 def _tree_brackets(cell: str) -> list[Bracket] | None:

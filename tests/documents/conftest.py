@@ -11,7 +11,15 @@ from esl_lab.corpus.formats import parse_corpus
 WORDS = {
     "en": ("Tom Ben Sam", "Eva Ida Zoe", "he she", "saw", "said", "boat lamp door", "come here now please"),
     "zh": ("张伟 王强 李军", "李娜 王芳 刘敏", "他 她", "看见", "说", "船 灯 门", "请 快 过 来"),
-    "ar": ("خالد عمر سامي", "ليلى مريم هند", "هُوَ#huwa هِيَ#hiya", "رأى", "قال", "قارب مصباح باب", "تعال هنا الآن"),
+    "ar": (
+        "خالد عمر سامي",
+        "ليلى مريم هند",
+        "هُوَ#huwa هِيَ#hiya",
+        "رأى",
+        "قال",
+        "قارب مصباح باب",
+        "تعال هنا الآن",
+    ),
 }
 UNIVERSAL = {"NNP": "PROPN", "PRP": "PRON", "VBD": "VERB", "NN": "NOUN", ".": "PUNCT", "UH": "INTJ"}
 CHINESE = {"NNP": "NR", "PRP": "PN", "VBD": "VV"}
@@ -28,7 +36,9 @@ class Stories:
 
     def __post_init__(self):
         draw = random.Random(self.seed)
-        men, women, pronouns, (saw,), (said,), things, talk = (words.split() for words in WORDS[self.language])
+        men, women, pronouns, (saw,), (said,), things, talk = (
+            words.split() for words in WORDS[self.language]
+        )
         for _ in range(self.n_documents):
             names, sentences = (draw.choice(men), draw.choice(women)), []
             for number, thing in enumerate(draw.sample(things, 3)):
@@ -36,7 +46,11 @@ class Stories:
                 ending = [(saw, "VBD", None, "-"), (thing, "NN", None, "-"), (".", ".", None, "-")]
                 sentences.append([(names[who], "NNP", who, "-"), *ending])
                 speech = [(word, "UH", None, "-") for word in draw.sample(talk, draw.randint(1, 3))]
-                quote = [("“", ".", None, f"(quote:q{number}"), *speech, ("”", ".", None, f"quote:q{number})")]
+                quote = [
+                    ("“", ".", None, f"(quote:q{number}"),
+                    *speech,
+                    ("”", ".", None, f"quote:q{number})"),
+                ]
                 tag = [(pronouns[who], "PRP", who, f"(author:q{number})"), (said, "VBD", None, "-")]
                 sentences.append([*draw.choice([quote + tag, tag + quote]), (".", ".", None, "-")])
             self.documents.append(sentences)

@@ -38,7 +38,9 @@ def test_each_mentions_best_arc_makes_the_best_tree_with_its_loss(seed, n):
     is_right = random.random((n, n)) < 0.5
 
     def total(tree):
-        return sum(roots[m] + 1.5 if p == ROOT else arcs[m, p] + (not is_right[m, p]) for m, p in enumerate(tree))
+        return sum(
+            roots[m] + 1.5 if p == ROOT else arcs[m, p] + (not is_right[m, p]) for m, p in enumerate(tree)
+        )
 
     found = [best_arc(roots[m], arcs[m, :m], is_right[m, :m], 1.5, 1.0) for m in range(n)]
     assert tuple(found) == max(product(*(range(ROOT, m) for m in range(n))), key=total)
@@ -69,14 +71,20 @@ def test_subtrees_are_measured_as_by_climbing(seed, n):
 @given(seeds)
 def test_the_sieves_keep_what_they_say(seed):
     random, n, window, n_agreeing, n_matching = np.random.default_rng(seed), 30, 2, 3, 2
-    keys, strings, is_pronoun = random.integers(0, 3, (n, 7)), random.integers(0, 5, n), random.random(n) < 0.5
+    keys, strings, is_pronoun = (
+        random.integers(0, 3, (n, 7)),
+        random.integers(0, 5, n),
+        random.random(n) < 0.5,
+    )
     firsts = np.where(np.arange(n) < 12, 0, 12)
     earlier = [range(m - 1, firsts[m] - 1, -1) for m in range(n)]
     same = [[other for other in earlier[m] if strings[other] == strings[m]] for m in range(n)]
     previous = np.array([[*others, -1][:1] for others in same])
     offsets, found = sieve(keys, firsts, is_pronoun, previous, window, n_agreeing, n_matching)
     for m in range(n):
-        agreeing = [o for o in earlier[m][window:] if ((keys[m] == keys[o]) | (keys[m] * keys[o] == 0))[3:].all()]
+        agreeing = [
+            o for o in earlier[m][window:] if ((keys[m] == keys[o]) | (keys[m] * keys[o] == 0))[3:].all()
+        ]
         wanted = {*earlier[m][:window], *agreeing[: n_agreeing * is_pronoun[m]], *same[m][:n_matching]}
         assert found[offsets[m] : offsets[m + 1]].tolist() == sorted(wanted, reverse=True)
 

@@ -8,13 +8,21 @@ from hypothesis import strategies as st
 from esl_lab import Corpus, EslError
 from esl_lab.corpus.catalogue import load_corpus
 from esl_lab.corpus.formats import parse_corpus, render_corpus
-from esl_lab.corpus.mentions import Mentions, in_order_of_appearance, read_mentions, write_mentions
+from esl_lab.corpus.mentions import (
+    Mentions,
+    in_order_of_appearance,
+    read_mentions,
+    without_entities_on_empty_nodes,
+    write_mentions,
+)
 from esl_lab.corpus.quotations import NOBODY, read_quotations
 from esl_lab.tasks.documents.scans import without_crossing
 
 
 def listed(mentions):
-    return np.column_stack((mentions.starts, mentions.ends, in_order_of_appearance(mentions.entities))).tolist()
+    return np.column_stack(
+        (mentions.starts, mentions.ends, in_order_of_appearance(mentions.entities))
+    ).tolist()
 
 
 def document(*lines):
@@ -26,7 +34,10 @@ def brackets(*cells):
 
 
 @settings(max_examples=60)
-@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4), st.integers(0, 2))), st.sampled_from(["coref", "misc"]))
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4), st.integers(0, 2))),
+    st.sampled_from(["coref", "misc"]),
+)
 def test_mentions_survive_writing_and_reading(spans, column):
     starts, lengths, entities = np.array(spans, np.int64).reshape(-1, 3).T
     mentions = Mentions.of(starts, starts + lengths, entities)
@@ -84,7 +95,9 @@ def test_each_conll2012_layout_is_read_and_written_back(lines, words, speakers):
 
 
 def test_a_conll2012_file_may_lack_its_answers():
-    text = document("d 0 0 a NN (S* - - - - * (V*) *", "d 0 1 b NN *) - - - - * * *", "", "d 0 0 c NN * - - - - *")
+    text = document(
+        "d 0 0 a NN (S* - - - - * (V*) *", "d 0 1 b NN *) - - - - * * *", "", "d 0 0 c NN * - - - - *"
+    )
     corpus = parse_corpus(text)
     assert "coref" not in corpus.columns
     assert render_corpus(corpus) == text
@@ -108,15 +121,25 @@ def treebank(*rows):
 
 
 def test_entity_brackets_are_replaced_and_the_rest_of_misc_stays():
-    corpus = treebank((1, "A=1|Entity=(e7-person-1-new|Z=2"), (2, "Entity=(e8[1/2]-x)e7)"), (3, "Entity=(e8[2/2]-x)"))
+    corpus = treebank(
+        (1, "A=1|Entity=(e7-person-1-new|Z=2"), (2, "Entity=(e8[1/2]-x)e7)"), (3, "Entity=(e8[2/2]-x)")
+    )
     assert listed(read_mentions(corpus, "misc")) == [[0, 2, 0], [1, 2, 1]]
     mentions = Mentions.of(np.array([0, 2]), np.array([1, 3]), np.array([5, 5]))
     assert write_mentions(mentions, corpus, "misc").strings() == ["A=1|Entity=(1)|Z=2", "_", "Entity=(1)"]
 
 
 def test_a_mention_may_start_or_end_on_an_empty_node():
-    rows = [(0.1, "Entity=(e1-x"), (1, "Entity=e1)"), (1.1, "Entity=(e1-x)"), (2, "Entity=(e2-x"), (3, "_"), (3.1, "Entity=e2)")]
+    rows = [
+        (0.1, "Entity=(e1-x"),
+        (1, "Entity=e1)"),
+        (1.1, "Entity=(e1-x)"),
+        (2, "Entity=(e2-x"),
+        (3, "_"),
+        (3.1, "Entity=e2)"),
+    ]
     assert listed(read_mentions(treebank(*rows), "misc")) == [[0, 1, 0], [1, 3, 1]]
+    assert render_corpus(without_entities_on_empty_nodes(treebank(*rows))).count("Entity=") == 2
 
 
 def quotations(text):

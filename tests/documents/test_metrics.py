@@ -62,12 +62,21 @@ def test_singletons_count_unless_the_settings_say_otherwise():
     gold, predicted = (parse_corpus(f"a (1)\nb (1)\nc {cell}\n") for cell in ("(2)", "-"))
     scored = evaluate("coref", gold, predicted)
     assert scored.score == pytest.approx((100 + 80 + 200 / 3) / 3)
-    assert scored.details["without_singletons"] == evaluate("coref", gold, predicted, singletons=False).score == 100
+    assert (
+        scored.details["without_singletons"]
+        == evaluate("coref", gold, predicted, singletons=False).score
+        == 100
+    )
 
 
 def test_any_mention_of_the_speaker_is_right_and_only_one_is_tried():
     def corpus(*cells):
-        rows = zip("Ann she Bo w x y z".split(), "(1) (1) (2) - - - -".split(), cells, strict=True)
+        rows = zip(
+            ["Ann", "she", "Bo", "w", "x", "y", "z"],
+            ["(1)", "(1)", "(2)", "-", "-", "-", "-"],
+            cells,
+            strict=True,
+        )
         return parse_corpus("#columns word coref quote\n" + "\n".join(map(" ".join, rows)))
 
     gold = corpus("(author:a)", "-", "(author:b)", "(quote:a)", "(quote:b)", "(quote)", "(quote:a)")

@@ -7,7 +7,7 @@ from esl_lab import Corpus, EslError, Model
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.mentions import Mentions, read_mentions, write_mentions
 from esl_lab.corpus.table import Column
-from esl_lab.lab.analysis import decision_table, draw_document
+from esl_lab.lab.analysis import draw_document, explain
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.specs import load_spec
 from esl_lab.learners.training import FitCache
@@ -72,8 +72,10 @@ def test_decisions_are_explained_and_documents_drawn(fitted):
     model, test = fitted
     sentence = int(test.documents[1]) + 1
     decisions = model.task.decisions(test, sentence)
-    assert decisions and all(test.offsets[sentence] <= d.token < test.offsets[sentence + 1] for d in decisions)
-    assert len(decision_table(model, test, sentence)) == len(decisions)
+    assert decisions and all(
+        test.offsets[sentence] <= d.token < test.offsets[sentence + 1] for d in decisions
+    )
+    assert len(explain(model, test, sentence)) == len(decisions)
     words = test["word"].with_values([word.replace("saw", "<b>$x$") for word in test["word"].values])
     page = draw_document(test.with_columns({"word": words}), 1, model)._repr_html_()
     assert "&lt;b&gt;$x$" in page and "<b>$" not in page
@@ -83,7 +85,9 @@ def test_gold_mentions_give_spans_and_no_entities(stories):
     model = Model("coref", mentions="gold", **SMALL).fit(stories().corpus("named"))
     test = stories(seed=1).corpus("named")
     gold = read_mentions(test, "coref")
-    unlinked = test.with_columns({"coref": write_mentions(Mentions.of(gold.starts, gold.ends), test, "coref")})
+    unlinked = test.with_columns(
+        {"coref": write_mentions(Mentions.of(gold.starts, gold.ends), test, "coref")}
+    )
     assert answers(model, unlinked) == answers(model, test)
     assert model.score(test) > 90
     with pytest.raises(EslError, match="reads gold mentions"):
@@ -108,7 +112,7 @@ def test_other_settings_learn_and_a_cache_changes_nothing(stories, settings):
 
 def test_the_rule_takes_the_mention_beside_the_speech_verb(stories):
     model = Model("quote", attribution="rule", inputs="word,coref").fit(stories().corpus("named"))
-    words = "Ida saw Tom “ come here ” , then Ben said".split()
+    words = ["Ida", "saw", "Tom", "“", "come", "here", "”", ",", "then", "Ben", "said"]
     rows = [(word, f"({place})" if word.istitle() else "-") for place, word in enumerate(words)]
     assert model.tag([rows])[0] == [*"---", "(quote:1", *"--", "quote:1)", *"--", "(author:1)", "-"]
 
@@ -127,7 +131,13 @@ def test_the_ontonotes_specs_run_on_a_copy_in_the_usual_layout(stories, tmp_path
         text = stories(code, 30 if part == "train" else 4, seed).conll2012()
         (folder / "story_0000.v4_gold_conll").write_text(text.replace("(NP*)", "*"), encoding="utf-8")
         (folder / "story_0000.v4_auto_conll").write_text(text.replace("(0)", "-"), encoding="utf-8")
-    overrides = [f"corpus.path={tmp_path}", "seeds=0", "learner.margin=10", "learner.epochs=3", "keep_model=false"]
+    overrides = [
+        f"corpus.path={tmp_path}",
+        "seeds=0",
+        "learner.margin=10",
+        "learner.epochs=3",
+        "keep_model=false",
+    ]
     (record,) = run_spec(load_spec(f"coref_ontonotes_{code}", overrides).only(["efg"])).records
     assert record.test.score > 85
 
@@ -148,7 +158,13 @@ def test_mentions_from_dependencies():
         "and/CCONJ/8/cc garden/NOUN/6/conj ./PUNCT/6/punct"
     )
     text = text_of([row], ("word", "pos", "head", "deprel"))
-    assert spelt(text, from_dependencies(text)) == ["It", "Ann 's house and garden", "Ann 's house", "Ann 's", "garden"]
+    assert spelt(text, from_dependencies(text)) == [
+        "It",
+        "Ann 's house and garden",
+        "Ann 's house",
+        "Ann 's",
+        "garden",
+    ]
     with pytest.raises(EslError, match="token 1: the heads form a cycle"):
         from_dependencies(text_of(["a/NOUN/2/obj b/NOUN/1/obj"], ("word", "pos", "head", "deprel")))
 
@@ -212,7 +228,9 @@ def test_candidate_quotations(rows, wanted):
     assert set(wanted) <= set(spelt(text, propose_quotes(text)))
 
 
-@pytest.mark.parametrize(("task", "settings"), [("coref", {"mentions": "gold"}), ("quote", {"inputs": "word,coref"})])
+@pytest.mark.parametrize(
+    ("task", "settings"), [("coref", {"mentions": "gold"}), ("quote", {"inputs": "word,coref"})]
+)
 def test_a_real_document_is_predicted_alike_alone_and_among_others(mirror, task, settings):
     from esl_lab.corpus.catalogue import load_corpus
 

@@ -13,7 +13,7 @@ from esl_lab.corpus.catalogue.chunks import GITHUB
 from esl_lab.corpus.catalogue.entry import Entry, Splits, cross_validation
 from esl_lab.corpus.catalogue.sources import Archive, Files, Source, corpus_of
 from esl_lab.corpus.formats import parse_corpus
-from esl_lab.corpus.mentions import Mentions
+from esl_lab.corpus.mentions import NOTHING, Mentions
 from esl_lab.corpus.quotations import Quotations, write_quotations
 from esl_lab.corpus.quote_files import as_named
 from esl_lab.corpus.table import Corpus
@@ -97,7 +97,7 @@ def _whole_litbank(files: Files, folders: tuple[Path, ...]) -> tuple[Corpus, lis
     answers = Quotations(*(Mentions.of(*np.array(rows).T) for rows in (quotes, marked)))
     columns = {
         "word": corpus["word"],
-        "coref": corpus["coref"],
+        "coref": corpus["coref"].with_values([cell or NOTHING for cell in corpus["coref"].values]),
         "quote": write_quotations(answers, corpus.n_tokens),
     }
     return as_named(replace(corpus, columns=columns, lines=None)), books

@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that a table does not wait for matplotlib, nor a figure for MLflow.
 _CONTENTS = {
     "comparisons": ("comparison_table", "paper_tables", "results_table"),
+    "documents": ("draw_document",),
     "examples": ("corpus_at_hand", "spec_from_text", "treebank_at_hand"),
     "explanations": ("decision_table", "explain"),
     "forest": ("draw_efg_tree", "forest_of"),

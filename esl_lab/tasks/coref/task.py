@@ -8,7 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from esl_lab.arrays import Ints, members_of
-from esl_lab.corpus.mentions import MISC, Mentions, document_bounds, read_mentions, write_mentions
+from esl_lab.corpus.mentions import (
+    MISC,
+    Mentions,
+    document_bounds,
+    read_mentions,
+    without_entities_on_empty_nodes,
+    write_mentions,
+)
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.decoders.antecedents import ROOT, subtrees
 from esl_lab.errors import EslError
@@ -83,12 +90,11 @@ class CorefTask(DocumentTask):
         "efg": {
             "learner": {"epochs": 8, "margin": 500},
             "features": {
-                "trees": 6,
-                "max_length": 5,
-                "max_templates": 200,
-                "damping": 0.7,
+                "select": True,
+                "trees": 2,
+                "max_length": 4,
+                "max_templates": 100,
                 "confidence": None,
-                "max_rows": 150_000,
             },
         },
         "kernel": {"learner": {"epochs": 4, "margin": 500}, "features": {"scale": 0.1}},
@@ -244,6 +250,9 @@ class CorefTask(DocumentTask):
         candidates = self._candidates(corpus, self.generators)
         mentions = self._entities(candidates.found, self._link(candidates.graph(), self.generators))
         return {name: write_mentions(mentions, corpus, name)}
+
+    def annotate(self, corpus: Corpus) -> Corpus:
+        return without_entities_on_empty_nodes(super().annotate(corpus))
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
         both, bounds = [self._annotated(corpus) for corpus in (gold, predicted)], document_bounds(gold)

@@ -48,7 +48,7 @@ def from_dependencies(text: Text) -> Mentions:
         return flagged(relations, lambda name: name.lower().partition(":")[0] in names)
 
     is_head = text.has_tag("noun", "name", "pronoun") | is_related({"nsubj", "obj", "iobj", "obl", "nmod"})
-    is_head |= text.is_one_of(text.language.pronoun_of) & ~is_related({"det", "mark"})
+    is_head |= text.is_one_of(text.language.pronoun_of) & ~is_related({"det", "mark", "case"})
     is_head[heads[is_related({"det"}) & (heads >= 0)]] = True
     is_head &= ~is_related(_INSIDE_NAMES) & ~text.is_punctuation
     is_genitive = text.is_listed("genitive") & is_related({"case"}) & (heads < tokens)

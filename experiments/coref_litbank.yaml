@@ -1,0 +1,30 @@
+description: >-
+  Coreference in English fiction, over LitBank's ten folds, from words alone. Mentions are gold and
+  singletons count, unless a variant says otherwise. Settings were chosen on the first fold's development set.
+task: coref
+corpus: litbank
+tuned: true
+mentions: gold
+gold_inputs: [mentions]
+keep_model: false
+learner: {epochs: 6, patience: 2}
+tune:
+  trials: 4
+  batch: 2
+  space:
+    learner.margin: {low: 100, high: 1000, log: true}
+    learner.root_loss: {low: 1, high: 3, step: 0.25}
+    learner.false_link_loss: {low: 0.25, high: 1, step: 0.125}
+systems:
+  efg: {features: {select: false, trees: 4, max_templates: 150, damping: 0.8, max_rows: 150000}}
+  manual: {note: The templates are our own.}
+  basic: {}
+  efg-linked: {extends: efg, system: efg, variant: without singletons, singletons: false}
+  efg-learned:
+    extends: efg
+    system: efg
+    variant: predicted mentions
+    mentions: learned
+    gold_inputs: []
+    learner: {epochs: 3}
+    tune: {trials: 0}

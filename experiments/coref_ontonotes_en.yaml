@@ -1,0 +1,19 @@
+description: >-
+  English coreference on the CoNLL-2012 data, with mentions from its trees and entity tags. The corpus is
+  licensed, so these settings are untuned. The published figure comes from an older scorer.
+task: coref
+corpus: ontonotes_en
+tuned: true
+seeds: [0]
+learner: {epochs: 8, patience: 3}
+tune:
+  trials: 4
+  batch: 2
+  space:
+    learner.margin: {low: 100, high: 1000, log: true}
+    learner.root_loss: {low: 1, high: 3, step: 0.25}
+    learner.false_link_loss: {low: 0.25, high: 1, step: 0.125}
+systems:
+  efg: {}
+  manual: {note: The templates are our own.}
+  basic: {}

@@ -1,0 +1,25 @@
+description: >-
+  Quotations and their speakers in English fiction, over LitBank's ten folds, a stand-in for GloboQuotes.
+  As in the thesis, mentions and coreference are gold, so an "I" in a quotation points to its speaker.
+  Settings were chosen on the first fold's development set.
+task: quote
+corpus: litbank
+tuned: true
+inputs: [word, coref]
+keep_model: false
+tune:
+  trials: 6
+  batch: 2
+  space:
+    learner.margin: {low: 20, high: 1000, log: true}
+    learner.recall_weight: {low: 1, high: 12, log: true}
+systems:
+  efg: {}
+  manual: {note: The templates are our own.}
+  basic: {}
+  kernel: {}
+  rule:
+    note: The nearest mention beside a speech verb, for the quotations that the shared filter finds.
+    attribution: rule
+    tune: {trials: 0}
+  efg-words: {system: efg, variant: words only, inputs: [word], tune: {trials: 0}}
