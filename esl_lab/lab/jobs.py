@@ -161,8 +161,6 @@ def best_so_far(history: list[Epoch]) -> dict[str, float]:
 
 
 def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
-    if job.labels.code_hash != code_hash():
-        raise EslError("a worker has another version of esl-lab than the driver. Install the same on both.")
     stopwatch = Stopwatch()
     watcher = _Watcher(monitor or Monitor(), stopwatch, job.prune_below or {})
     model = Model(job.labels.task, **job.labels.settings)

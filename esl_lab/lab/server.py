@@ -1,5 +1,6 @@
 """MLflow's web pages, served on loopback."""
 
+import json
 import os
 import socket
 import subprocess
@@ -18,6 +19,8 @@ from esl_lab.lab.store import Store
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 120
+_SHOWN_METRICS = ("dev_score", "test_score", "templates", "train_seconds")
+_VIEW = {"selectedColumns": [f"metrics.`{name}`" for name in _SHOWN_METRICS]}
 
 
 def _free_port(wanted: int) -> int:
@@ -43,15 +46,22 @@ def _experiment_id(store: Store, name: str | None) -> str:
 def runs_page(name: str | None, port: int) -> Iterator[tuple[str, Callable[[], object]]]:
     """The address of an experiment's table of runs, and a function that waits while it is served."""
     store = Store()
+    experiment = _experiment_id(store, name)
     # Without the query, MLflow opens its page for language-model traces.
-    page = f"/#/experiments/{_experiment_id(store, name)}/runs?workflowType=machine_learning"
+    page = f"/#/experiments/{experiment}/runs?workflowType=machine_learning"
     if store.is_remote:
         yield store.uri.rstrip("/") + page, lambda: None
         return
+    # MLflow's own view of the table has no scores.
+    store.client.set_experiment_tag(experiment, "mlflow.sharedViewState.esl", json.dumps(_VIEW))
+    page += "&viewStateShareKey=esl"
     port = _free_port(port)
     options = ["--host", _HOST, "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
-    options += ["--backend-store-uri", store.uri, "--default-artifact-root", str(store.home / "artifacts")]
-    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    options += ["--backend-store-uri", store.uri, "--default-artifact-root", store.artifact_root]
+    environment = os.environ | {
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
+    }
     with tempfile.TemporaryFile() as log:
         server = psutil.Popen(
             [sys.executable, "-m", "mlflow", "server", *options],

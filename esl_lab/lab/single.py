@@ -21,8 +21,8 @@ EXPERIMENT = "train"
 
 def _check_output(output: Path, inputs: list[Path]) -> None:
     """Before training, so that a slip costs neither the time nor a corpus."""
-    if output.is_dir():
-        raise EslError(f"{output} is a folder. Give -o the name of the model's file.")
+    if output.exists() and not output.is_file():
+        raise EslError(f"{output} is a folder or a device. Give -o the name of the model's file.")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise EslError(f"{output} is one of the input files, and the model would replace it")
     folder = next(parent for parent in output.absolute().parents if parent.exists())

@@ -39,8 +39,12 @@ _ARTIFACT_COLUMNS = {
 }
 
 
+def _sqlite_uri(path: Path) -> str:
+    return f"sqlite:///{path}".replace("%", "%25").replace("?", "%3F")
+
+
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{esl_home() / 'mlflow.db'}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(esl_home() / "mlflow.db")
 
 
 class Store:
@@ -48,6 +52,7 @@ class Store:
 
     def __init__(self) -> None:
         self.home, self.uri = esl_home(), tracking_uri()
+        self.artifact_root = (self.home / "artifacts").as_uri()
         self.is_remote = self.uri.startswith(("http://", "https://"))
         self.is_own = not os.environ.get("MLFLOW_TRACKING_URI")
         if self.is_remote:
@@ -58,6 +63,9 @@ class Store:
 
         logging.getLogger("alembic").setLevel(logging.WARNING)
         self.home.mkdir(parents=True, exist_ok=True)
+        if self.home.name == ".esl" and not (self.home / ".gitignore").exists():
+            # It lies in the user's project, and holds corpus text that may be licensed.
+            (self.home / ".gitignore").write_text("*\n")
         self._lock = FileLock(self.home / "store.lock")
         where = "own" if self.is_own else hashlib.sha256(self.uri.encode()).hexdigest()[:16]
         self._owners = self.home / "owners" / where
@@ -76,7 +84,7 @@ class Store:
 
         try:
             yield
-        except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
+        except (MlflowException, SQLAlchemyError, sqlite3.Error, ImportError) as error:
             root: BaseException = error
             while earlier := root.__cause__ or root.__context__:
                 root = earlier
@@ -93,12 +101,12 @@ class Store:
         for abandoned in self.home.glob(".mlflow-*"):
             abandoned.unlink()
         partial = self.home / f".mlflow-{uuid.uuid4().hex}.partial"
-        SqlAlchemyStore(f"sqlite:///{partial}", str(self.home / "artifacts")).engine.dispose()
+        SqlAlchemyStore(_sqlite_uri(partial), self.artifact_root).engine.dispose()
         partial.replace(database)
 
     def _follow_move(self) -> None:
         """MLflow stores absolute paths, which a moved or copied home must not keep."""
-        marker, now = self.home / "location.txt", f"{self.home / 'artifacts'}{os.sep}"
+        marker, now = self.home / "location.txt", f"{self.artifact_root}/"
         before = marker.read_text(encoding="utf-8") if marker.exists() else None
         if before == now:
             return
@@ -139,7 +147,7 @@ class Store:
         with self._lock, self.explaining_faults():
             found = self.client.get_experiment_by_name(name)
             if found is None:
-                folder = None if self.is_remote else str(self.home / "artifacts" / uuid.uuid4().hex[:12])
+                folder = None if self.is_remote else f"{self.artifact_root}/{uuid.uuid4().hex[:12]}"
                 return self.client.create_experiment(name, folder)
             if found.lifecycle_stage != "active":
                 # A deleted experiment blocks its name, and restoring it would bring back its runs.

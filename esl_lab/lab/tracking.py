@@ -32,12 +32,15 @@ def escape(name: str) -> str:
 
 
 def curve_points(epoch: Epoch) -> dict[str, float]:
-    """An epoch's metrics. Those of a helper stage or a refit stand under its name."""
+    """An epoch's metrics. Those of a helper stage or a refit stand under its name.
+
+    The prefix sorts first, so that MLflow's page opens on the curves.
+    """
     values = {"mistakes": epoch.mistakes, "seconds": epoch.seconds, "active_features": epoch.active_features}
     named = {**values, "dev_score": epoch.dev_score, **epoch.extra}
     stage = [] if epoch.stage == MAIN_STAGE else epoch.stage.removesuffix(f"/{MAIN_STAGE}").split("/")
     return {
-        "/".join(map(escape, ["epoch", *stage, *name.split("/")])): value
+        "/".join(map(escape, ["by_epoch", *stage, *name.split("/")])): value
         for name, value in named.items()
         if value is not None
     }

@@ -11,7 +11,7 @@ from traceback import format_exception
 from typing import Any
 
 from esl_lab.errors import EslError
-from esl_lab.lab.jobs import Job, Outcome, execute
+from esl_lab.lab.jobs import Job, Outcome, code_hash, execute
 from esl_lab.learners.monitor import Monitor
 
 _CONNECT_SECONDS = 8
@@ -36,6 +36,13 @@ def attempt(job: Job, monitor: Monitor | None = None) -> Outcome | Exception:
         gc.collect(1)
 
 
+def attempt_on_worker(job: Job) -> Outcome | Exception:
+    """What it raises is the cluster's fault, and not the job's."""
+    if job.labels.code_hash != code_hash():
+        raise EslError("a worker has another version of esl-lab than the driver")
+    return attempt(job)
+
+
 class Workers:
     """This process alone."""
 
@@ -54,6 +61,8 @@ class Cluster(Workers):
         self._was_empty = False
 
     def results(self, jobs: Sequence[Job], start: Start) -> Iterator[tuple[Job, Outcome | Exception]]:
+        from distributed import KilledWorker
+
         waiting = list(reversed(jobs))
         running: dict[Any, Job] = {}
         done: SimpleQueue[Any] = SimpleQueue()
@@ -65,7 +74,7 @@ class Cluster(Workers):
                 start(job)
                 # Dask warns of any large task, and a corpus is one.
                 with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    future = self._client.submit(attempt, _Parcel(job), pure=False)
+                    future = self._client.submit(attempt_on_worker, _Parcel(job), pure=False)
                 running[future] = job
                 future.add_done_callback(done.put)
             try:
@@ -74,9 +83,11 @@ class Cluster(Workers):
                 continue
             try:
                 result = future.result()
+            except KilledWorker:
+                result = EslError("it killed each worker that tried it, perhaps for want of memory")
             except Exception as error:
                 self._capacity()
-                result = EslError(f"the cluster failed it: {type(error).__name__}: {error}")
+                raise EslError(f"the cluster cannot run jobs: {error}") from error
             yield running.pop(future), result
 
     def _capacity(self) -> int:

@@ -1,8 +1,12 @@
 import json
 import pickle
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
+from esl_lab import EslError
 from esl_lab.lab import workers
 from esl_lab.lab.jobs import execute
 from esl_lab.lab.plans import plan_jobs
@@ -49,8 +53,14 @@ def test_a_cluster_gives_the_serial_scores_though_a_worker_is_killed(
     assert driver.returncode == 0, err
     assert scores(json.loads(out)) == scores(serial)
     assert [run.info.status for run in tracked(spec)] == ["FINISHED"] * 16
-    assert all("epoch/dev_score" in run.data.metrics for run in tracked(spec))
+    assert all("by_epoch/dev_score" in run.data.metrics for run in tracked(spec))
     assert not (folder / "worker-home").exists()
+
+
+def test_a_worker_refuses_a_job_from_other_code(write_spec):
+    (job,) = plan_jobs(load_spec(write_spec()))
+    with pytest.raises(EslError, match="another version"):
+        workers.attempt_on_worker(replace(job, labels=replace(job.labels, code_hash="other")))
 
 
 def test_a_missing_scheduler_is_reported(esl, write_spec, free_port, tracked, monkeypatch):

@@ -113,7 +113,7 @@ def test_four_commands_share_a_fresh_home_which_can_then_move(
     assert network_log.read_text() == ""
     run_ids = [json.loads(out)[0]["run_id"] for out, _ in outputs]
 
-    moved = home.rename(folder / "moved here")
+    moved = home.rename(folder / "C# é%20?")
     monkeypatch.setenv("ESL_HOME", str(moved))
     runs = esl("run", spec, "--set", "seeds=0,1,2,3,4", "--json").json
     assert [run["run_id"] for run in runs[:4]] == run_ids

@@ -55,9 +55,9 @@ def test_a_run_logs_all_that_is_needed_to_read_and_repeat_it(write_spec, store, 
     )
     main = [epoch for epoch in record.history if epoch.stage == "main"]
     for name in ("mistakes", "dev_score", "seconds", "active_features"):
-        curve = store.client.get_metric_history(record.run_id, f"epoch/{name}")
+        curve = store.client.get_metric_history(record.run_id, f"by_epoch/{name}")
         assert [(p.step, p.value) for p in curve] == [(epoch.number, getattr(epoch, name)) for epoch in main]
-    assert "epoch/refit/mistakes" in run.data.metrics
+    assert "by_epoch/refit/mistakes" in run.data.metrics
 
     assert RunRecord.from_json(store.artifact(record.run_id, "record.json")).to_json() == record.to_json()
     predicted = parse_corpus(

@@ -38,7 +38,7 @@ def test_tune_writes_a_spec_that_gives_the_best_score(esl, write_spec, store, tr
     parent, *trials = tracked(spec)
     assert [run.data.tags["mlflow.parentRunId"] for run in trials] == [parent.info.run_id] * 6
     assert {run.info.status for run in (parent, *trials)} == {"FINISHED"}
-    assert all("epoch/dev_score" in run.data.metrics for run in trials)
+    assert all("by_epoch/dev_score" in run.data.metrics for run in trials)
     assert not any("refit" in key or "test" in key for run in trials for key in run.data.metrics)
     assert not any(item.path == "model" for item in store.client.list_artifacts(trials[0].info.run_id))
     for name in ("history.png", "importances.png", "slices.png"):

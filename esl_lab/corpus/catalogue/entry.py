@@ -78,11 +78,13 @@ class Entry:
 
     def whereabouts(self) -> str:
         """In a word or two, judged by file names alone."""
+        if self.supply or not self.sources:
+            return "supply it" if self.supply else "built in"
         files = self.files()
-        found = [files.copies(source) for source in self.sources] or [files.find("*")]
-        if all(found):
-            return "cache" if all(files.cache in copies[0].parents for copies in found) else "mirror"
-        return "supply it" if self.supply else "download" if self.sources else "built in"
+        found = [files.copies(source) for source in self.sources]
+        if not all(found):
+            return "download"
+        return "cache" if all(files.cache in copies[0].parents for copies in found) else "mirror"
 
     def splits(self, path: PathLike | None = None, fold: int = 0) -> Splits:
         if not 0 <= fold < self.n_folds:

@@ -112,7 +112,7 @@ class _Study:
             result = StudyResult(system, study.trials[:n_trials], folder)
             plots = save_study_plots(system.label, result.trials, self.axes, folder)
             best = result.best
-            runner.tracker.log(parent, {"best_dev_score": best.value or 0.0, "trials": n_trials})
+            runner.tracker.log(parent, {"dev_score": best.value or 0.0, "trials": n_trials})
             runner.tracker.client.set_tag(parent, "best_settings", str(best.user_attrs["settings"]))
             runner.tracker.log_files(parent, {path.name: path.read_bytes() for path in plots})
             runner.tracker.end(parent, "FINISHED")
