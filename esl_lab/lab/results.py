@@ -163,7 +163,9 @@ def read_result(path: Path) -> Result:
         raise EslError(
             f"{path} is not a result file, or is damaged ({error}). Restore it, or delete it and rerun."
         ) from error
-    raise EslError(f"{path} has format {version}, and this release reads {RESULT_VERSION}. Upgrade esl-lab.")
+    raise EslError(
+        f"{path} has format {version!r}, and this release reads {RESULT_VERSION}. Upgrade esl-lab."
+    )
 
 
 def read_results(root: Path) -> list[Result]:

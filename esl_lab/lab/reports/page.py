@@ -18,11 +18,12 @@ _TEMPLATES_SHOWN = 40
 
 
 def _pictures(result: Result) -> Iterator[tuple[str, Picture]]:
-    """A spec with grids or ablations is drawn as those, and any other system by system."""
-    systems = result.measured
-    if any(system.runs[0].point for system in systems):
-        yield "Sweeps", plot_sweeps([run for system in systems for run in system.runs])
-        return
+    """Grids and ablations are drawn as such, and the other systems side by side."""
+    systems = [system for system in result.measured if not system.runs[0].point]
+    if len(systems) < len(result.measured):
+        yield "Sweeps", plot_sweeps([run for system in result.measured for run in system.runs])
+        if len(systems) < 2:
+            return
     runs = [run for system in systems[:_MOST_LINES] for run in system.runs]
     some = f" (the first {_MOST_LINES} systems)" * (len(systems) > _MOST_LINES)
     if (curves := curve_table(runs))["dev_score"].notna().any():

@@ -99,7 +99,7 @@ def _system_cells(layout: TableRow, row: Row, baseline: Row | None) -> Cells:
 def _row_notes(label: str, row: Row) -> list[str]:
     if row.status == NOT_RUN:
         supply = row.entry.supply if row.entry else ""
-        return [f"To run {row.key[1]}: {supply}"] * bool(supply)
+        return [f"To run {row.key[1]}: {supply} Then add --set corpus.path=FOLDER to esl run."] * bool(supply)
     notes = [f"{label}: {part.note}" for part in row.parts if part.note]
     return [*notes, f"Data “{row.data}”: {CAVEATS[row.data]}"] if row.data in CAVEATS else notes
 
