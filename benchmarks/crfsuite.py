@@ -20,6 +20,7 @@ from esl_lab import Corpus, Model, evaluate, read_corpus
 from esl_lab.corpus.catalogue import load_corpus
 from esl_lab.corpus.formats import render_corpus
 from esl_lab.corpus.table import Column
+from esl_lab.crfpp import crfpp_templates
 
 Sentence = list[tuple[str, ...]]
 
@@ -143,37 +144,83 @@ def run_ours(
     return training, *timed(lambda: model.tag(sentences), passes=3)
 
 
+def write_columns(corpus: Corpus, folder: Path) -> Path:
+    (folder / "train.txt").write_text(render_corpus(Corpus(corpus.columns, corpus.offsets)), encoding="utf-8")
+    return folder / "train.txt"
+
+
+def inputs_of(corpus: Corpus) -> list[Sentence]:
+    by_column = map(corpus.sentences, list(corpus.columns)[:-1])
+    return [list(zip(*columns, strict=True)) for columns in zip(*by_column, strict=True)]
+
+
+def score_of(task: str, gold: Corpus, tags: list[list[str]]) -> float:
+    predicted = Column.from_strings([tag for sentence in tags for tag in sentence])
+    return evaluate(task, gold, gold.with_columns({task: predicted})).score
+
+
 def compare(name: str, dev_only: bool, folder: Path) -> None:
     contest, splits = CONTESTS[name], load_corpus(name)
     train, test = (
         (splits.train, splits.dev) if dev_only else (Corpus.concat([splits.train, splits.dev]), splits.test)
     )
-    train_file = folder / f"{name}.txt"
-    train_file.write_text(render_corpus(Corpus(train.columns, train.offsets)), encoding="utf-8")
-    *inputs, target = test.columns
-    sentences = [
-        list(zip(*columns, strict=True)) for columns in zip(*map(test.sentences, inputs), strict=True)
-    ]
-
+    train_file, sentences = write_columns(train, folder), inputs_of(test)
     results = {f"python-crfsuite, {contest.peer_epochs} epochs": run_peer(contest, train_file, sentences)}
     for label, settings in contest.entrants.items():
         results[label] = run_ours(contest.task, settings, train_file, sentences)
     peer_training, peer_tagging, _ = next(iter(results.values()))
     for label, (training, tagging, tags) in results.items():
-        predicted = test.with_columns({target: Column.from_strings([tag for one in tags for tag in one])})
         print(
-            f"| {name} | {label} | {evaluate(contest.task, test, predicted).score:.2f} "
+            f"| {name} | {label} | {score_of(contest.task, test, tags):.2f} "
             f"| {training:.2f} | {peer_training / training:.1f}x "
             f"| {test.n_tokens / tagging:,.0f} | {peer_tagging / tagging:.1f}x |",
             flush=True,
         )
 
 
+def lend_templates() -> None:
+    """What EFG's templates, over words and POS, do for python-crfsuite on CoNLL-2000's development data."""
+    splits = load_corpus("conll2000")
+    induced = Model(
+        "chunk",
+        scheme="iob2",
+        basic_features=SAME_TEMPLATES["basic_features"],
+        features={"max_templates": 40},
+    )
+    exported = crfpp_templates(induced.fit(splits.train)).splitlines()
+    templates = [
+        [tuple(map(int, macro)) for macro in re.findall(r"(-?\d+),(\d+)", line)]
+        for line in exported
+        if line[0] == "U"
+    ]
+
+    def features(sentence: Sentence) -> list[list[str]]:
+        rows = [("<s>", "<s>")] * 2 + sentence + [("</s>", "</s>")] * 2
+        return [
+            [
+                " ".join([str(number), *(rows[at + row][column] for row, column in macros)])
+                for number, macros in enumerate(templates)
+            ]
+            for at in range(2, len(rows) - 2)
+        ]
+
+    print("| templates | development F1 | training, s |\n" + "| --- " * 3 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        train_file = write_columns(splits.train, Path(folder))
+        for label, chosen in (("the usual 19", chunk_features), (f"EFG's {len(templates)}", features)):
+            training, _, tags = run_peer(Contest("chunk", chosen, 10, {}), train_file, inputs_of(splits.dev))
+            print(f"| {label} | {score_of('chunk', splits.dev, tags):.2f} | {training:.1f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=list(CONTESTS), help=", ".join(CONTESTS))
     parser.add_argument("--dev-only", action="store_true", help="score on development data")
+    parser.add_argument("--lend-templates", action="store_true", help=lend_templates.__doc__)
     arguments = parser.parse_args()
+    if arguments.lend_templates:
+        lend_templates()
+        return
     print(
         "| corpus | system | score | training, s | ratio | tagging, tokens/s | ratio |\n" + "| --- " * 7 + "|"
     )

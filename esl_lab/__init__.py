@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from esl_lab.corpus.formats import read_corpus
     from esl_lab.corpus.table import Corpus
     from esl_lab.errors import EslError
-    from esl_lab.model import Model, evaluate
+    from esl_lab.model import Model
+    from esl_lab.scoring import evaluate
 
 __all__ = ["Corpus", "EslError", "Model", "evaluate", "read_corpus"]
 
@@ -16,7 +17,7 @@ _HOMES = {
     "Corpus": "corpus.table",
     "EslError": "errors",
     "Model": "model",
-    "evaluate": "model",
+    "evaluate": "scoring",
     "read_corpus": "corpus.formats",
 }
 

@@ -38,4 +38,4 @@ def checked(array: Any, dtype: type, shape: tuple[int | None, ...], below: int |
         raise ValueError("an index is out of range")
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise ValueError("a weight is not finite")
-    return np.require(array, requirements="CW")
+    return np.require(array, requirements=["C", "W"])

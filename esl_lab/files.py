@@ -1,19 +1,24 @@
 """Reading text and writing files whole."""
 
+import codecs
 import gzip
+import io
 import os
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from esl_lab.errors import EslError
 
 PathLike = str | os.PathLike[str]
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_CHUNK_BYTES = 1 << 20
 
 
 def read_text(path: PathLike, encoding: str = "utf-8") -> str:
@@ -27,21 +32,31 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
 
 def decode_text(data: bytes, name: str, encoding: str = "utf-8") -> str:
     """Plain or gzipped bytes as text, with no byte-order mark and `\\n` ending each line."""
+    return "".join(text_chunks(io.BytesIO(data), name, encoding))
+
+
+def text_chunks(source: Any, name: str, encoding: str = "utf-8") -> Iterator[str]:
+    """The text that `decode_text` would give, piece by piece, from a binary file."""
+    source, n_lines = io.BufferedReader(source), 0
     try:
-        text = (gzip.decompress(data) if data.startswith(_GZIP_MAGIC) else data).decode(encoding)
-    except (OSError, EOFError, zlib.error) as error:
+        "".encode(encoding)
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+        read = gzip.GzipFile(fileobj=source).read if source.peek(2).startswith(_GZIP_MAGIC) else source.read
+        for data in chain(iter(partial(read, _CHUNK_BYTES), b""), [b""]):
+            # Concatenated files carry a byte-order mark at each seam.
+            text = decoder.decode(data, final=not data).replace("\ufeff", "")
+            n_lines += text.count("\n")
+            yield text
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise EslError(f"{name}: the gzip data is damaged ({error})") from error
     except LookupError as error:
         raise EslError(f"unknown encoding {encoding!r}") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+    except UnicodeError as error:
+        n_lines += error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
         raise EslError(
-            f"{name}, line {line}: not {encoding} text. Save it as UTF-8, or name its encoding with "
+            f"{name}, line {n_lines + 1}: not {encoding} text. Save it as UTF-8, or name its encoding with "
             "--encoding (latin-1 or utf-16, for example)."
         ) from error
-    # Concatenated files carry a byte-order mark at each seam.
-    text = text.replace("\ufeff", "")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @contextmanager
@@ -49,12 +64,12 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole and on disk."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
+    unfinished = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("wb") as file:
+        with unfinished.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        unfinished.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from esl_lab.arrays import Floats
 from esl_lab.chain import fit_chain, make_link
+from esl_lab.corpus.formats import with_confidences
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.features.design import is_left_out
 from esl_lab.features.generator import Generator
 from esl_lab.features.templates import Template
-from esl_lab.files import PathLike
+from esl_lab.files import PathLike, read_text
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache, Training
 from esl_lab.metrics.evaluation import Evaluation
@@ -23,8 +23,12 @@ from esl_lab.model_file import read_model_file, write_model_file
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.columns import name_columns, settle_columns
+from esl_lab.tasks.derived import DerivedColumns
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
+
+if TYPE_CHECKING:
+    from esl_lab.tasks.tagging.task import TaggingTask
 
 
 def resolve_settings(task: str, given: Mapping[str, Any]) -> Settings:
@@ -50,6 +54,8 @@ class Model:
         """For each stage, the epoch whose weights were kept."""
         self.links = [make_link(Model, *entry) for entry in self.settings.predicted.items()]
         """The models that predict some of the input columns."""
+        self._derived = DerivedColumns("", {}, {})
+        self._start: Model | None = None
         self._task: Task | None = None
 
     def __repr__(self) -> str:
@@ -106,63 +112,125 @@ class Model:
         monitor: Monitor | None = None,
         cache: FitCache | None = None,
         before_refit: Callable[[], None] | None = None,
+        read: Callable[[str], str] = read_text,
     ) -> "Model":
         """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask.
 
         `before_refit` is called, refit or not, while this is the model that has not learned from `dev`.
+        `read` gives the text of a lexicon's file.
         """
-        chosen = self._task_class
         for corpus in (train, dev):
             if corpus is not None and corpus.n_tokens == 0:
                 raise EslError(f"{corpus.name} holds no tokens")
-        settings = settle_columns(train, self._given, chosen.column_defaults)
-        train = name_columns(train, settings)
-        dev = None if dev is None else _with_answers(name_columns(dev, settings), settings)
-        history: list[Epoch] = []
-
-        def fit_once(
-            examples: Corpus, held_out: Corpus | None, **options: Any
-        ) -> tuple[Task, dict[str, int]]:
-            if settings.predicted:
-                chain = partial(fit_chain, Model, settings, examples, monitor or Monitor())
-                key = (
-                    examples.fingerprint,
-                    settings.model_dump_json(include={"columns", "predicted", "jackknife"}),
-                )
-                self.links, examples = cache.get(key, chain) if cache else chain()
-                held_out = None if held_out is None else self.inputs_of(held_out)
-            shared = settings.model_dump_json(exclude={"seed", "learner", "features"})
-            scope = cache and (self.task_name, examples.fingerprint, shared)
-            training = Training(settings.seed, monitor or Monitor(), cache, scope, history=history, **options)
-            task = chosen(settings)
-            task.fit(examples, held_out, training)
-            return task, training.best_epochs
-
-        task, best_epochs = fit_once(train, dev)
-        _check_without(task)
+        self._task, self.history = None, []
+        if self._start is None:
+            self.settings = settle_columns(train, self._given, self._task_class.column_defaults)
+        train = self._annotated(train)
+        dev = None if dev is None else self._annotated(dev)
+        # What a continued model learns depends on its start, which no cache key holds.
+        shared = None if self._start else cache
+        training = partial(Training, self.settings.seed, monitor or Monitor(), shared, history=self.history)
+        first = training()
+        self._fit_once(train, dev, first, read)
+        self.best_epochs = first.best_epochs
         if before_refit:
-            self._task, self.settings = task, settings
             before_refit()
-            self._task = None
-        if dev is not None and settings.learner.refit:
-            del task
-            task, _ = fit_once(
-                Corpus.concat([train, dev]), None, fixed_epochs=best_epochs, stage_prefix="refit/"
-            )
-        self._task, self.settings, self.history, self.best_epochs = task, settings, history, best_epochs
+        if dev is not None and self.settings.learner.refit:
+            final = training(fixed_epochs=self.best_epochs, stage_prefix="refit/")
+            self._fit_once(Corpus.concat([train, dev]), None, final, read)
         return self
 
-    def inputs_of(self, corpus: Corpus) -> Corpus:
-        """The corpus as the task reads it, if its columns are named: with the linked models' predictions."""
+    def _fit_once(
+        self, train: Corpus, dev: Corpus | None, training: Training, read: Callable[[str], str]
+    ) -> None:
+        self._task, settings, cache = None, self.settings, training.cache
+        if self._start:
+            self.links, self._derived = self._start.links, self._start._derived
+            train = self._linked(train)
+        else:
+            if settings.predicted:
+                chain = partial(fit_chain, Model, settings, train, training.monitor)
+                key = (
+                    train.fingerprint,
+                    settings.model_dump_json(include={"columns", "predicted", "jackknife"}),
+                )
+                self.links, train = cache.get(key, chain) if cache else chain()
+            # A head's number is no class, but its relation is.
+            classes = [
+                name for name in self._task_class.column_defaults.also_predicted if name in train.columns
+            ]
+            self._derived = DerivedColumns.learn(
+                settings, train, train[(*classes, str(settings.target))[0]], read
+            )
+        train = self._derived.added_to(train)
+        if cache:
+            shared = settings.model_dump_json(exclude={"seed", "learner", "features"})
+            training.cache_scope = (self.task_name, train.fingerprint, shared)
+        task = self._task_class(settings, self._start and self._start.task)
+        task.fit(train, None if dev is None else self.inputs_of(dev), training)
+        _check_without(task)
+        self._task, task.start = task, None
+
+    def continued(self, **settings: Any) -> "Model":
+        """An unfitted model whose `fit` starts from this one's weights and templates.
+
+        It takes up new words and labels. Only the `seed` and the `learner`'s settings can change.
+        """
+        if not self.task.can_continue:
+            raise EslError("only pos, parse and Viterbi chunk models can continue training")
+        own = self.settings.model_dump(mode="json")
+        model = Model(self.task_name, **merge(own, settings))
+        for key, value in model.settings.model_dump(mode="json", exclude={"seed", "learner"}).items():
+            if value != own[key]:
+                raise SettingsError(key, "it cannot change when training continues")
+        model._start = self
+        return model
+
+    def _annotated(self, corpus: Corpus) -> Corpus:
+        corpus = name_columns(corpus, self.settings)
+        if self.settings.target not in corpus.columns:
+            raise EslError(f"{corpus.name} has no answers: its {self.settings.target!r} column is missing")
+        return corpus
+
+    def _linked(self, corpus: Corpus) -> Corpus:
         for link in self.links:
             corpus = link.predict(corpus)
         return corpus
 
-    def predict(self, corpus: Corpus) -> Corpus:
-        """The corpus with predictions in the place of its answers, or in added columns."""
+    def inputs_of(self, corpus: Corpus) -> Corpus:
+        """A corpus whose columns are named, as the task reads it: with predicted and derived columns."""
+        return self._derived.added_to(self._linked(corpus))
+
+    def predict(self, corpus: Corpus, known: bool = False, confidence: bool = False) -> Corpus:
+        """The corpus with predictions in the place of its answers, or in added columns.
+
+        With `known`, a tagger keeps the tags that the corpus has, and fills in each `_`. With `confidence`,
+        a last column, or a treebank's MISC, says by how much each answer leads its best rival.
+        """
         task = self.task
-        corpus = self.inputs_of(name_columns(corpus, self.settings))
-        return task.annotate(corpus)
+        if known and confidence:
+            raise EslError("confidence is for free predictions, and cannot go with known tags")
+        corpus = self._linked(self._annotated(corpus) if known else name_columns(corpus, self.settings))
+        inputs = self._derived.added_to(corpus)
+        annotated = inputs.with_columns(self._tagging().complete(inputs)) if known else task.annotate(inputs)
+        predicted = self._derived.taken_from(annotated, corpus)
+        return with_confidences(predicted, task.confidences(inputs)) if confidence else predicted
+
+    def confidences(self, corpus: Corpus) -> Floats:
+        """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
+        return self.task.confidences(self.inputs_of(name_columns(corpus, self.settings)))
+
+    def n_best(self, corpus: Corpus, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
+        """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best."""
+        corpus = self._annotated(corpus) if known else name_columns(corpus, self.settings)
+        return list(self._tagging().n_best(self.inputs_of(corpus), n, known))
+
+    def _tagging(self) -> "TaggingTask":
+        from esl_lab.tasks.tagging.task import TaggingTask
+
+        if not isinstance(self.task, TaggingTask):
+            raise EslError("n-best output and known tags are for pos models and Viterbi chunk models")
+        return self.task
 
     def tag(self, sentences: Iterable[Sequence[str | Sequence[str]]]) -> list[list[str]]:
         """The predicted column for sentences of words, or of rows such as `("He", "PRP")`."""
@@ -170,7 +238,7 @@ class Model:
 
     def evaluate(self, gold: Corpus, predicted: Corpus | None = None) -> Evaluation:
         """Score the model's predictions for `gold`, which are made here unless given."""
-        gold = _with_answers(name_columns(gold, self.settings), self.settings)
+        gold = self._annotated(gold)
         return self.task.evaluate(gold, self.predict(gold) if predicted is None else predicted)
 
     def score(self, gold: Corpus) -> float:
@@ -178,14 +246,14 @@ class Model:
         return self.evaluate(gold).score
 
     def save(self, path: PathLike) -> None:
-        write_model_file(path, self._to_state())
+        write_model_file(path, self.to_state())
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
         with read_model_file(path) as state:
-            return cls._from_state(state)
+            return cls.from_state(state)
 
-    def _to_state(self) -> dict[str, Any]:
+    def to_state(self) -> dict[str, Any]:
         return {
             "task": self.task_name,
             "settings": self.settings.model_dump(mode="json"),
@@ -194,26 +262,22 @@ class Model:
             "best_epochs": self.best_epochs,
             "learned": self.task.to_state(),
             "generators": {name: generator.to_state() for name, generator in self.task.generators.items()},
-            "links": [link._to_state() for link in self.links],
+            "derived": self._derived.to_state(),
+            "links": [link.to_state() for link in self.links],
         }
 
     @classmethod
-    def _from_state(cls, state: Mapping[str, Any]) -> "Model":
+    def from_state(cls, state: Mapping[str, Any]) -> "Model":
         model = cls(state["task"], **state["settings"])
         model.history = [Epoch(**epoch) for epoch in state["history"]]
         model.best_epochs = state["best_epochs"]
-        model.links = [cls._from_state(link) for link in state["links"]]
+        model._derived = DerivedColumns.from_state(state["derived"])
+        model.links = [cls.from_state(link) for link in state["links"]]
         task = model._task = model._task_class(model.settings)
         task.restore(state["learned"])
         for family in task.families():
             task.generators[family.name] = Generator.from_state(family, state["generators"][family.name])
         return model
-
-
-def _with_answers(corpus: Corpus, settings: Settings) -> Corpus:
-    if settings.target not in corpus.columns:
-        raise EslError(f"{corpus.name} has no answers: its {settings.target!r} column is missing")
-    return corpus
 
 
 def _check_without(task: Task) -> None:
@@ -224,54 +288,3 @@ def _check_without(task: Task) -> None:
             raise SettingsError(
                 "without", f"no basic feature is called {pattern!r}. {suggestion(pattern, names)}"
             )
-
-
-def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **settings: Any) -> Evaluation:
-    """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags."""
-    chosen = task_class(task, settings.get("method"))
-    if gold.n_tokens == 0:
-        raise EslError(f"{gold.name} holds no tokens")
-    if predicted is None:
-        gold, predicted = _split_last_columns(gold)
-    given = resolve_settings(task, settings)
-    gold_settings = settle_columns(gold, given, chosen.column_defaults)
-    gold = gold.renamed(gold_settings.columns or [])
-    _check_same_tokens(gold, predicted)
-    predicted_settings = settle_columns(predicted, given, chosen.column_defaults)
-    predicted = predicted.renamed(predicted_settings.columns or [])
-    answers = {str(gold_settings.target): predicted[str(predicted_settings.target)]}
-    return chosen(gold_settings).evaluate(gold, predicted.with_columns(answers))
-
-
-def _split_last_columns(corpus: Corpus) -> tuple[Corpus, Corpus]:
-    if corpus.format != "columns" or len(corpus.columns) < 3:
-        raise EslError(
-            f"{corpus.name} alone must have words, then gold and predicted tags as its last two columns"
-        )
-    columns = list(corpus.columns.values())
-    gold, predicted = (replace(corpus, columns={"1": columns[0], "2": answers}) for answers in columns[-2:])
-    return gold, predicted
-
-
-def _check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
-    shared = np.arange(min(gold.n_tokens, predicted.n_tokens))
-    words = [
-        (c.columns.get("word") or next(iter(c.columns.values()))).take(shared) for c in (gold, predicted)
-    ]
-    starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
-    # The coreference scorer's own five-column files name the same token differently in key and response.
-    same_word = words[0].equals(words[1]) | (gold.format == "conll2012" and len(gold.columns) == 5)
-    differences = np.flatnonzero(~same_word | (starts[0] != starts[1]))
-    if len(differences):
-        token = differences[0]
-        if same_word[token]:
-            starting, other = (gold, predicted) if starts[0][token] else (predicted, gold)
-            raise EslError(f"a sentence starts at {starting.locate(token)}, but not at {other.locate(token)}")
-        gold_word, predicted_word = (column.values[column.codes[token]] for column in words)
-        raise EslError(
-            f"the tokens differ: {gold.locate(token)} has {gold_word!r}, "
-            f"and {predicted.locate(token)} has {predicted_word!r}"
-        )
-    if gold.n_tokens != predicted.n_tokens:
-        longer, shorter = (gold, predicted) if gold.n_tokens > predicted.n_tokens else (predicted, gold)
-        raise EslError(f"{shorter.name} ends early: it has nothing for {longer.locate(len(shared))}")

@@ -12,6 +12,7 @@ import numpy as np
 
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, atomic_write
+from esl_lab.plugins import Unregistered
 
 FORMAT_VERSION = 1
 _DOCUMENT = "model.json"
@@ -50,6 +51,8 @@ def read_model_file(path: PathLike) -> Iterator[dict[str, Any]]:
         if version == FORMAT_VERSION:
             yield state
             return
+    except Unregistered as error:
+        raise EslError(f"{path}: {error}") from error
     except OSError as error:
         raise EslError(f"{path}: {error.strerror or error}") from error
     except (

@@ -29,7 +29,7 @@ def command(
     """Score predictions against gold answers."""
     from esl_lab.corpus.formats import read_corpus
     from esl_lab.lab.timing import announcing_compilation
-    from esl_lab.model import evaluate
+    from esl_lab.scoring import evaluate
 
     settings = settings_from(overrides, columns=columns, target=target, strict=strict or None)
     with announcing_compilation():

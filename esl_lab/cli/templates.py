@@ -2,19 +2,36 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
-from esl_lab.cli.options import AsJson, ModelArgument
+from typer import Option
+
+from esl_lab.cli.options import AsJson, Encoding, ModelArgument
 
 
-def command(model: ModelArgument, as_json: AsJson = False) -> None:
+def command(
+    model: ModelArgument,
+    as_json: AsJson = False,
+    crfpp: Annotated[bool, Option("--crfpp", help="In CRF++'s format.")] = False,
+    data: Annotated[
+        Path | None,
+        Option("--crfpp-data", metavar="FILE", help="Print FILE with the columns that those read."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+) -> None:
     """Print a model's templates, in the format that `features.templates` reads."""
+    from esl_lab.corpus.formats import read_corpus, render_corpus
+    from esl_lab.crfpp import crfpp_columns, crfpp_templates
     from esl_lab.lab.records import templates_text
     from esl_lab.lab.timing import announcing_compilation
     from esl_lab.model import Model
 
     with announcing_compilation():
-        templates = Model.load(model).templates
-    if as_json:
-        print(json.dumps(templates, default=asdict, indent=2))
-    else:
-        print(templates_text(templates), end="")
+        loaded = Model.load(model)
+        if data:
+            print(render_corpus(crfpp_columns(loaded, read_corpus(data, encoding))), end="")
+        elif as_json:
+            print(json.dumps(loaded.templates, default=asdict, indent=2))
+        else:
+            print(crfpp_templates(loaded) if crfpp else templates_text(loaded.templates), end="")

@@ -12,9 +12,14 @@ def command(
     task: TaskArgument,
     file: Annotated[Path, Argument(metavar="FILE", help="The annotated training corpus.")],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Where to write the model.")],
-    features: Annotated[str, Option(metavar="KIND", help="efg, manual, kernel or basic.")] = "efg",
+    features: Annotated[
+        str | None, Option(metavar="KIND", help="efg (the default), manual, kernel or basic.")
+    ] = None,
     dev: Annotated[
         Path | None, Option(metavar="FILE", help="Keep the epoch that is best on this file.")
+    ] = None,
+    start: Annotated[
+        Path | None, Option("--from", metavar="MODEL", help="Continue training this model.")
     ] = None,
     columns: Columns = None,
     inputs: Inputs = None,
@@ -29,4 +34,4 @@ def command(
 
     settings = settings_from(overrides, features=features, columns=columns, inputs=inputs, target=target)
     with announcing_compilation():
-        train_file(task, file, output, settings, dev, encoding, track)
+        train_file(task, file, output, settings, dev, encoding, track, start)

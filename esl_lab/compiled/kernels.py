@@ -16,12 +16,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import caching, serialize
 
 from esl_lab.files import atomic_write
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+# Casts for kernels. numba mixes integer types freely, so mypy is not told which these give.
+signed: Callable[[Any], Any] = np.int64
+unsigned: Callable[[Any], Any] = np.uintp
+"""An unsigned index is spared the test for counting from the end."""
 
 UNCACHED = "uncached"
 _ROOT = Path(__file__).parents[2]
@@ -41,7 +47,9 @@ def source_stamp(module: str) -> str:
         return UNCACHED
     reached = [module]
     for name in reached:
-        reached += sorted(set(_PACKAGE_IMPORT.findall(_source(name))) - set(reached))
+        # What this module imports serves the cache, and is never compiled.
+        if name != __name__:
+            reached += sorted(set(_PACKAGE_IMPORT.findall(_source(name))) - set(reached))
     return hashlib.sha256("".join(map(_source, reached)).encode()).hexdigest()[:16]
 
 

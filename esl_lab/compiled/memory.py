@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, signed
 
 _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
@@ -22,7 +22,7 @@ def allocate(like: Ints, length: int) -> Ints:
     Huge pages, where Linux grants them, spare random access to a large table most of its address misses.
     """
     array = np.empty(length + _CACHE_LINE // like.itemsize, like.dtype)
-    address = np.intp(array.ctypes.data)
+    address = signed(array.ctypes.data)
     if _ON_LINUX:  # noqa: SIM102 (numba prunes only a branch on a bare constant)
         if array.nbytes > 2 * _HUGE_PAGE:
             to_page = -address % _HUGE_PAGE

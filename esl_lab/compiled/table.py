@@ -7,7 +7,7 @@ spilled into the next bucket. So a look-up, found or not, is one load and almost
 import numpy as np
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import inlined, kernel, lean_kernel
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.lanes import lowest_bit, matching_keys
 from esl_lab.compiled.memory import allocate
 from esl_lab.compiled.structs import Struct
@@ -32,7 +32,7 @@ def mixed(feature: int, value: int) -> np.uint64:
 @inlined
 def home_bucket(words: Ints, key: np.uint64) -> int:
     n_buckets = np.uint64(len(words)) // np.uint64(_BUCKET_WORDS)
-    return np.intp(((key >> np.uint64(32)) * n_buckets) >> np.uint64(32)) * _BUCKET_WORDS
+    return signed(((key >> np.uint64(32)) * n_buckets) >> np.uint64(32)) * _BUCKET_WORDS
 
 
 @inlined
@@ -45,10 +45,10 @@ def _slot_of(words: Ints, bucket: int, key: np.uint64) -> int:
 def look_up(words: Ints, key: np.uint64) -> int:
     """The key's number in a table's `words`, or 0."""
     bucket = home_bucket(words, key)
-    number = words[np.uintp(bucket + _FIRST_NUMBER + _slot_of(words, bucket, key))]
+    number = words[unsigned(bucket + _FIRST_NUMBER + _slot_of(words, bucket, key))]
     while number == _SPILLED:
         bucket = (bucket + _BUCKET_WORDS) % len(words)
-        number = words[np.uintp(bucket + _FIRST_NUMBER + _slot_of(words, bucket, key))]
+        number = words[unsigned(bucket + _FIRST_NUMBER + _slot_of(words, bucket, key))]
     return number
 
 
@@ -75,7 +75,7 @@ def _rehashed(words: Ints, n_keys: int) -> Ints:
         fresh[word] = 0
     for bucket in range(0, len(words), _BUCKET_WORDS):
         for slot in range(_SLOTS):
-            number = np.int64(words[bucket + _FIRST_NUMBER + slot])
+            number = signed(words[bucket + _FIRST_NUMBER + slot])
             if number:
                 low, high = np.uint32(words[bucket + 2 * slot]), np.uint32(words[bucket + 2 * slot + 1])
                 _place(fresh, np.uint64(high) << np.uint64(32) | np.uint64(low), number)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints
-from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.kernels import inlined, kernel, signed, unsigned
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.table import KeyTable, look_up, mixed
 from esl_lab.corpus.table import Column
@@ -74,7 +74,7 @@ def _next_field(data: Ints, start: int, line_end: int, cut: int) -> tuple[int, i
     """Where the field at `start` ends, and where the next one starts."""
     other_end = _SPACE if cut == AT_BLANKS else _TAB
     end = start
-    while end < line_end and data[np.uintp(end)] != _TAB and data[np.uintp(end)] != other_end:
+    while end < line_end and data[unsigned(end)] != _TAB and data[unsigned(end)] != other_end:
         end += 1
     following = min(end + 1, line_end)
     skipped = _SPACE if cut == AT_EACH_TAB else _TAB
@@ -108,8 +108,8 @@ def _intern_next(data: Ints, cursors: Ints, ends: Ints, cut: int, table: KeyTabl
         end, cursors[line] = _next_field(data, start, ends[line], cut)
         key = mixed(0, end - start)
         for position in range(start, end):
-            key = (key ^ (key >> np.uint64(31)) ^ data[np.uintp(position)]) * np.uint64(0xBF58476D1CE4E5B9)
-        number = np.int64(look_up(words, key))
+            key = (key ^ (key >> np.uint64(31)) ^ data[unsigned(position)]) * np.uint64(0xBF58476D1CE4E5B9)
+        number = signed(look_up(words, key))
         if number == 0:
             number = table.n_keys + 1
             table.put(key, number)

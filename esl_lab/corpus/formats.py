@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, owners_of
+from esl_lab.arrays import Flags, Floats, Ints, owners_of
 from esl_lab.corpus.fields import AT_BLANKS, AT_EACH_TAB, AT_TAB_RUNS, Lines
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
@@ -30,7 +30,8 @@ def read_corpus(path: PathLike, encoding: str = "utf-8") -> Corpus:
 def parse_corpus(text: str, name: str = "the corpus") -> Corpus:
     """Read text whose lines end in `\\n`, as `esl_lab.files.decode_text` gives it."""
     if "\0" in text:
-        raise EslError(f"{name} is not text. If it is UTF-16, say so with --encoding utf-16.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise EslError(f"{name}, line {line}: a NUL byte. If the file is UTF-16, use --encoding utf-16.")
     # Imported here because they build on this module.
     from esl_lab.corpus import conll2012, quote_files
 
@@ -104,7 +105,7 @@ def _common_width(lines: Lines, tokens: Ints, widths: Ints, name: str) -> int:
         raise EslError(
             f"{name}, line {tokens[odd] + 1}: {widths[odd]} column{'s' * int(widths[odd] != 1)} where other "
             f"lines have {width}: {lines[tokens[odd]][:80]!r}. Each line must hold one token, with tabs "
-            "between its columns if a word has spaces."
+            "between its columns if a word has spaces. To predict a sentence a line, use --lines."
         )
     if width > MAX_COLUMNS:
         raise EslError(f"{name}, line {tokens[0] + 1}: {width:,} columns, over the limit of {MAX_COLUMNS:,}")
@@ -206,4 +207,26 @@ def _pad_document_starts(text: str, width: int, separator: str) -> str:
         return text
     return "\n".join(
         line + (separator + "O") * (width - len(line.split())) if line else "" for line in text.split("\n")
+    )
+
+
+def with_confidences(corpus: Corpus, confidences: Floats) -> Corpus:
+    """As a last column, or in MISC, since CoNLL-U must keep its ten. NaN is written `_`."""
+    distinct, codes = np.unique(confidences.round(2) + 0.0, return_inverse=True)
+    column = Column(
+        codes.astype(np.int32), ["_" if np.isnan(value) else f"{value:.2f}" for value in distinct]
+    )
+    if "misc" not in corpus.columns:
+        return corpus.with_columns({"confidence": column})
+    kept = [
+        [item for item in misc.split("|") if item != "_" and not item.startswith("Confidence=")]
+        for misc in corpus["misc"].values
+    ]
+    pairs, codes = np.unique(corpus["misc"].codes * np.int64(len(distinct)) + codes, return_inverse=True)
+    items = [
+        [*kept[misc], f"Confidence={column.values[own]}"]
+        for misc, own in zip(*np.divmod(pairs, len(distinct)), strict=True)
+    ]
+    return corpus.with_columns(
+        {"misc": Column(codes.astype(np.int32), []).with_values(list(map("|".join, items)))}
     )

@@ -46,6 +46,8 @@ def checked_tags(corpus: Corpus, name: str) -> Column:
     if is_bad.any():
         token = int(is_bad.argmax())
         hint = " For one label per token, such as POS tags, use the pos task." if is_bad.mean() > 0.5 else ""
+        if column.values[column.codes[token]] == "_":
+            hint = " To train on partly labelled sentences, set unlabelled=_."
         raise EslError(
             f"{corpus.locate(token)}: {column.values[column.codes[token]]!r} is not a span tag such as "
             f"B-NP, I-NP or O.{hint}"
@@ -89,14 +91,14 @@ def write_spans(spans: Spans, offsets: Ints, scheme: str) -> Column:
     return Column(codes, []).with_values([OUTSIDE, *names])
 
 
-def recognise_scheme(tags: Column, offsets: Ints) -> str:
-    """The scheme that spells the tags' spans most nearly as they stand."""
+def recognise_scheme(tags: Column, offsets: Ints, telling: Flags | bool = True) -> str:
+    """The scheme that spells the tags' spans most nearly as they stand, at the `telling` tokens."""
     used = {tag[0] for tag in tags.values} - {OUTSIDE}
     fitting = [scheme for scheme, prefixes in SCHEMES.items() if used <= set(prefixes)] or list(SCHEMES)
     spans = read_spans(tags, offsets)
     best, most_agreement = fitting[0], -1
     for scheme in fitting:
-        agreement = int(write_spans(spans, offsets, scheme).equals(tags).sum())
+        agreement = int((write_spans(spans, offsets, scheme).equals(tags) | np.logical_not(telling)).sum())
         if agreement > most_agreement:
             best, most_agreement = scheme, agreement
         if agreement == offsets[-1]:
@@ -120,7 +122,7 @@ def legal_pairs(tags: list[str], scheme: str) -> Flags:
     """[previous, next] for IOB2, IOE2 or BIOES tags, with the sentence's boundary last."""
     prefixes = np.array([tag[0] for tag in tags] + [OUTSIDE])
     types = Column.from_strings([tag[2:] for tag in tags] + [""]).codes
-    first, inner, last, only = SCHEMES[scheme]
+    first, inner, last, only = list(SCHEMES[scheme])
     may_end, may_start = np.isin(prefixes, [OUTSIDE, last, only]), np.isin(prefixes, [OUTSIDE, first, only])
     goes_on, continues = np.isin(prefixes, [first, inner]), np.isin(prefixes, [inner, last])
     return np.outer(may_end, may_start) | (np.outer(goes_on, continues) & (types[:, None] == types))

@@ -7,7 +7,7 @@ climbing then moves one head at a time, which lets arcs cross (McDonald and Pere
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, lean_kernel, signed
 from esl_lab.decoders.arc_graph import LEFT, RIGHT, ArcGraph, fan_of, pair_number
 
 _LEAST_GAIN = 1e-3
@@ -81,12 +81,12 @@ def best_projective(
         into, side, end = pending[n_pending, 0], pending[n_pending, 1], pending[n_pending, 2]
         head, outward = modifiers[into], 1 if side == RIGHT else -1
         chosen[head - 1] = into
-        rank = np.int64(last_rank[side, end, into])
+        rank = signed(last_rank[side, end, into])
         while rank:
             arc = fan_arcs[fan_starts[2 * head + side] + rank - 1]
-            inner = np.int64(inner_rank[grandparent_starts[arc] + into - first_into[head]])
+            inner = signed(inner_rank[grandparent_starts[arc] + into - first_into[head]])
             meeting = (
-                np.int64(meetings[sibling_starts[2 * head + side] + pair_number(inner, rank)])
+                signed(meetings[sibling_starts[2 * head + side] + pair_number(inner, rank)])
                 if inner
                 else head
             )
@@ -117,11 +117,42 @@ def _best_roots(graph: ArcGraph, arcs: Floats, complete: Floats, single_root: bo
     halves = np.empty((2 * n_words, 3), np.int64)
     end, count = n_words, 0
     while end > 0:
-        for half in ((last_arc[end], np.int64(LEFT), last_start[end]), (last_arc[end], np.int64(RIGHT), end)):
+        for half in ((last_arc[end], signed(LEFT), last_start[end]), (last_arc[end], signed(RIGHT), end)):
             halves[count, 0], halves[count, 1], halves[count, 2] = half
             count += 1
         end = last_start[end] - 1
     return halves, count
+
+
+@lean_kernel
+def weigh_arcs(
+    graph: ArcGraph, arcs: Floats, siblings: Floats, grandparents: Floats, chosen: Ints, worth: Floats
+) -> None:
+    """Write what each arc would bring its modifier if the rest of the `chosen` tree stayed as it is."""
+    heads, modifiers, first_into, fan_starts, fan_arcs, ranks, sibling_starts, grandparent_starts = graph
+    for arc in range(len(heads)):
+        head = heads[arc]
+        worth[arc] = arcs[arc]
+        if head:
+            worth[arc] += grandparents[grandparent_starts[arc] + chosen[head - 1] - first_into[head]]
+            fan = fan_of(head, modifiers[arc])
+            start, size, pairs = (
+                fan_starts[fan] - 1,
+                fan_starts[fan + 1] - fan_starts[fan],
+                sibling_starts[fan],
+            )
+            inner, outer = ranks[arc] - 1, ranks[arc] + 1
+            while inner and chosen[modifiers[fan_arcs[start + inner]] - 1] != fan_arcs[start + inner]:
+                inner -= 1
+            while outer <= size and chosen[modifiers[fan_arcs[start + outer]] - 1] != fan_arcs[start + outer]:
+                outer += 1
+            worth[arc] += siblings[pairs + pair_number(inner, ranks[arc])]
+            worth[arc] += siblings[pairs + pair_number(ranks[arc], outer)]
+            worth[arc] -= siblings[pairs + pair_number(inner, outer)]
+    for child in chosen:
+        first = first_into[heads[child]]
+        for into in range(first, first_into[heads[child] + 1]):
+            worth[into] += grandparents[grandparent_starts[child] + into - first]
 
 
 @kernel
@@ -129,36 +160,10 @@ def climb(
     graph: ArcGraph, arcs: Floats, siblings: Floats, grandparents: Floats, single_root: bool, chosen: Ints
 ) -> None:
     """Make the single change of head that gains most, until none gains. `chosen` is each word's arc."""
-    heads, modifiers, first_into, fan_starts, fan_arcs, ranks, sibling_starts, grandparent_starts = graph
+    heads, modifiers = graph.heads, graph.modifiers
     worth = np.empty(len(heads))
     for _ in range(4 * len(chosen)):
-        # What each arc would bring its modifier if the rest of the tree stayed as it is.
-        for arc in range(len(heads)):
-            head = heads[arc]
-            worth[arc] = arcs[arc]
-            if head:
-                worth[arc] += grandparents[grandparent_starts[arc] + chosen[head - 1] - first_into[head]]
-                fan = fan_of(head, modifiers[arc])
-                start, size, pairs = (
-                    fan_starts[fan] - 1,
-                    fan_starts[fan + 1] - fan_starts[fan],
-                    sibling_starts[fan],
-                )
-                inner, outer = ranks[arc] - 1, ranks[arc] + 1
-                while inner and chosen[modifiers[fan_arcs[start + inner]] - 1] != fan_arcs[start + inner]:
-                    inner -= 1
-                while (
-                    outer <= size
-                    and chosen[modifiers[fan_arcs[start + outer]] - 1] != fan_arcs[start + outer]
-                ):
-                    outer += 1
-                worth[arc] += siblings[pairs + pair_number(inner, ranks[arc])]
-                worth[arc] += siblings[pairs + pair_number(ranks[arc], outer)]
-                worth[arc] -= siblings[pairs + pair_number(inner, outer)]
-        for child in chosen:
-            first = first_into[heads[child]]
-            for into in range(first, first_into[heads[child] + 1]):
-                worth[into] += grandparents[grandparent_starts[child] + into - first]
+        weigh_arcs(graph, arcs, siblings, grandparents, chosen, worth)
         best, most = -1, _LEAST_GAIN
         for arc in range(len(heads)):
             word, ancestor = modifiers[arc], heads[arc]

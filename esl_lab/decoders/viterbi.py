@@ -3,7 +3,7 @@
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
-from esl_lab.compiled.kernels import inlined, kernel, lean_kernel
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.lanes import (
     LANES,
     add,
@@ -74,7 +74,8 @@ class Transitions(Struct):
 
 @kernel
 def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
-    """Write the best sequence into `tags`. `scores`, of shape (tokens, padded tags), is overwritten.
+    """Write the best sequence into `tags`. `scores` has the shape (tokens, padded tags), and is left
+    holding the best score of reaching each tag, less a constant for each token.
 
     The search is exact, but skips a previous tag whose best continuation falls short of the leader's
     worst. With a trained model few tags survive, so a step costs far less than tags squared.
@@ -82,12 +83,7 @@ def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
     n_tokens, width = scores.shape
     if n_tokens == 0:
         return
-    outgoing, incoming, highest, lowest = (
-        transitions.outgoing,
-        transitions.incoming,
-        transitions.highest,
-        transitions.lowest,
-    )
+    outgoing, highest, lowest = transitions.outgoing, transitions.highest, transitions.lowest
     boundary = len(outgoing) - 1
     survivors, n_survivors = np.empty(width, np.uintp), boundary
     # Where every tag has a forbidden successor, as in chunking, no leader guarantees anything.
@@ -109,7 +105,7 @@ def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
             for lane in range(0, width, LANES):
                 mask = at_least(add(load(scores, before + lane), load(highest, lane)), floor)
                 while mask:
-                    survivors[np.uintp(n_survivors)] = lane + lowest_bit(mask)
+                    survivors[unsigned(n_survivors)] = lane + lowest_bit(mask)
                     n_survivors += 1
                     mask &= mask - 1
         # Subtracting the leader's score keeps float32 precise in a sentence of any length.
@@ -118,10 +114,16 @@ def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
             best = splat(-np.inf)
             for index in range(n_survivors):
                 previous = survivors[index]
-                reached = splat(scores[np.uintp(token - 1), previous])
-                best = maximum(best, add(reached, load(outgoing, np.intp(previous) * width + lane)))
+                reached = splat(scores[unsigned(token - 1), previous])
+                best = maximum(best, add(reached, load(outgoing, signed(previous) * width + lane)))
             store(scores, before + width + lane, add(add(best, shift), load(scores, before + width + lane)))
-    following = boundary
+    backtrack(scores, transitions, n_tokens, boundary, tags)
+
+
+@lean_kernel
+def backtrack(forward: Floats, transitions: Transitions, n_tokens: int, following: int, tags: Ints) -> None:
+    """Write the best first `n_tokens` tags before the `following` one, from `viterbi`'s table."""
+    incoming, width = transitions.incoming, forward.shape[1]
     for token in range(n_tokens - 1, -1, -1):
-        following = _best_sum(scores, token * width, incoming, following * width, width)
+        following = _best_sum(forward, token * width, incoming, following * width, width)
         tags[token] = following

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints
-from esl_lab.compiled.kernels import kernel, lean_kernel
+from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import mixed
 from esl_lab.features.rows import MAX_SET_SIZE, Rows
@@ -106,15 +106,15 @@ class Conjunctions(Struct):
         sums[0] = _EMPTY_KEY
         end = 0
         for index in range(n_rows):
-            row = np.uintp(first_row + index)
+            row = unsigned(first_row + index)
             for single in range(len(singles)):
                 sums[single + 1] = mixed(singles[single], values[row, singles[single]])
             for prefix in range(len(prefixes)):
-                sums[np.uintp(1 + len(singles) + prefix)] = (
+                sums[unsigned(1 + len(singles) + prefix)] = (
                     sums[prefixes[prefix, 0]] + sums[prefixes[prefix, 1]]
                 )
             for template in range(len(plain_sums)):
-                keys[np.uintp(end + template)] = sums[plain_sums[template]]
+                keys[unsigned(end + template)] = sums[plain_sums[template]]
             end += len(plain_sums)
             if has_sets:
                 end = self._fire_sets(rows, first_row + index, fired, end)
@@ -131,7 +131,7 @@ class Conjunctions(Struct):
         )
         keys, picks, members = fired.keys, fired.picks, rows.members
         for index in range(len(set_templates)):
-            template = np.uintp(set_templates[index])
+            template = unsigned(set_templates[index])
             start = end
             keys[start] = fired.sums[set_sums[index]] if set_sums[index] else np.uint64(0)
             picks[start] = 0
@@ -148,11 +148,11 @@ class Conjunctions(Struct):
                     keys[parked + entry], picks[parked + entry] = keys[start + entry], picks[start + entry]
                 end = start
                 for entry in range(parked, len(keys)):
-                    key, pick = keys[entry], np.int64(picks[entry])
+                    key, pick = keys[entry], signed(picks[entry])
                     for member in range(pick % MAX_SET_SIZE + 1 if repeats else 0, members[position]):
-                        keys[np.uintp(end)] = key + mixed(feature, members[np.uintp(position + 1 + member)])
-                        picks[np.uintp(end)] = pick << _PICK_BITS | member
-                        fired.templates[np.uintp(end)] = template
+                        keys[unsigned(end)] = key + mixed(feature, members[unsigned(position + 1 + member)])
+                        picks[unsigned(end)] = pick << _PICK_BITS | member
+                        fired.templates[unsigned(end)] = template
                         end += 1
         return end
 
@@ -161,8 +161,8 @@ class Conjunctions(Struct):
         """Write the template and then the values behind an entry of one fired row."""
         features = self.features
         is_plain = entry < len(self.plain_templates)
-        template = self.plain_templates[entry] if is_plain else np.int64(fired.templates[entry])
-        pick = np.int64(fired.picks[entry])
+        template = self.plain_templates[entry] if is_plain else signed(fired.templates[entry])
+        pick = signed(fired.picks[entry])
         origin[0] = template
         for slot in range(features.shape[1] - 1, -1, -1):
             feature = features[template, slot]

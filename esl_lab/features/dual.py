@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints, checked
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, signed, unsigned
 from esl_lab.compiled.lanes import padded
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
@@ -162,19 +162,19 @@ class DualScorer(Struct):
         for row in range(len(scores)):
             self.atoms.fire(rows, row, 1, fired, ends)
             entry = self._cache_entry(_row_key(fired.keys, ends[0]))
-            first_new, totals = np.int64(entry[0]), entry[1:]
+            first_new, totals = signed(entry[0]), entry[1:]
             for update in range(first_new, n_updates):
-                shared[np.uintp(update)] = 0
+                shared[unsigned(update)] = 0
             for atom in range(ends[0]):
                 at = 3 * look_up(words, fired.keys[atom])
                 start = lists[at + _START]
                 for position in range(start + lists[at + _LENGTH] - 1, start - 1, -1):
-                    update = items[np.uintp(position)]
+                    update = items[unsigned(position)]
                     if update < first_new:
                         break
                     gain = gains[shared[update]]
                     shared[update] += 1
-                    for pair in (np.uintp(2 * update), np.uintp(2 * update + 1)):
+                    for pair in (unsigned(2 * update), unsigned(2 * update + 1)):
                         totals[labels[pair]] += gain * amounts[pair]
             entry[0] = n_updates
             for label in range(n_labels):
@@ -184,7 +184,7 @@ class DualScorer(Struct):
     @kernel
     def _cache_entry(self, key: np.uint64) -> Floats:
         size = len(self.label_totals) + 1
-        number = np.int64(look_up(self.cache.words, key))
+        number = signed(look_up(self.cache.words, key))
         if number == 0:
             number = self.cache.n_keys + 1
             if number * size > self.cache_limit:
@@ -202,7 +202,7 @@ class DualScorer(Struct):
         ends = np.empty(1, np.int64)
         pair = 1
         for index in range(len(chosen)):
-            row = np.int64(chosen[index])
+            row = signed(chosen[index])
             if pair % 2 == 0 and row == chosen[index - 1]:
                 pair += 1
             else:

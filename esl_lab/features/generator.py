@@ -63,7 +63,7 @@ class Generator:
 
     def describe(self, origin: Sequence[int]) -> str:
         """In words, a feature given as a row of `PrimalScorer.to_arrays()["features"]`."""
-        numbers = self.scorer.conjunctions.features[origin[0]]  # type: ignore[union-attr]
+        numbers = self.scorer.conjunctions.features[origin[0]]
         features = [self.family.features[number] for number in numbers if number >= 0]
         tests = [f"{f.name}={f.describe(code)}" for f, code in zip(features, origin[1:], strict=False)]
         return " ".join(tests) or str(Template(()))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints, checked
-from esl_lab.compiled.kernels import kernel, lean_kernel
+from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
@@ -108,7 +108,7 @@ class PrimalScorer(Struct):
         fired = conjunctions.room(rows, 1)
         ends, positions = np.empty(1, np.int64), np.empty(len(fired.keys), np.int64)
         for index in range(len(chosen)):
-            row, label = np.int64(chosen[index]), np.int64(labels[index])
+            row, label = signed(chosen[index]), signed(labels[index])
             if index == 0 or row != chosen[index - 1]:
                 conjunctions.fire(rows, row, 1, fired, ends)
             store.locate(fired.keys, ends[0], label, positions)
@@ -131,10 +131,10 @@ class PrimalScorer(Struct):
                 continue
             is_plain = entry < len(plain_templates)
             change = (
-                amount * self.scales[plain_templates[entry] if is_plain else np.int64(fired.templates[entry])]
+                amount * self.scales[plain_templates[entry] if is_plain else signed(fired.templates[entry])]
             )
-            weights[np.uintp(positions[entry])] += change
-            timed[np.uintp(positions[entry])] += change * step
+            weights[unsigned(positions[entry])] += change
+            timed[unsigned(positions[entry])] += change * step
         return n_missing
 
     @kernel
@@ -162,6 +162,6 @@ class PrimalScorer(Struct):
         for row in chosen:
             self.conjunctions.fire(rows, row, 1, fired, ends)
             for entry in range(ends[0]):
-                seen = np.int64(look_up(self.counts.words, fired.keys[entry]))
+                seen = signed(look_up(self.counts.words, fired.keys[entry]))
                 if seen < self.min_count:
                     self.counts.put(fired.keys[entry], seen + 1)

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.compiled.memory import grown
 
 LEAF = -1
@@ -129,13 +129,13 @@ def _judge(
         n_large = 0
         few_rows = n_rows < joint.size
         for index in range(n_rows if few_rows else joint.size):
-            value = np.intp(values[index]) if few_rows else index // joint.shape[1]
-            label = np.intp(row_classes[index]) if few_rows else index % joint.shape[1]
+            value = signed(values[index]) if few_rows else index // joint.shape[1]
+            label = signed(row_classes[index]) if few_rows else index % joint.shape[1]
             joint_sum += n_log_n[joint[value, label]]
             sizes[value] += joint[value, label]
             joint[value, label] = 0
         for index in range(min(n_rows, N_BRANCHES)):
-            value = np.intp(values[index]) if n_rows < N_BRANCHES else index
+            value = signed(values[index]) if n_rows < N_BRANCHES else index
             size_sum += n_log_n[sizes[value]]
             n_large += sizes[value] >= min_rows
             sizes[value] = 0

@@ -7,7 +7,7 @@ update each, so a row's scores under all of them are running sums of its product
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
 from esl_lab.features.conjunctions import Conjunctions
@@ -61,12 +61,12 @@ class VotedScorer(Struct):
             conjunctions.fire(rows, row, 1, fired, ends)
             products = np.zeros(len(shares))
             for entry in range(ends[0]):
-                weight = self.scales[plain[entry] if entry < len(plain) else np.int64(fired.templates[entry])]
+                weight = self.scales[plain[entry] if entry < len(plain) else signed(fired.templates[entry])]
                 at = 3 * look_up(words, fired.keys[entry])
                 for position in range(lists[at], lists[at] + lists[at + 1]):
-                    products[items[np.uintp(position)]] += weight
+                    products[items[unsigned(position)]] += weight
             for update in range(len(shares) if degree > 1 or constant != 0 or scale != 1 else 0):
-                products[update] = (scale * products[update] + constant) ** np.int64(degree)
+                products[update] = (scale * products[update] + constant) ** signed(degree)
             for label in range(amounts.shape[1]):
                 total = lead = 0.0
                 for update in range(len(shares)):

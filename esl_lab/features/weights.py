@@ -10,7 +10,7 @@ Averaging is lazy: `timed` sums each update times its step, so the mean over all
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import inlined, kernel, lean_kernel
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.lanes import LANES, add, load, padded, prefetch, splat, store
 from esl_lab.compiled.memory import allocate, grown
 from esl_lab.compiled.structs import Struct
@@ -74,32 +74,32 @@ class WeightStore(Struct):
             prefetch(weights, cell if width == 1 else _start(cell))
         start = 0
         for index in range(n_rows):
-            row, end = np.uintp(first_row + index), ends[index]
+            row, end = unsigned(first_row + index), ends[index]
             if width == 1:
                 total = np.float32(0)
                 for entry in range(start, end):
-                    total += weights[keys[np.uintp(entry)]]
+                    total += weights[keys[unsigned(entry)]]
                 scores[row, 0] = total
                 start = end
                 continue
             # Dense cells go to the front, by swaps that cost no branch.
             n_dense = start
             for entry in range(start, end):
-                cell = keys[np.uintp(entry)]
-                keys[np.uintp(entry)] = keys[np.uintp(n_dense)]
-                keys[np.uintp(n_dense)] = cell
-                n_dense += np.int64(cell) % _TIERS == _DENSE
+                cell = keys[unsigned(entry)]
+                keys[unsigned(entry)] = keys[unsigned(n_dense)]
+                keys[unsigned(n_dense)] = cell
+                n_dense += signed(cell) % _TIERS == _DENSE
             for lane in range(0, width, LANES):
                 lanes = splat(0.0)
                 for entry in range(start, n_dense):
-                    lanes = add(lanes, load(weights, _start(np.int64(keys[np.uintp(entry)])) + lane))
+                    lanes = add(lanes, load(weights, _start(signed(keys[unsigned(entry)])) + lane))
                 store(scores, (first_row + index) * width + lane, lanes)
             for entry in range(n_dense, end):
-                cell = np.int64(keys[np.uintp(entry)])
+                cell = signed(keys[unsigned(entry)])
                 for first in range(_start(cell), _start(cell) + 2 * _capacity(cell % _TIERS), _UNIT):
                     for pair in range(0, _UNIT, 2):
-                        label = np.uint32(weights[np.uintp(first + pair + 1)])
-                        scores[row, label] += weights[np.uintp(first + pair)]
+                        label = np.uint32(weights[unsigned(first + pair + 1)])
+                        scores[row, label] += weights[unsigned(first + pair)]
             start = end
 
     @lean_kernel
@@ -120,7 +120,7 @@ class WeightStore(Struct):
     @kernel
     def claim(self, key: np.uint64, label: int) -> int:
         """The position of a weight, which is allocated if need be."""
-        cell = np.int64(look_up(self.table.words, key))
+        cell = signed(look_up(self.table.words, key))
         if cell:
             position = _position(self.weights, self.timed, self.width, cell, label)
             if position >= 0:
@@ -147,7 +147,7 @@ class WeightStore(Struct):
                 weights[start + 2 * pair + 1] = pair
         if cell:
             for old in range(_start(cell), _start(cell) + 2 * _capacity(cell % _TIERS), 2):
-                position = _position(weights, timed, width, larger, np.int64(weights[old + 1]))
+                position = _position(weights, timed, width, larger, signed(weights[old + 1]))
                 weights[position], timed[position] = weights[old], timed[old]
         self.table.put(key, larger)
         return _position(weights, timed, width, larger, label)
@@ -156,7 +156,7 @@ class WeightStore(Struct):
     def assign(self, keys: Ints, owners: Ints, labels: Ints, weights: Floats) -> None:
         """Set weights given as `entries` lists them."""
         for index in range(len(owners)):
-            position = self.claim(keys[owners[index]], np.int64(labels[index]))
+            position = self.claim(keys[owners[index]], signed(labels[index]))
             self.weights[position] = weights[index]
 
     @kernel
@@ -178,7 +178,7 @@ class WeightStore(Struct):
                 position = start + index if is_dense else start + 2 * index
                 if weights[position] != 0:
                     owners[count], values[count] = owner, weights[position]
-                    labels[count] = index if is_dense else np.int64(weights[position + 1])
+                    labels[count] = index if is_dense else signed(weights[position + 1])
                     count += 1
         return owners[:count], labels[:count], values[:count]
 

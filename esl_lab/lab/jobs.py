@@ -23,6 +23,7 @@ from esl_lab.lab.timing import ChargedCache, Stopwatch
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache
 from esl_lab.model import Model, resolve_settings
+from esl_lab.plugins import plugin_files
 from esl_lab.validation import merge
 
 MODEL_ARTIFACT = "model/model.esl"
@@ -32,7 +33,7 @@ _per_thread = threading.local()
 
 @cache
 def code_hash() -> str:
-    """Of the package's files that can change a score: the library, and this module."""
+    """Of the package's files that can change a score: the library and this module; and of any plugins."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256()
     for path in sorted(package.rglob("*.*")):
@@ -40,6 +41,8 @@ def code_hash() -> str:
         is_library = not {"cli", "lab", "experiments", "notebooks", "__pycache__"} & set(name.parts)
         if (is_library or path == Path(__file__)) and not path.name.startswith(".") and path.is_file():
             digest.update(name.as_posix().encode() + path.read_bytes())
+    for path in plugin_files():
+        digest.update(read_text(path).encode())
     return digest.hexdigest()[:16]
 
 
@@ -64,6 +67,9 @@ class Job:
     system_key: str | None = None
     data_keys: Mapping[str, Any] = field(default_factory=dict)
     """What a spec would say to get the same data."""
+    lexicon_texts: Mapping[str, str] = field(default_factory=dict)
+    start: Model | None = None
+    """A model to continue from."""
 
     @classmethod
     def of(
@@ -73,7 +79,12 @@ class Job:
         given = merge(labels.settings, {"seed": labels.seed})
         settings = resolve_settings(labels.task, given).model_dump(mode="json")
         template_file = settings["features"].get("templates")
-        if isinstance(template_file, str):
+        if options.get("start") is None:
+            with suppress(EslError):
+                options["lexicon_texts"] = {
+                    e["file"]: read_text(e["file"]) for e in settings["lexicons"].values()
+                }
+        if isinstance(template_file, str) and options.get("start") is None:
             options["template_file"] = template_file
             # A file that cannot be read fails this job when it runs, and no other.
             with suppress(EslError):
@@ -87,7 +98,7 @@ class Job:
         """The same for two jobs only if they would give the same results under the same name."""
         labels = self.labels
         names = (labels.task, labels.system, labels.variant, labels.fold)
-        inputs = (labels.settings, labels.data_hash, labels.code_hash)
+        inputs = (labels.settings, labels.data_hash, labels.code_hash, self.lexicon_texts)
         return digest_of(*names, *inputs, self.score_train, self.keep_model, self.prune_below)
 
     @property
@@ -163,7 +174,8 @@ def best_so_far(history: list[Epoch]) -> dict[str, float]:
 def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
     stopwatch = Stopwatch()
     watcher = _Watcher(monitor or Monitor(), stopwatch, job.prune_below or {})
-    model = Model(job.labels.task, **job.labels.settings)
+    settings = job.labels.settings
+    model = job.start.continued(**settings) if job.start else Model(job.labels.task, **settings)
     evaluations: dict[str, Any] = {}
     artifacts: dict[str, bytes] = {}
 
@@ -185,7 +197,14 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
     fit_cache = ChargedCache(vars(_per_thread).setdefault("cache", FitCache()), stopwatch)
     try:
         with event.install_listener("numba:compile", stopwatch):
-            model.fit(job.train, job.dev, watcher, fit_cache, before_refit=score_before_refit)
+            model.fit(
+                job.train,
+                job.dev,
+                watcher,
+                fit_cache,
+                score_before_refit,
+                lambda path: job.lexicon_texts.get(path) or read_text(path),
+            )
     except _Pruned:
         return Outcome(
             replace(job.labels, history=watcher.history, train_seconds=stopwatch.seconds, pruned=True)

@@ -13,7 +13,7 @@ from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.lab.analysis.runs import full_run_id, load_record
 from esl_lab.lab.store import Store
 from esl_lab.metrics.evaluation import Evaluation
-from esl_lab.model import evaluate
+from esl_lab.scoring import evaluate
 
 
 def _agree(corpora: Sequence[Corpus], columns: Sequence[Column]) -> bool:

@@ -14,7 +14,7 @@ from esl_lab.lab.progress import Display
 from esl_lab.lab.records import RunRecord
 from esl_lab.lab.runner import LiveRun, describe
 from esl_lab.lab.tracking import Tracker
-from esl_lab.model import resolve_settings
+from esl_lab.model import Model, resolve_settings
 
 EXPERIMENT = "train"
 
@@ -38,7 +38,13 @@ def train_file(
     dev: Path | None = None,
     encoding: str = "utf-8",
     track: bool = True,
+    start: Path | None = None,
 ) -> RunRecord:
+    earlier = Model.load(start) if start else None
+    if earlier:
+        if earlier.task_name != task:
+            raise EslError(f"{start} is a {earlier.task_name} model, not a {task} one")
+        settings = earlier.continued(**settings).settings.model_dump(mode="json")
     resolved = resolve_settings(task, settings)
     _check_output(output, [file, dev] if dev else [file])
     labels = RunRecord(
@@ -49,6 +55,7 @@ def train_file(
         labels,
         read_corpus(file, encoding),
         read_corpus(dev, encoding) if dev else None,
+        start=earlier,
         data_keys={"corpus": files | {"encoding": encoding}},
     )
     with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:

@@ -30,7 +30,7 @@ class BinarySettings(LearnerSettings):
 
 
 def check_voting(learner: BinarySettings, features: FeatureSettings) -> None:
-    if learner.vote and getattr(features, "min_count", 0):
+    if learner.vote and features.kind != "kernel" and features.min_count:
         raise SettingsError(
             "features.min_count", "voted prediction uses every feature; leave one of them out"
         )

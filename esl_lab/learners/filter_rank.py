@@ -34,7 +34,7 @@ def _let_gold_pass(scores: Floats, signs: Floats) -> None:
 @kernel
 def learn_spans(
     recognizer: Recognizer,
-    teachers: tuple[Teacher, Teacher, Teacher],
+    teachers: tuple[Teacher, ...],
     annotation: Annotation,
     is_global: bool,
     margin: float,

@@ -6,14 +6,14 @@ from esl_lab.validation import Section
 
 
 class LearnerSettings(Section):
-    epochs: int = Field(10, ge=1, le=10_000)
-    margin: float = Field(0.0, ge=0)
+    epochs: int = Field(default=10, ge=1, le=10_000)
+    margin: float = Field(default=0.0, ge=0)
     """What each wrong part gains while training decodes. 0 gives the plain perceptron."""
-    decay: float = Field(0.0, ge=0, le=1000)
+    decay: float = Field(default=0.0, ge=0, le=1000)
     """Weight decay: an update made after e epochs counts 1 + decay * e times as much as the first."""
     average: bool = True
     shuffle: bool = True
-    patience: int | None = Field(4, ge=1)
+    patience: int | None = Field(default=4, ge=1)
     """With development data, stop after this many epochs without a better score. The best is kept."""
     refit: bool = False
     """Then train again on training plus development data, for the number of epochs that was best."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.table import KeyTable, look_up
 from esl_lab.errors import SettingsError
@@ -33,7 +33,7 @@ def _number_features(conjunctions: Conjunctions, rows: Rows, table: KeyTable) ->
         row_ends[row + 1] = row_ends[row] + ends[0]
         columns = grown(columns, row_ends[row + 1])
         for entry in range(ends[0]):
-            number = np.int64(look_up(table.words, fired.keys[entry]))
+            number = signed(look_up(table.words, fired.keys[entry]))
             if number == 0:
                 number = table.n_keys + 1
                 table.put(fired.keys[entry], number)

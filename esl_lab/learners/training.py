@@ -97,7 +97,8 @@ class Training:
             seconds = perf_counter() - began
             _stop_before_memory_runs_out(generators)
 
-            score, extra = None, {}
+            score = None
+            extra: dict[str, float] = {}
             if score_dev or number == n_epochs:
                 steps = number * n_examples if settings.average else None
                 frozen = {name: generator.averaged(steps) for name, generator in generators.items()}

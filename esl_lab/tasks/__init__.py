@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from esl_lab import plugins
 from esl_lab.errors import SettingsError, suggestion
 
 if TYPE_CHECKING:
@@ -27,9 +28,18 @@ METHODS = {
 }
 
 
+class _UnknownTask(SettingsError, plugins.Unregistered):
+    pass
+
+
 def task_class(name: str, method: object = None) -> type["Task"]:
+    plugins.load_plugins()
     if name not in TASKS:
-        raise SettingsError("task", f"unknown task {name!r}. {suggestion(str(name), TASKS)}")
+        if name in plugins.TASKS:
+            return plugins.TASKS[name]
+        raise _UnknownTask(
+            "task", f"unknown task {name!r}. {suggestion(str(name), TASKS | plugins.TASKS)} {plugins.HINT}"
+        )
     home = TASKS[name]
     if method is not None and name in METHODS:
         if str(method) not in METHODS[name]:

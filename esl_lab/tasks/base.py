@@ -6,8 +6,10 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any, ClassVar
 
+from esl_lab.arrays import Floats
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, suggestion
+from esl_lab.features.carrying import carried_over
 from esl_lab.features.design import build_generator, choose_templates
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family, TrainingRows
@@ -34,9 +36,15 @@ class Task(ABC):
     column_defaults: ClassVar[ColumnDefaults]
     defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """For each kind of feature generator, the settings that a user's own are laid over."""
+    reads_documents: ClassVar[bool] = False
+    """Whether a prediction may depend on other sentences of its document."""
+    can_continue: ClassVar[bool] = False
+    """Whether `fit` builds on `start`."""
 
-    def __init__(self, settings: Any) -> None:
+    def __init__(self, settings: Any, start: Any = None) -> None:
         self.settings = settings
+        self.start = start
+        """While training continues from an earlier model, that model's task."""
         self.generators: Generators = {}
 
     @abstractmethod
@@ -71,6 +79,12 @@ class Task(ABC):
         """Optional, for `esl explain`: what `predict` chose at one sentence's tokens, against its rivals."""
         raise EslError(f"the {self.name} task cannot explain its predictions")
 
+    def confidences(self, corpus: Corpus) -> Floats:
+        """Optional: by how much each token's answer leads its best rival, or NaN where there is no answer."""
+        raise EslError(
+            f"this {self.name} model gives no confidence; `esl explain` shows each decision's lead"
+        )
+
     @cached_property
     def written_templates(self) -> list[WrittenTemplate]:
         """The user's manual templates, or else the built-in ones in `templates/TASK.txt`."""
@@ -95,6 +109,8 @@ class Task(ABC):
 
         `rows_vary` says that the rows depend on an earlier stage, so their templates cannot be reused.
         """
+        if self.start is not None:
+            return carried_over(self.start.generators[family.name], family)
         chosen = features or self.settings.features
 
         def choose() -> Any:

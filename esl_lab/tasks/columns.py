@@ -41,7 +41,7 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
         )
     answers = (target, *defaults.also_predicted)
     if settings.inputs:
-        inputs = list(dict.fromkeys(_find(name, names, "inputs") for name in settings.inputs))
+        inputs = [_find(name, names, "inputs") for name in settings.inputs if name not in settings.lexicons]
     else:
         usual = defaults.plain_inputs if corpus.format == "columns" else defaults.treebank_inputs
         candidates = [name for name in names if name not in answers]
@@ -49,7 +49,9 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
         if set(inputs) & set(settings.predicted):
             # Gold lemmas or morphology would give a predicted tag away.
             inputs = inputs[:1]
-    inputs = list(dict.fromkeys([*inputs, *settings.predicted]))
+    inputs = list(dict.fromkeys([*inputs, *settings.predicted, *settings.lexicons]))
+    if taken := [name for name in settings.lexicons if name in names]:
+        raise SettingsError(f"lexicons.{taken[0]}", f"{corpus.name} already has a column of that name")
     if leaked := [name for name in inputs if name in answers]:
         raise SettingsError("inputs", f"{leaked[0]!r} is what the model predicts")
     return settings.model_copy(update={"columns": names, "inputs": inputs, "target": target})
@@ -95,8 +97,9 @@ def _find(name: str, names: list[str], key: str) -> str:
 
 def name_columns(corpus: Corpus, settings: Settings) -> Corpus:
     """The corpus with its columns named as in training, with or without its answers."""
-    columns, inputs, target = settings.columns or [], settings.inputs or [], settings.target
-    given = [name for name in inputs if name not in settings.predicted]
+    columns, target = settings.columns or [], settings.target
+    inputs = [name for name in settings.inputs or () if name not in settings.lexicons]
+    given = settings.given_inputs
     if corpus.format == "treebank":
         corpus = corpus.renamed(_treebank_names(list(corpus.columns), columns))
     elif not corpus.is_named:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+from esl_lab import plugins
 from esl_lab.arrays import Ints, checked
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, suggestion
@@ -63,9 +64,17 @@ def split_attribute(attribute: str, inputs: Sequence[str]) -> tuple[str, str]:
     column, _, transform = (attribute, "", "") if attribute in inputs else attribute.partition(".")
     if column not in inputs:
         raise EslError(f"{column!r} is not one of the input columns. {suggestion(column, inputs)}")
-    if transform not in TRANSFORMS:
-        raise EslError(f"unknown attribute {attribute!r}. {suggestion(transform, list(TRANSFORMS)[1:])}")
+    _transform(transform)
     return column, transform
+
+
+def _transform(name: str) -> Callable[[Sequence[str]], Sequence[str]]:
+    known = plugins.ATTRIBUTES | TRANSFORMS
+    if name not in known:
+        raise plugins.Unregistered(
+            f"unknown attribute {name!r}. {suggestion(name, filter(None, known))} {plugins.HINT}"
+        )
+    return known[name]
 
 
 def normalised(strings: Sequence[str]) -> list[str]:
@@ -83,16 +92,16 @@ class _ColumnLexicon:
     def __init__(self, strings: list[str], values: dict[str, list[str]], table: Ints) -> None:
         self.strings, self.values = strings, values
         self.table = checked(table, np.int32, (len(strings), len(values)))
-        self.transforms = [TRANSFORMS[name] for name in values]
+        self.transforms = [_transform(name) for name in values]
         self.rows = dict(zip(strings, range(len(strings)), strict=True))
         self.indexes = [dict(zip(known, range(2, len(known) + 2), strict=True)) for known in values.values()]
 
     @classmethod
-    def learn(cls, column: Column, transforms: Sequence[str]) -> "_ColumnLexicon":
-        normal = normalised(column.values)
-        coded = {name: Column.from_strings(TRANSFORMS[name](normal)) for name in transforms}
+    def learn(cls, strings: list[str], transforms: Iterable[str]) -> "_ColumnLexicon":
+        normal = normalised(strings)
+        coded = {name: Column.from_strings(_transform(name)(normal)) for name in transforms}
         table = np.column_stack([attribute.codes + len(_BOUNDARIES) for attribute in coded.values()])
-        return cls(column.values, {name: attribute.values for name, attribute in coded.items()}, table)
+        return cls(strings, {name: attribute.values for name, attribute in coded.items()}, table)
 
     def encode(self, column: Column) -> Ints:
         rows = _look_up(self.rows, column.values)
@@ -123,7 +132,18 @@ class Lexicon:
         for attribute in dict.fromkeys(attributes):
             column, transform = split_attribute(attribute, inputs)
             transforms.setdefault(column, []).append(transform)
-        return cls({name: _ColumnLexicon.learn(corpus[name], used) for name, used in transforms.items()})
+        return cls(
+            {name: _ColumnLexicon.learn(corpus[name].values, used) for name, used in transforms.items()}
+        )
+
+    def extended(self, corpus: Corpus) -> "Lexicon":
+        """With the corpus's strings too. Known values keep their codes."""
+        return Lexicon(
+            {
+                name: _ColumnLexicon.learn(list(dict.fromkeys(old.strings + corpus[name].values)), old.values)
+                for name, old in self._columns.items()
+            }
+        )
 
     def position(self, attribute: str) -> int:
         return list(self.values).index(attribute)

@@ -28,8 +28,12 @@ Name = Annotated[str, BeforeValidator(_as_name)]
 Names = Annotated[list[Name], BeforeValidator(_as_names)]
 
 
+class LexiconSettings(Section):
+    file: str
+
+
 class Settings(Section):
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     columns: Names | None = None
     """Names for a plain file's columns, or for those after the tenth in CoNLL-X and CoNLL-U."""
     inputs: Names | None = None
@@ -40,7 +44,18 @@ class Settings(Section):
     """Input columns that other models predict, in order, each with that model's `task` and settings."""
     jackknife: Annotated[int, Field(ge=0, le=100), AfterValidator(_not_one)] = 5
     """In how many folds those columns are predicted for training. 0 trains on the gold ones."""
+    lexicons: dict[str, LexiconSettings] = Field(default_factory=dict)
+    """Further input columns, each the word's entry in a list, a table or a file of Brown clusters."""
+    numeric: Names = Field(default_factory=list)
+    """Input columns that hold numbers, which are binned."""
     without: Names = Field(default_factory=list)
     """Basic features to leave out: `pos[1]`, `pos` for its whole window, or a pattern with `*`."""
     features: FeatureSettings = EfgSettings()
     learner: LearnerSettings = LearnerSettings()
+
+    @property
+    def given_inputs(self) -> list[str]:
+        """The inputs that a file must have."""
+        return [
+            name for name in self.inputs or () if name not in self.predicted and name not in self.lexicons
+        ]

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import lean_kernel
+from esl_lab.compiled.kernels import lean_kernel, unsigned
 from esl_lab.features.rows import BasicFeature
 from esl_lab.tasks.lexicon import AFTER, BEFORE, Lexicon
 
@@ -59,9 +59,9 @@ def window_layout(window: Sequence[tuple[str, int]], lexicon: Lexicon) -> Ints:
 def fill_windows(codes: Ints, start: int, end: int, layout: Ints, values: Ints) -> None:
     """Write the window features of the sentence `start:end` into the first rows and columns of `values`."""
     for feature in range(len(layout)):
-        attribute, offset = np.uintp(layout[feature, 0]), layout[feature, 1]
+        attribute, offset = unsigned(layout[feature, 0]), layout[feature, 1]
         for token in range(end - start):
             source = start + token + offset
             values[token, feature] = (
-                BEFORE if source < start else AFTER if source >= end else codes[np.uintp(source), attribute]
+                BEFORE if source < start else AFTER if source >= end else codes[unsigned(source), attribute]
             )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
-from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.kernels import inlined, kernel, unsigned
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.antecedents import ROOT, best_arc
@@ -101,11 +101,11 @@ class Graph(Struct):
             mine = keys[mention]
             n_agreeing = n_same_head = 0
             for arc in range(offsets[mention], offsets[mention + 1]):
-                other, row = np.uintp(antecedents[arc]), np.uintp(arc - offsets[first])
+                other, row = unsigned(antecedents[arc]), unsigned(arc - offsets[first])
                 theirs = keys[other]
                 for feature in range(n_own):
-                    values[row, np.uintp(feature)] = attributes[np.uintp(mention), np.uintp(feature)]
-                    values[row, np.uintp(n_own + feature)] = attributes[other, np.uintp(feature)]
+                    values[row, unsigned(feature)] = attributes[unsigned(mention), unsigned(feature)]
+                    values[row, unsigned(n_own + feature)] = attributes[other, unsigned(feature)]
                 for feature in range(len(comparisons)):
                     how = comparisons[feature, 0]
                     a, b = mine[comparisons[feature, 1]], theirs[comparisons[feature, 2]]
@@ -119,7 +119,7 @@ class Graph(Struct):
                         )
                     else:
                         value = bins[min(abs(b - a * (how == DISTANCE)), farthest)]
-                    values[row, np.uintp(2 * n_own + feature)] = value
+                    values[row, unsigned(2 * n_own + feature)] = value
                 agrees = _agree(mine, theirs)
                 values[row, derived] = agrees
                 values[row, derived + 1] = (mine[START] < theirs[END]) + (mine[START] == theirs[START])

@@ -38,6 +38,7 @@ def describe_mentions(text: Text, mentions: Mentions) -> Table:
 
 
 class DocumentTask(Task):
+    reads_documents = True
     language: Language
     inputs: list[str]
     """Those of the settings' inputs that held more than placeholders in training."""

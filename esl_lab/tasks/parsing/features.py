@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,7 @@ class TokenFeatures:
     def learn(cls, train: Corpus, inputs: Sequence[str]) -> "TokenFeatures":
         word = "word" if "word" in inputs else inputs[0]
         used = [word, *(name for name in inputs if name != word and len(train[name].values) > 1)]
-        tag_columns = [name for name in ("xpos", "pos") if name in used]
+        tag_columns: list[str] = [name for name in ("xpos", "pos") if name in used]
         small = [name for name in tag_columns if len(train[name].values) <= _FEW_TAGS]
         tag_column = (small or tag_columns[::-1] or [word])[0]
         feats = _by_frequency(train["feats"]) if "feats" in used else []
@@ -78,6 +78,14 @@ class TokenFeatures:
         attributes = [attribute for attribute, _ in _window(used, tag_column)[0]]
         lexicon = Lexicon.learn(train, attributes, used)
         return cls(used, tag_column, _by_frequency(train[tag_column])[: N_TAGS - 1], morphology, lexicon)
+
+    def extended(self, train: Corpus) -> "TokenFeatures":
+        """With the corpus's values too. Known ones keep their codes."""
+        feats = _by_frequency(train["feats"]) if "feats" in self.inputs else []
+        morphology = dict.fromkeys(
+            [*self.morphology, *(member for value in feats for member in _members(value))]
+        )
+        return replace(self, morphology=list(morphology), lexicon=self.lexicon.extended(train))
 
     @property
     def widths(self) -> tuple[int, int, int]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.compiled.structs import Struct
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
@@ -52,7 +52,7 @@ class Labeller(Struct):
         parts = np.empty(len(scores), np.int64)
         for word in range(len(parts)):
             scores[word, self.relations[start + word]] -= margin
-            is_root, best, top = np.intp(self.reader.heads[start + word] == 0), 0, -np.inf
+            is_root, best, top = signed(self.reader.heads[start + word] == 0), 0, -np.inf
             for relation in range(allowed.shape[1]):
                 if scores[word, relation] > top and allowed[is_root, relation]:
                     best, top = relation, scores[word, relation]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.arborescence import chu_liu_edmonds
 from esl_lab.decoders.arc_graph import ArcGraph, arc_graph, arcs_of, tree_parts
@@ -65,7 +65,7 @@ class PartReader(Struct):
             else all_heads(last - first)
         )
         graph, words = arc_graph(starts, heads), self.sentences.words(sentence)
-        arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, np.int64(0))
+        arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, signed(0))
         if self.triple_width == 0:
             nothing = Rows(arcs.values[:0], arcs.members)
             return Parts(graph, arcs, nothing, nothing)

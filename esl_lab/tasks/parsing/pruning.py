@@ -28,8 +28,8 @@ EVERY_ARC = Candidates(np.zeros(0, np.int64), np.zeros(0, np.int32))
 
 
 class PrunerSettings(Section):
-    max_heads: int = Field(12, ge=1, le=100)
-    beam: float = Field(2.2, ge=0)
+    max_heads: int = Field(default=12, ge=1, le=100)
+    beam: float = Field(default=2.2, ge=0)
     """A head is kept if it scores within this many of the pruner's margins of the best."""
 
 
@@ -41,10 +41,10 @@ class Pruning:
     width: int
     settings: PrunerSettings
 
-    def candidates(self, pruner: Generator) -> Candidates:
+    def candidates(self, pruner: Generator, *required: Ints) -> Candidates:
         kept = self._no_heads()
         self._prune(pruner, np.arange(len(self.sentences.offsets) - 1), kept)
-        return self._completed(kept)
+        return self._completed(kept, *required)
 
     def learn(self, family: Family, heads: Ints, training: Training) -> tuple[Generator, Candidates]:
         """The pruner, and each sentence's candidates: its gold arcs, and those of a pruner not shown it."""

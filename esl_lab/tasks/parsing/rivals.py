@@ -1,11 +1,12 @@
-"""For each word, the best tree that would give it another head."""
+"""Each word's head against its rivals."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from esl_lab.arrays import Ints
+from esl_lab.arrays import Floats, Ints
 from esl_lab.decoders.arc_graph import tree_parts
+from esl_lab.decoders.higher_order import weigh_arcs
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.parsing.features import ARCS, GRANDPARENTS, SIBLINGS
 from esl_lab.tasks.parsing.problem import Parser
@@ -23,7 +24,8 @@ def head_decisions(parser: Parser, words: Sequence[str], start: int) -> Iterator
     penalty = 1 + 4 * sum(np.abs(scores).sum() for scores in (arcs, siblings, grandparents))
 
     def choice(word: int, own: Ints, other: Ints) -> Choice:
-        differing = np.setdiff1d(*(tree_parts(graph, tree, len(siblings) > 0) for tree in (own, other)))
+        own_parts, other_parts = (tree_parts(graph, tree, len(siblings) > 0) for tree in (own, other))
+        differing = np.setdiff1d(own_parts, other_parts)
         found = []
         for (name, rows), first, last in zip(families.items(), bounds, bounds[1:], strict=False):
             for row in (differing[(differing >= first) & (differing < last)] - first).tolist():
@@ -41,3 +43,16 @@ def head_decisions(parser: Parser, words: Sequence[str], start: int) -> Iterator
         rival = parser.best_arcs((parts, changed, siblings, grandparents))
         if rival[word] != arc:
             yield Decision(start + word, choice(word, best, rival), choice(word, rival, best))
+
+
+def head_leads(parser: Parser, sentence: int) -> Floats:
+    """By how much each word's head beats its next best, with the other words' heads held still."""
+    scored = parts, arcs, siblings, grandparents = parser.score(sentence)
+    chosen, worth = parser.best_arcs(scored), arcs.astype(np.float64)
+    if len(chosen) == 0:
+        return worth
+    if len(siblings):
+        weigh_arcs(parts.graph, arcs, siblings, grandparents, chosen, worth)
+    own = worth[chosen]
+    worth[chosen] = -np.inf
+    return own - np.maximum.reduceat(worth, parts.graph.first_into[1:-1])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.kernels import inlined, kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.arc_graph import RIGHT, ArcGraph, pair_number
 from esl_lab.features.rows import Rows
@@ -78,20 +78,20 @@ class Sentences(Struct):
 
 @inlined
 def _distance(one: int, other: int) -> int:
-    return _DISTANCE_BINS[np.uintp(min(abs(one - other), len(_DISTANCE_BINS) - 1))]
+    return _DISTANCE_BINS[unsigned(min(abs(one - other), len(_DISTANCE_BINS) - 1))]
 
 
 @inlined
 def _copy_window(values: Ints, row: int, column: int, windows: Ints, word: int, width: int) -> None:
     for feature in range(width):
-        values[np.uintp(row), np.uintp(column + feature)] = windows[np.uintp(word), feature]
+        values[unsigned(row), unsigned(column + feature)] = windows[unsigned(word), feature]
 
 
 @inlined
 def _count_between(values: Ints, row: int, column: int, counts: Ints, one: int, other: int) -> None:
-    after_first, last = np.uintp(min(one, other) + 1), np.uintp(max(one, other, min(one, other) + 1))
+    after_first, last = unsigned(min(one, other) + 1), unsigned(max(one, other, min(one, other) + 1))
     for kind in range(counts.shape[1]):
-        values[np.uintp(row), np.uintp(column + kind)] = min(
+        values[unsigned(row), unsigned(column + kind)] = min(
             counts[last, kind] - counts[after_first, kind], MOST_COUNTED
         )
 
@@ -116,8 +116,8 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
             alike[word, other + 1] = alike[word, other] + (tags[other] == tags[word])
     for arc in range(len(heads)):
         head, modifier = heads[arc], modifiers[arc]
-        first, last = np.uintp(min(head, modifier) + 1), np.uintp(max(head, modifier))
-        direction = 2 if head == 0 else np.int64(modifier > head)
+        first, last = unsigned(min(head, modifier) + 1), unsigned(max(head, modifier))
+        direction = 2 if head == 0 else signed(modifier > head)
         _copy_window(values, arc, 0, windows, head, width)
         _copy_window(values, arc, width, windows, modifier, width)
         _count_between(values, arc, 2 * width, counts, head, modifier)
@@ -136,7 +136,7 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
             for word in range(first, last):
                 if not seen >> tags[word] & 1:
                     members[n_members] = tags[word]
-                    n_members, seen = n_members + 1, seen | 1 << np.int64(tags[word])
+                    n_members, seen = n_members + 1, seen | 1 << signed(tags[word])
             members[position] = n_members - position - 1
     return Rows(values, members[:n_members])
 
@@ -183,10 +183,10 @@ def grandparent_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
             _copy_window(values, row, width, windows, head, width)
             _copy_window(values, row, 2 * width, windows, modifier, width)
             side, upper_side = (
-                np.int64(modifier > head),
-                2 if grandparent == 0 else np.int64(head > grandparent),
+                signed(modifier > head),
+                2 if grandparent == 0 else signed(head > grandparent),
             )
-            values[row, geometry] = 3 * side + np.int64(grandparent > head) + np.int64(grandparent > modifier)
+            values[row, geometry] = 3 * side + signed(grandparent > head) + signed(grandparent > modifier)
             values[row, geometry + 1] = side * N_DISTANCES + _distance(head, modifier)
             values[row, geometry + 2] = upper_side * N_DISTANCES + _distance(grandparent, head)
             values[row, geometry + 3] = words.agreement[grandparent] & words.agreement[modifier]
@@ -205,12 +205,12 @@ def relation_rows(words: Words, tree: Ints, width: int, relative_width: int) -> 
     relatives = np.full((n_words + 2, len(RELATIVES)), no_word)
     child_tags, earlier_alike = np.zeros(n_words + 1, np.int64), np.zeros(n_words + 1, np.int64)
     for word in range(1, n_words + 1):
-        head = heads[word - 1] = np.int64(tree[word - 1])
+        head = heads[word - 1] = signed(tree[word - 1])
         modifiers[word - 1], previous = word, relatives[head, 4]
         relatives[word, 0] = tree[head - 1] if head else no_word
         relatives[word, 1], relatives[previous, 2] = previous, word
         relatives[head, 3], relatives[head, 4] = min(relatives[head, 3], word), word
-        child_tags[head] |= 1 << np.int64(words.tags[word])
+        child_tags[head] |= 1 << signed(words.tags[word])
         while previous != no_word:
             earlier_alike[word] += words.tags[previous] == words.tags[word]
             previous = relatives[previous, 1]

@@ -23,7 +23,7 @@ class ParseSettings(Settings):
     """Forbid arcs to cross."""
     pruner: PrunerSettings | None = PrunerSettings()
     """null keeps every arc."""
-    max_triple_templates: int = Field(35, ge=0)
+    max_triple_templates: int = Field(default=35, ge=0)
     """For EFG, in place of `features.max_templates` for siblings and for grandparents."""
     labeller: LabellerSettings | None = LabellerSettings()
     """null predicts heads only."""

@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, checked, members_of
+from esl_lab.arrays import Flags, Floats, Ints, checked, members_of
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.corpus.trees import read_heads, share_with_several_roots, write_heads
 from esl_lab.decoders.arc_graph import arcs_of, tree_parts
 from esl_lab.errors import EslError, SettingsError
+from esl_lab.features.carrying import carried_over
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.training import Generators, Training
@@ -30,7 +31,7 @@ from esl_lab.tasks.parsing.features import (
 from esl_lab.tasks.parsing.labeller import Labeller, TreeReader
 from esl_lab.tasks.parsing.problem import NON_PROJECTIVE, PROJECTIVE, Candidates, Parser, PartReader
 from esl_lab.tasks.parsing.pruning import EVERY_ARC, Pruning, share_reachable
-from esl_lab.tasks.parsing.rivals import head_decisions
+from esl_lab.tasks.parsing.rivals import head_decisions, head_leads
 from esl_lab.tasks.parsing.rows import Sentences
 from esl_lab.tasks.parsing.settings import ParseSettings
 
@@ -75,6 +76,7 @@ class ParseTask(Task):
         },
         "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}, "labeller": _LABELLER},
     }
+    can_continue = True
     settings: ParseSettings
     tokens: TokenFeatures
     single_root: bool
@@ -90,7 +92,14 @@ class ParseTask(Task):
         self.single_root = share_with_several_roots(heads, train.offsets) < _SEVERAL_ROOTS
         has_relations = settings.labeller and DEPREL in train.columns and len(train[DEPREL].values) > 1
         self.relations = sorted(train[DEPREL].values) if has_relations else []
-        self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.inputs or []))
+        if start := self.start:
+            if bool(start.relations) != bool(has_relations):
+                raise EslError(f"only one of the model and {train.name} has relations")
+            self.single_root &= start.single_root
+            self.relations = list(dict.fromkeys(start.relations + self.relations))
+            self.tokens = start.tokens.extended(train)
+        else:
+            self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.inputs or []))
         sentences = self.tokens.encode(train)
         self._fit_heads(train, sentences, heads, dev, training)
         if self.relations:
@@ -100,7 +109,12 @@ class ParseTask(Task):
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
     ) -> None:
         families, candidates = self.tokens.families(self.relations), EVERY_ARC
-        if pruning := self._pruning(sentences):
+        pruning = self._pruning(sentences)
+        if pruning and self.start:
+            # The pruner never saw these sentences, so it serves as it is.
+            self.generators[PRUNER] = carried_over(self.start.generators[PRUNER], families[PRUNER])
+            candidates = pruning.candidates(self.generators[PRUNER], heads)
+        elif pruning:
             learned = training.reuse(PRUNER, lambda: pruning.learn(families[PRUNER], heads, training))
             self.generators[PRUNER], candidates = learned
         reader = self._reader(sentences, candidates)
@@ -116,15 +130,10 @@ class ParseTask(Task):
         if dev is not None:
             dev_heads = read_heads(_within_limit(dev), str(self.settings.target))
             dev_reader = self.pruned_reader(self.tokens.encode(dev))
-            pruned = Candidates(dev_reader.starts, dev_reader.heads)
-            curves = (
-                {
-                    "ceiling": share_reachable(pruned, dev_heads),
-                    "heads_per_word": len(pruned.heads) / dev.n_tokens,
-                }
-                if pruning
-                else {}
-            )
+            pruned, curves = Candidates(dev_reader.starts, dev_reader.heads), {}
+            if pruning:
+                curves["ceiling"] = share_reachable(pruned, dev_heads)
+                curves["heads_per_word"] = len(pruned.heads) / dev.n_tokens
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
                 right = self._parse(dev_reader, frozen) == dev_heads
@@ -145,6 +154,8 @@ class ParseTask(Task):
         gold = train[DEPREL].codes_in(numbers)
         self.allowed_relations = np.zeros((2, len(numbers)), bool)
         self.allowed_relations[(heads == 0).astype(np.intp), gold] = True
+        if self.start:
+            self.allowed_relations[:, : len(self.start.relations)] |= self.start.allowed_relations
         reader = self.tree_reader(sentences, heads)
 
         def rows_of(chosen: Ints) -> tuple[Rows, Ints]:
@@ -232,6 +243,13 @@ class ParseTask(Task):
         parser = self.parser(reader, self.generators, np.zeros(0, np.int32))
         words = self._words(one).strings()
         return list(head_decisions(parser, words, int(corpus.offsets[sentence])))
+
+    def confidences(self, corpus: Corpus) -> Floats:
+        reader = self.pruned_reader(self.tokens.encode(_within_limit(corpus)))
+        parser = self.parser(reader, self.generators, np.zeros(0, np.int32))
+        return np.concatenate(
+            [np.zeros(0), *(head_leads(parser, sentence) for sentence in range(len(corpus)))]
+        )
 
     def _words(self, corpus: Corpus) -> Column:
         return corpus["word" if "word" in corpus.columns else (self.settings.inputs or [])[0]]

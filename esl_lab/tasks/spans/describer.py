@@ -7,7 +7,7 @@ search has built collapsed to one symbol each. A *probe* turns a stretch of a st
 import numpy as np
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import inlined, kernel
+from esl_lab.compiled.kernels import inlined, kernel, signed, unsigned
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.spans import END, START, TYPE
@@ -34,7 +34,7 @@ _WORDS_TO_THE_LEFT = 12
 @inlined
 def _packed(value: int, symbols: Ints, low: int, high: int, base: int) -> int:
     for index in range(low, high):
-        value = value * base + symbols[np.uintp(index)]
+        value = value * base + symbols[unsigned(index)]
     return value
 
 
@@ -44,11 +44,11 @@ def _probe(
 ) -> int:
     if operation == ITEM:
         at = low + argument if argument >= 0 else high + argument
-        return symbols[np.uintp(at)] if low <= at < high else NOTHING
+        return symbols[unsigned(at)] if low <= at < high else NOTHING
     if operation == COUNT:
         count = 0
         for index in range(low, high):
-            count += symbols[np.uintp(index)] == argument
+            count += symbols[unsigned(index)] == argument
         return min(count, MAX_COUNT)
     if operation == LENGTH:
         size = 0
@@ -77,8 +77,8 @@ def _gather(codes: Ints, stream: Ints, low: int, high: int, built: Ints, symbols
             continue
         stop = built[span, START] if is_span else high
         while word < stop:
-            code = codes[np.uintp(word), column]
-            symbols[np.uintp(count)] = FIRST_CODE + code
+            code = codes[unsigned(word), column]
+            symbols[unsigned(count)] = FIRST_CODE + code
             count += code != skipped
             word += 1
         if is_span:
@@ -143,9 +143,9 @@ class SpanDescriber(Struct):
         nothing_built = np.empty((0, 4), np.int64)
         count = 0
         for probe in range(len(probes)):
-            stream, feature = streams[probes[probe, STREAM]], np.uintp(len(window) + probe)
+            stream, feature = streams[probes[probe, STREAM]], unsigned(len(window) + probe)
             if probe == 0 or probes[probe, STREAM] != probes[probe - 1, STREAM]:
-                count = _gather(words, stream, np.int64(0), len(words), nothing_built, symbols)
+                count = _gather(words, stream, signed(0), len(words), nothing_built, symbols)
             column, skipped, base, capacity = (
                 stream[WORD_COLUMN],
                 stream[SKIPPED],
@@ -159,14 +159,14 @@ class SpanDescriber(Struct):
             )
             n_before, value = -1, 0
             for gap in range(len(words) + 1):
-                if gap == 0 or words[np.uintp(gap - 1), column] != skipped:
+                if gap == 0 or words[unsigned(gap - 1), column] != skipped:
                     n_before += 1
                     low, high = (0, n_before) if scope == BEFORE else (n_before, count)
                     value = _probe(symbols, low, high, operation, argument, base, capacity)
                 if gap < len(words):
                     starts[gap, feature] = value
                 if gap > 0:
-                    ends[np.uintp(gap - 1), feature] = value
+                    ends[unsigned(gap - 1), feature] = value
         return Rows(starts, self.members), Rows(ends, self.members)
 
     @kernel

@@ -1,6 +1,7 @@
 """A recognizer's decisions in one sentence, each against the best that it could have done otherwise."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +15,19 @@ from esl_lab.tasks.spans.fitting import ENDS, SPANS, STARTS
 Analysis = dict[tuple[int, int, int, float], Part]
 
 
+def _filter(recognizer: Recognizer, sentence: int) -> tuple[Any, ...]:
+    """The rows and scores of starts and ends, what passes the filters, and the signs that allow any span."""
+    rows = recognizer.describer.word_rows(sentence)
+    scores = recognizer.starts.score(rows[0]), recognizer.ends.score(rows[1])
+    filtered = apply_filters(*scores, recognizer.space)
+    return rows, scores, filtered, span_signs(filtered, np.zeros((0, 3), np.int64))
+
+
 def span_decisions(
     recognizer: Recognizer, words: Sequence[str], types: Sequence[str], first_token: int
 ) -> list[Decision]:
     """For the recognizer's only sentence: each span that it found, and each filter's verdict on each word."""
-    start_rows, end_rows = recognizer.describer.word_rows(0)
-    start_scores, end_scores = recognizer.starts.score(start_rows), recognizer.ends.score(end_rows)
-    filtered = apply_filters(start_scores, end_scores, recognizer.space)
-    signs = span_signs(filtered, np.zeros((0, 3), np.int64))
+    (start_rows, end_rows), (start_scores, end_scores), filtered, signs = _filter(recognizer, 0)
 
     def name(start: int, end: int, kind: int) -> str:
         shown = words[start:end] if end - start <= 4 else [*words[start : start + 2], "…", words[end - 1]]
@@ -52,6 +58,16 @@ def span_decisions(
     decisions += _verdicts(STARTS, start_rows, start_scores[:, : len(types)], types, first_token)
     decisions += _verdicts(ENDS, end_rows, end_scores[:, : len(types)], types, first_token)
     return sorted(decisions, key=lambda decision: decision.token)
+
+
+def span_leads(recognizer: Recognizer, sentence: int) -> list[tuple[int, float]]:
+    """Each found span's start, and the least of the three scores that had to be positive for it."""
+    _, (start_scores, end_scores), filtered, signs = _filter(recognizer, sentence)
+    starts, ends, kinds, rows = recognizer.search(filtered, signs, 0.0, 0.0).T
+    least = np.min(
+        [start_scores[starts, kinds], end_scores[ends - 1, kinds], recognizer.scores[rows, kinds]], axis=0
+    )
+    return list(zip(starts.tolist(), least.tolist(), strict=True))
 
 
 def _verdicts(

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from esl_lab.arrays import Ints, owners_of
+from esl_lab.arrays import Floats, Ints, owners_of
 from esl_lab.corpus.schemes import Spans
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError, suggestion
@@ -27,7 +27,7 @@ from esl_lab.tasks.settings import Names, Settings
 from esl_lab.tasks.spans.fitting import ENDS, FUNCTIONS, SPANS, STARTS, FilterRankSettings, Fitting
 from esl_lab.tasks.spans.layout import FeatureNames, Layout
 from esl_lab.tasks.spans.markers import DEFAULT_MARKERS, DERIVED, Markers, derive_columns, readable_inputs
-from esl_lab.tasks.spans.rivals import span_decisions
+from esl_lab.tasks.spans.rivals import span_decisions, span_leads
 from esl_lab.tasks.windows import Offsets, window_of
 
 MAX_TYPES = 1000
@@ -238,6 +238,15 @@ class SpanTask(Task):
         recognizer = self._recognizer(self._predictors, alone, self._encode(alone))
         words = alone[self.settings.inputs[0]].strings()
         return span_decisions(recognizer, words, self.types, int(corpus.offsets[sentence]))
+
+    def confidences(self, corpus: Corpus) -> Floats:
+        """At each span's first token; where several start together, that of the least certain."""
+        leads = np.full(corpus.n_tokens, np.nan)
+        recognizer = self._recognizer(self._predictors, corpus, self._encode(corpus))
+        for sentence, first in enumerate(corpus.offsets[:-1].tolist()):
+            for start, lead in span_leads(recognizer, sentence):
+                leads[first + start] = np.fmin(leads[first + start], lead)
+        return leads
 
     def to_state(self) -> dict[str, Any]:
         return {

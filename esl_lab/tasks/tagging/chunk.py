@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
-from esl_lab.arrays import Flags, Ints
+import numpy as np
+
+from esl_lab.arrays import Flags, Floats, members_of
 from esl_lab.corpus.schemes import (
+    OUTSIDE,
     SCHEMES,
     all_tags,
     checked_tags,
@@ -18,6 +21,7 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.metrics.spans import score_spans
 from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled, known_span_tags, without_marker
 from esl_lab.tasks.tagging.task import TaggingSettings, TaggingTask
 
 
@@ -45,13 +49,39 @@ class ChunkTask(TaggingTask):
     def default_window(self) -> dict[str, Any]:
         return chunk_window(self.settings.inputs)
 
-    def learn_tags(self, train: Corpus) -> Ints:
-        given = checked_tags(train, self.settings.target)
-        self.file_scheme = recognise_scheme(given, train.offsets)
-        spans = read_spans(given, train.offsets)
-        self.tags = all_tags(sorted(spans.types.values), self.settings.scheme)
-        own = write_spans(spans, train.offsets, self.settings.scheme)
-        return own.codes_in({tag: number for number, tag in enumerate(self.tags)})
+    def _given_tags(self, corpus: Corpus, marker: str | None) -> Column:
+        target = self.settings.target
+        return checked_tags(corpus.with_columns({target: without_marker(corpus[target], marker)}), target)
+
+    def learn_tags(self, train: Corpus, marker: str | None) -> None:
+        given = self._given_tags(train, marker)
+        # Beside an unlabelled token, a tag says nothing of the scheme.
+        unlabelled = is_unlabelled(train[self.settings.target], marker)
+        telling = ~(unlabelled | np.roll(unlabelled, 1) | np.roll(unlabelled, -1))
+        self.file_scheme = recognise_scheme(given, train.offsets, telling)
+        tags = [*given.values, *(self.start.tags if self.start else ())]
+        self.tags = all_tags(sorted({tag[2:] for tag in tags if tag != OUTSIDE}), self.settings.scheme)
+
+    def known_tags(self, corpus: Corpus, marker: str | None) -> KnownTags:
+        unlabelled = is_unlabelled(corpus[self.settings.target], marker)
+        schemes = (self.file_scheme, self.settings.scheme)
+        return known_span_tags(
+            self._given_tags(corpus, marker), unlabelled, corpus.offsets, *schemes, self.tags
+        )
+
+    def confidences(self, corpus: Corpus) -> Floats:
+        """The tokens of a span share the lead of its least certain one."""
+        leads, spans = (
+            super().confidences(corpus),
+            read_spans(self.predict(corpus)[self.settings.target], corpus.offsets),
+        )
+        if len(spans):
+            bounds = np.column_stack((spans.starts, spans.ends)).ravel()
+            least = np.minimum.reduceat(np.append(leads, np.inf), bounds)[::2]
+            leads[members_of(bounds, np.arange(0, len(bounds), 2))] = np.repeat(
+                least, spans.ends - spans.starts
+            )
+        return leads
 
     def allowed_pairs(self) -> Flags:
         return legal_pairs(self.tags, self.settings.scheme)

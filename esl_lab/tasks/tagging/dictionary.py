@@ -28,17 +28,27 @@ class TagDictionary:
 
     @classmethod
     def learn(cls, words: Column, tags: Ints, names: Sequence[str]) -> tuple["TagDictionary", Column]:
-        """The dictionary, and each training token's class as the other folds see it."""
-        words = _folded(words)
-        pairs, pair_of = np.unique(words.codes.astype(np.int64) * len(names) + tags, return_inverse=True)
-        counts = np.bincount(pair_of)
+        """The dictionary, and each token's class as the other folds see it. Negative tags are unknown."""
+        words, is_known = _folded(words), tags >= 0
+        keys = words.codes.astype(np.int64) * len(names) + tags * is_known
+        pairs, pair_of = np.unique(keys, return_inverse=True)
+        counts = np.bincount(pair_of[is_known], minlength=len(pairs))
         held_out = []
         for fold in np.array_split(np.arange(len(tags)), _FOLDS):
-            rest = counts - np.bincount(pair_of[fold], minlength=len(pairs))
+            rest = counts - np.bincount(pair_of[fold[is_known[fold]]], minlength=len(pairs))
             classes = _classes(pairs, rest, len(words.values), names)
             held_out.append(Column(classes.codes[words.codes[fold]], classes.values))
         whole = _classes(pairs, counts, len(words.values), names)
         return cls(dict(zip(words.values, whole.strings(), strict=True))), Column.concat(held_out)
+
+    def extended(self, words: Column, tags: Ints, names: Sequence[str]) -> tuple["TagDictionary", Column]:
+        """As `learn`, but the words of this dictionary keep their classes."""
+        learned, held_out = self.learn(words, tags, names)
+        earlier = self.describe(words)
+        both = Column.concat([earlier, held_out])
+        is_new = np.array([value == _UNKNOWN for value in earlier.values])[earlier.codes]
+        classes = Column(np.where(is_new, both.codes[len(tags) :], both.codes[: len(tags)]), both.values)
+        return TagDictionary(learned.classes | self.classes), classes
 
     def describe(self, words: Column) -> Column:
         return words.with_values(

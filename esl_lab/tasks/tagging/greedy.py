@@ -13,6 +13,7 @@ import numpy as np
 from esl_lab.arrays import Flags, Ints, members_of
 from esl_lab.compiled.kernels import kernel
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
 from esl_lab.learners.binary import (
@@ -30,7 +31,7 @@ from esl_lab.learners.training import Generators, Training
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.lexicon import BEFORE
 from esl_lab.tasks.tagging.chunk import ChunkSettings, ChunkTask
-from esl_lab.tasks.tagging.problem import token_rows
+from esl_lab.tasks.tagging.problem import Tagger, token_rows
 from esl_lab.tasks.tagging.task import TOKENS
 from esl_lab.tasks.windows import fill_windows, window_features, window_layout
 
@@ -76,7 +77,12 @@ class GreedyChunkTask(ChunkTask):
         "efg": {"learner": {"epochs": 10}, "features": {"damping": 0.5}},
         "kernel": {"learner": {"epochs": 10}},
     }
+    can_continue = False
     votes: Votes | None
+
+    @property
+    def tagger(self) -> Tagger:
+        raise EslError("n-best output, confidence and known tags need the viterbi method, not the greedy one")
 
     def families(self) -> list[Family]:
         history = [BasicFeature(f"tag[{offset}]", _BOUNDARIES + self.tags) for offset in _HISTORY]
@@ -85,7 +91,11 @@ class GreedyChunkTask(ChunkTask):
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
         learner = self.settings.learner
         check_voting(learner, self.settings.features)
-        gold_tags, codes = self.encode_training(train, training)
+        (gold_tags, _), codes = self.encode_training(train, training)
+        if (gold_tags < 0).any():
+            raise EslError(
+                f"{train.locate(int(gold_tags.argmin()))}: the greedy chunker needs every token's tag"
+            )
         rows = self._rows(train, codes, gold_tags)
         signs = np.full((train.n_tokens, len(self.tags)), -1, np.float32)
         signs[np.arange(train.n_tokens), gold_tags] = 1

@@ -4,13 +4,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from esl_lab.arrays import Ints
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.metrics.accuracy import count_correct
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.tasks.columns import ColumnDefaults
-from esl_lab.tasks.tagging.task import TaggingSettings, TaggingTask
+from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled
+from esl_lab.tasks.tagging.task import UNLABELLED, TaggingSettings, TaggingTask
 
 
 class PosTask(TaggingTask):
@@ -34,19 +34,27 @@ class PosTask(TaggingTask):
         own = {f"{word}.{name}": span for name, span in (windows | affixes).items()}
         return own | dict.fromkeys(others, "-1..1")
 
-    def learn_tags(self, train: Corpus) -> Ints:
-        given = train[self.settings.target]
-        self.tags = sorted(given.values)
-        if self.tags == ["_"]:
-            raise EslError(f"{train.name} has no answers: its {self.settings.target!r} column is all '_'")
-        return given.codes_in({tag: number for number, tag in enumerate(self.tags)})
+    def learn_tags(self, train: Corpus, marker: str | None) -> None:
+        given = set(train[self.settings.target].values)
+        if given <= {UNLABELLED, marker}:
+            raise EslError(
+                f"{train.name} has no answers: its {self.settings.target!r} column is all {given.pop()!r}"
+            )
+        self.tags = sorted(given.union(self.start.tags if self.start else ()) - {marker})
+
+    def known_tags(self, corpus: Corpus, marker: str | None) -> KnownTags:
+        numbers = {tag: number for number, tag in enumerate(self.tags) if tag != marker}
+        return KnownTags.exactly(corpus[self.settings.target].codes_in(numbers), len(self.tags))
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
         correct = gold[self.settings.target].equals(predicted[self.settings.target])
-        evaluation = Evaluation("accuracy", count_correct(correct, gold.offsets))
+        scored = ~is_unlabelled(gold[self.settings.target], self.marker_in(gold))
+        if not scored.any():
+            raise EslError(f"{gold.name} has no answers in its {self.settings.target!r} column")
+        evaluation = Evaluation("accuracy", count_correct(correct, gold.offsets, scored))
         word = self.settings.inputs[0]
         if hasattr(self, "lexicon") and self.lexicon.reads(word):
-            unknown = ~self.lexicon.is_known(gold, word)
+            unknown = scored & ~self.lexicon.is_known(gold, word)
             evaluation.details["unknown_words"] = int(np.count_nonzero(unknown))
             evaluation.details["unknown_accuracy"] = float(percent((correct & unknown).sum(), unknown.sum()))
         return evaluation

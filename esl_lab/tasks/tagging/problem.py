@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import kernel
+from esl_lab.arrays import Flags, Floats, Ints
+from esl_lab.compiled.kernels import kernel, lean_kernel, signed
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.viterbi import Transitions, viterbi
 from esl_lab.features.generator import Scorer
@@ -15,6 +15,7 @@ Scored = tuple[Rows, Floats]
 # A part packs its position, whether it is a pair, the previous tag and the tag, into these many bits each.
 _TAG_BITS = 16
 _TAG_MASK = (1 << _TAG_BITS) - 1
+RULED_OUT = -1e9
 
 
 @kernel
@@ -38,6 +39,16 @@ def pair_rows(previous_tags: Ints) -> Rows:
     return Rows(values, np.empty(0, np.int32))
 
 
+@lean_kernel
+def penalise_others(scores: Floats, known_tags: Ints, choices: Flags) -> None:
+    """Put the tags that a `KnownTags` rules out far behind. If no legal sequence fits, the nearest wins."""
+    for token in range(len(scores)):
+        code = known_tags[token]
+        for tag in range(choices.shape[1]):
+            if not (tag == code if code >= 0 else choices[-1 - code, tag]):
+                scores[token, tag] = RULED_OUT
+
+
 class Tagger(Struct):
     layout: Ints
     tokens: Scorer
@@ -51,9 +62,15 @@ class Tagger(Struct):
         return rows, self.tokens.score(rows)
 
     @kernel
-    def tag(self, codes: Ints, offsets: Ints, first: int, last: int, tags: Ints) -> None:
+    def tag(
+        self, codes: Ints, offsets: Ints, first: int, last: int, known_tags: Ints, choices: Flags, tags: Ints
+    ) -> None:
+        """`known_tags` and `choices` are a `KnownTags`, or the first is empty."""
         for sentence in range(first, last):
-            viterbi(self.score(codes, offsets, sentence)[1], self.transitions, tags[offsets[sentence] :])
+            scores = self.score(codes, offsets, sentence)[1]
+            if len(known_tags):
+                penalise_others(scores, known_tags[offsets[sentence] :], choices)
+            viterbi(scores, self.transitions, tags[offsets[sentence] :])
 
 
 class TaggingProblem(Struct):
@@ -61,6 +78,8 @@ class TaggingProblem(Struct):
     codes: Ints
     offsets: Ints
     gold_tags: Ints
+    choices: Flags
+    """With `gold_tags`, a `KnownTags`."""
 
     @kernel
     def score(self, sentence: int) -> Scored:
@@ -68,14 +87,28 @@ class TaggingProblem(Struct):
 
     @kernel
     def gold(self, sentence: int, scored: Scored) -> Ints:
-        return self._parts(self.gold_tags[self.offsets[sentence] : self.offsets[sentence + 1]])
+        gold_tags = self.gold_tags[self.offsets[sentence] : self.offsets[sentence + 1]]
+        for code in gold_tags:
+            if code < 0:
+                scores = scored[1].copy()
+                penalise_others(scores, gold_tags, self.choices)
+                return self._best(scores)
+        return self._parts(gold_tags)
 
     @kernel
     def decode(self, sentence: int, scored: Scored, margin: float) -> Ints:
         scores, gold_tags = scored[1], self.gold_tags[self.offsets[sentence] :]
-        # Lowering the right tag ranks sequences as raising every wrong one would.
+        # Lowering the right tags ranks sequences as raising every wrong one would.
         for token in range(len(scores)):
-            scores[token, gold_tags[token]] -= margin
+            if gold_tags[token] >= 0:
+                scores[token, gold_tags[token]] -= margin
+            elif gold_tags[token] < -1:
+                for tag in range(self.choices.shape[1]):
+                    scores[token, tag] -= margin * self.choices[-1 - gold_tags[token], tag]
+        return self._best(scores)
+
+    @kernel
+    def _best(self, scores: Floats) -> Ints:
         tags = np.empty(len(scores), np.int32)
         viterbi(scores, self.tagger.transitions, tags)
         return self._parts(tags)
@@ -85,7 +118,7 @@ class TaggingProblem(Struct):
         boundary = previous = len(self.tagger.transitions.allowed) - 1
         parts = np.empty(2 * len(tags) + 1, np.int64)
         for token in range(len(tags) + 1):
-            tag = np.int64(tags[token]) if token < len(tags) else boundary
+            tag = signed(tags[token]) if token < len(tags) else boundary
             parts[2 * token] = (2 * token << _TAG_BITS | previous) << _TAG_BITS | tag
             if token < len(tags):
                 parts[2 * token + 1] = (2 * token + 1) << 2 * _TAG_BITS | tag

@@ -1,17 +1,20 @@
 """What `pos` and `chunk` share: window features, a tag per token, and Viterbi."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
-from esl_lab.arrays import Flags, Ints, members_of
+from esl_lab.arrays import Flags, Floats, Ints, members_of
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.decoders.alternatives import best_sequences, leads
 from esl_lab.decoders.viterbi import Transitions
 from esl_lab.errors import EslError, SettingsError
+from esl_lab.features.carrying import carried_over
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
 from esl_lab.learners.blocks import timed_blocks
@@ -21,7 +24,15 @@ from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.lexicon import Lexicon, split_attribute
 from esl_lab.tasks.settings import Settings
 from esl_lab.tasks.tagging.dictionary import SUFFIX, TagDictionary
-from esl_lab.tasks.tagging.problem import Tagger, TaggingProblem, pair_rows, token_rows
+from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled
+from esl_lab.tasks.tagging.problem import (
+    RULED_OUT,
+    Tagger,
+    TaggingProblem,
+    pair_rows,
+    penalise_others,
+    token_rows,
+)
 from esl_lab.tasks.tagging.rivals import tagging_decisions
 from esl_lab.tasks.windows import (
     MAX_OFFSET,
@@ -35,14 +46,19 @@ from esl_lab.tasks.windows import (
 
 TOKENS, PAIRS = "tokens", "pairs"
 MAX_TAGS = 4000
+UNLABELLED = "_"
+_NOTHING_KNOWN = KnownTags.exactly(np.zeros(0, np.int32), 0)
 
 
 class TaggingSettings(Settings):
-    basic_features: dict[str, Offsets] | None = Field(None, min_length=1)
+    basic_features: dict[str, Offsets] | None = Field(default=None, min_length=1)
     """Each attribute's offsets, such as `{word.lower: -2..2}`. By default, the task's rich set."""
+    unlabelled: str | None = None
+    """The mark, such as `_`, of training tokens whose tag is not known. In a treebank it is `_` unasked."""
 
 
 class TaggingTask(Task):
+    can_continue = True
     dictionary: TagDictionary | None
     lexicon: Lexicon
     window: Window
@@ -53,8 +69,15 @@ class TaggingTask(Task):
         """As `basic_features` would give it."""
 
     @abstractmethod
-    def learn_tags(self, train: Corpus) -> Ints:
-        """Set `tags`, and return each training token's number among them."""
+    def learn_tags(self, train: Corpus, marker: str | None) -> None:
+        """Set `tags`, which must include those of `start`. `marker` stands for a tag that is not known."""
+
+    @abstractmethod
+    def known_tags(self, corpus: Corpus, marker: str | None) -> KnownTags:
+        """What the target column says of each token's tag."""
+
+    def marker_in(self, corpus: Corpus) -> str | None:
+        return self.settings.unlabelled or (UNLABELLED if corpus.format == "treebank" else None)
 
     def allowed_pairs(self) -> Flags:
         return np.ones((len(self.tags) + 1, len(self.tags) + 1), bool)
@@ -63,45 +86,56 @@ class TaggingTask(Task):
         """The model's own tags as the user's files spell them."""
         return tags
 
-    def encode_training(self, train: Corpus, training: Training) -> tuple[Ints, Ints]:
-        """Learn the tags and the lexicon. Returns each token's gold tag, and its codes."""
-        gold_tags = self.learn_tags(train)
+    def encode_training(self, train: Corpus, training: Training) -> tuple[KnownTags, Ints]:
+        """Learn the tags and the lexicon. Returns the tokens' gold tags, and their codes."""
+        self.learn_tags(train, self.marker_in(train))
         if not 1 < len(self.tags) <= MAX_TAGS:
             raise EslError(
                 f"{train.name} has {len(self.tags):,} different answer{'s' * (len(self.tags) > 1)} in its "
                 f"{self.settings.target!r} column, and a model needs from 2 to {MAX_TAGS:,}"
             )
-        self.window = self._window()
+        gold, start = self.known_tags(train, self.marker_in(train)), self.start
+        self.window = start.window if start else self._window()
         attributes = tuple(attribute for attribute, _ in self.window)
 
         def encode() -> tuple[TagDictionary | None, Lexicon, Ints]:
             dictionary, described = None, train
             if self._dictionary_attribute in attributes:
-                dictionary, classes = TagDictionary.learn(
-                    train[self.settings.inputs[0]], gold_tags, self.tags
-                )
+                learn = start.dictionary.extended if start else TagDictionary.learn
+                dictionary, classes = learn(train[self.settings.inputs[0]], gold.codes, self.tags)
                 described = train.with_columns({self._dictionary_attribute: classes})
-            lexicon = Lexicon.learn(described, attributes, self._readable)
+            if start:
+                lexicon = start.lexicon.extended(described)
+            else:
+                lexicon = Lexicon.learn(described, attributes, self._readable)
             return dictionary, lexicon, lexicon.encode(described)
 
         self.dictionary, self.lexicon, codes = training.reuse(("codes", attributes), encode)
-        return gold_tags, codes
+        return gold, codes
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
-        gold_tags, codes = self.encode_training(train, training)
+        gold, codes = self.encode_training(train, training)
         layout = window_layout(self.window, self.lexicon)
+        # A tree needs one class for each row: of a few possible tags, any will do.
+        classes = np.where(
+            gold.codes < -1, gold.choices.argmax(axis=1)[np.maximum(-1 - gold.codes, 0)], gold.codes
+        )
 
         def rows_of(sentences: Ints) -> tuple[Rows, Ints]:
-            return token_rows(codes, train.offsets, layout, sentences), gold_tags[
-                members_of(train.offsets, sentences)
-            ]
+            rows, own = (
+                token_rows(codes, train.offsets, layout, sentences),
+                classes[members_of(train.offsets, sentences)],
+            )
+            return Rows(rows.values[own >= 0], rows.members), own[own >= 0]
 
         tokens, pairs = self.families()
         generators = {
             TOKENS: self.generator(tokens, TrainingRows(rows_of, len(train), train.n_tokens), training),
-            PAIRS: Generator.of_singles(pairs),
+            PAIRS: carried_over(self.start.generators[PAIRS], pairs)
+            if self.start
+            else Generator.of_singles(pairs),
         }
-        problem = TaggingProblem(self._tagger(generators), codes, train.offsets, gold_tags)
+        problem = TaggingProblem(self._tagger(generators), codes, train.offsets, *gold)
         score_dev = None
         if dev is not None:
             dev_codes = self.encode(dev)
@@ -182,11 +216,57 @@ class TaggingTask(Task):
         codes = self.encode(alone)
         return list(tagging_decisions(self.tagger, codes, words, self.tags, (TOKENS, PAIRS), start))
 
-    def _predict(self, tagger: Tagger, corpus: Corpus, codes: Ints) -> dict[str, Column]:
+    def complete(self, corpus: Corpus) -> dict[str, Column]:
+        """As `predict`, but keeping the tags that the target column has."""
+        return self._predict(self.tagger, corpus, self.encode(corpus), self.constraints(corpus))
+
+    def constraints(self, corpus: Corpus) -> KnownTags:
+        marker, given = self.settings.unlabelled or UNLABELLED, corpus[self.settings.target]
+        known = self.known_tags(corpus, marker)
+        for token in np.flatnonzero((known.codes == -1) & ~is_unlabelled(given, marker))[:1]:
+            raise EslError(
+                f"{corpus.locate(token)}: the model has no tag {given.values[given.codes[token]]!r}"
+            )
+        return known
+
+    def _predict(
+        self, tagger: Tagger, corpus: Corpus, codes: Ints, known: KnownTags = _NOTHING_KNOWN
+    ) -> dict[str, Column]:
         tags = np.empty(corpus.n_tokens, np.int32)
         for first, last in timed_blocks(len(corpus)):
-            tagger.tag(codes, corpus.offsets, first, last, tags)
+            tagger.tag(codes, corpus.offsets, first, last, *known, tags)
         return {self.settings.target: self.written(Column(tags, self.tags), corpus)}
+
+    def _scores(self, corpus: Corpus, known: bool) -> Iterator[tuple[Floats, Ints]]:
+        """Token scores and sentence offsets, a block of sentences at a time."""
+        codes, constraints = self.encode(corpus), self.constraints(corpus) if known else None
+        for first, last in timed_blocks(len(corpus)):
+            offsets = corpus.offsets[first : last + 1]
+            rows = token_rows(codes, corpus.offsets, self.tagger.layout, np.arange(first, last))
+            scores = self.generators[TOKENS].scorer.score(rows)
+            if constraints:
+                penalise_others(scores, constraints.codes[offsets[0] :], constraints.choices)
+            yield scores, offsets - offsets[0]
+
+    def confidences(self, corpus: Corpus) -> Floats:
+        tagger = self.tagger
+        pairs = tagger.pairs.score(pair_rows(np.arange(len(self.tags) + 1)))[:, : len(self.tags) + 1]
+        backward = Transitions.of(self.allowed_pairs().T.copy(), pairs.T.copy())
+        blocks = [leads(*block, tagger.transitions, backward) for block in self._scores(corpus, known=False)]
+        return np.concatenate([np.zeros(0), *blocks])
+
+    def n_best(self, corpus: Corpus, n: int, known: bool) -> Iterator[list[tuple[float, list[str]]]]:
+        for scores, offsets in self._scores(corpus, known):
+            for start, end in pairwise(offsets.tolist()):
+                found = best_sequences(scores[start:end], self.tagger.transitions, n)
+                found = [sequence for sequence in found if sequence[0] < -RULED_OUT / 2]
+                # Written as if they were sentences, all at once.
+                sequences = Corpus({}, np.arange(len(found) + 1) * (end - start))
+                written = self.written(
+                    Column(np.concatenate([tags for _, tags in found]), self.tags), sequences
+                )
+                spelt = sequences.with_columns({"tags": written}).sentences("tags")
+                yield [(behind, tags) for (behind, _), tags in zip(found, spelt, strict=True)]
 
     def to_state(self) -> dict[str, Any]:
         dictionary = self.dictionary and self.dictionary.to_state()

@@ -1,0 +1,93 @@
+"""Predicting a file of any size, in constant memory and on several cores."""
+
+import json
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from esl_lab.arrays import owners_of
+from esl_lab.corpus.formats import TREEBANK_COLUMNS, render_corpus
+from esl_lab.corpus.streams import stream_corpus, stream_lines
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.trees import write_heads
+from esl_lab.errors import EslError
+from esl_lab.model import Model
+
+_MOST_THREADS = 8
+
+
+def predict_stream(
+    model: Model,
+    chunks: Iterable[str],
+    name: str = "the input",
+    jobs: int | None = None,
+    lines: bool = False,
+    known: bool = False,
+    confidence: bool = False,
+    n_best: int | None = None,
+) -> Iterator[str]:
+    """The output's text, piece by piece, for text such as `esl_lab.files.text_chunks` gives.
+
+    With `lines`, each line is a tokenised sentence. With `n_best`, each output line is a sentence as JSON.
+    """
+    if n_best and confidence:
+        raise EslError("n-best output has its own scores, and takes no confidence")
+
+    def answer(numbered: tuple[int, Corpus]) -> str:
+        number, corpus = numbered
+        corpus = _in_training_format(corpus, model) if lines else corpus
+        if n_best:
+            return _n_best_lines(model, corpus, n_best, known)
+        text = render_corpus(model.predict(corpus, known=known, confidence=confidence))
+        return text.partition("\n")[2] if number and corpus.format == "named" else text
+
+    corpora = stream_lines(chunks, name) if lines else stream_corpus(chunks, name, model.task.reads_documents)
+    return _in_order(answer, enumerate(corpora), jobs or min(os.cpu_count() or 1, _MOST_THREADS))
+
+
+def _in_order(
+    work: Callable[[tuple[int, Corpus]], str], items: Iterable[tuple[int, Corpus]], jobs: int
+) -> Iterator[str]:
+    """As `Executor.map`, but reading only a little ahead. Kernels release the GIL, so threads suffice."""
+    pool = ThreadPoolExecutor(jobs)
+    pending: deque[Future[str]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > jobs:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _in_training_format(words: Corpus, model: Model) -> Corpus:
+    if tuple(model.settings.columns or ())[:2] != TREEBANK_COLUMNS[:2]:
+        return words.renamed((model.settings.inputs or ())[:1])
+    # An empty column must not pass for the tags that the model needs.
+    if needed := [name for name in model.settings.given_inputs if name != "word"]:
+        raise EslError(f"the model reads {', '.join(needed)}, and {words.name} has only words")
+    empty = Column(np.zeros(words.n_tokens, np.int32), ["_"])
+    ids = write_heads(
+        (np.arange(words.n_tokens) - words.offsets[owners_of(words.offsets)] + 1).astype(np.int32)
+    )
+    return replace(
+        words, columns=dict.fromkeys(TREEBANK_COLUMNS, empty) | {"id": ids} | words.columns, format="treebank"
+    )
+
+
+def _n_best_lines(model: Model, corpus: Corpus, n: int, known: bool) -> str:
+    words = corpus.sentences("word" if "word" in corpus.columns else next(iter(corpus.columns)))
+    records = (
+        {
+            "words": sentence,
+            "best": [{"behind": round(behind, 4), "tags": tags} for behind, tags in sequences],
+        }
+        for sentence, sequences in zip(words, model.n_best(corpus, n, known), strict=True)
+    )
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

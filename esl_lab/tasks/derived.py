@@ -1,0 +1,131 @@
+"""Input columns that are worked out from others: look-ups in users' lexicons, and bins of numbers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import isfinite, nan
+from typing import Any
+
+import numpy as np
+
+from esl_lab.arrays import Floats, Ints
+from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError, SettingsError
+from esl_lab.tasks.lexicon import normalised
+from esl_lab.tasks.settings import Settings
+
+ABSENT = "_"
+_MISSING_NUMBERS = {"", "_", "-", "na", "n/a", "nan", "null", "none"}
+_MOST_BINS = 16
+_BITS_PER_CUT = 4
+
+
+@dataclass(frozen=True)
+class DerivedColumns:
+    word: str
+    lexicons: dict[str, dict[str, str]]
+    cuts: dict[str, list[float]]
+
+    @classmethod
+    def learn(
+        cls, settings: Settings, train: Corpus, classes: Column, read: Callable[[str], str]
+    ) -> "DerivedColumns":
+        """`classes` is what the bins should tell apart, and `read` gives a file's text."""
+        inputs = settings.inputs or []
+        for name in settings.numeric:
+            if name not in inputs or name in settings.lexicons:
+                raise SettingsError(
+                    "numeric", f"{name!r} is not one of the input columns, {', '.join(inputs)}"
+                )
+        return cls(
+            inputs[0],
+            {name: parse_lexicon(read(entry.file), entry.file) for name, entry in settings.lexicons.items()},
+            {name: entropy_cuts(_numbers(train, name), classes.codes) for name in settings.numeric},
+        )
+
+    def added_to(self, corpus: Corpus) -> Corpus:
+        columns = {}
+        for name, entries in self.lexicons.items():
+            words = normalised(corpus[self.word].values)
+            found = [entries.get(word) or entries.get(word.lower(), ABSENT) for word in words]
+            columns[name] = corpus[self.word].with_values(found)
+        for name, cuts in self.cuts.items():
+            numbers = _numbers(corpus, name)
+            bins = np.where(np.isnan(numbers), len(cuts) + 1, np.searchsorted(cuts, numbers))
+            names = [f"({low:.10g},{high:.10g}]" for low, high in pairwise([-np.inf, *cuts, np.inf])]
+            columns[name] = Column(bins.astype(np.int32), []).with_values([*names, ABSENT])
+        return corpus.with_columns(columns) if columns else corpus
+
+    def taken_from(self, corpus: Corpus, original: Corpus) -> Corpus:
+        """Undo `added_to`, for writing."""
+        if not self.lexicons and not self.cuts:
+            return corpus
+        kept = {name: column for name, column in corpus.columns.items() if name not in self.lexicons}
+        return replace(corpus, columns=kept | {name: original[name] for name in self.cuts})
+
+    def to_state(self) -> dict[str, Any]:
+        lexicons = [(name, list(entries.items())) for name, entries in self.lexicons.items()]
+        return {"word": self.word, "lexicons": lexicons, "cuts": list(self.cuts.items())}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "DerivedColumns":
+        lexicons = {
+            name: {word: str(value) for word, value in entries} for name, entries in state["lexicons"]
+        }
+        return cls(state["word"], lexicons, {name: list(map(float, cuts)) for name, cuts in state["cuts"]})
+
+
+def parse_lexicon(text: str, name: str) -> dict[str, str]:
+    """A word on each line; or a word and its value; or a Brown clustering's bits, word and count."""
+    separator = "\t" if "\t" in text.strip() else None
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
+    if not lines:
+        raise EslError(f"{name} holds no words")
+    rows = [[field.strip() for field in line.split(separator)] for _, line in lines]
+    for (number, line), row in zip(lines, rows, strict=True):
+        is_cluster = len(row) == 3 and not row[0].strip("01")
+        if len(row) != len(rows[0]) or (len(row) > 2 and not is_cluster):
+            raise EslError(
+                f"{name}, line {number}: {line[:80]!r}. Every line must be a word, or a word and its "
+                "value, or a cluster's bits, word and count. Entries are single tokens."
+            )
+    pairs = [(row[1], row[0]) if len(row) == 3 else (row[0], row[1] if row[1:] else "yes") for row in rows]
+    values: dict[str, dict[str, None]] = {}
+    for word, (_, value) in zip(normalised([word for word, _ in pairs]), pairs, strict=True):
+        values.setdefault(word, {})[value] = None
+    return {word: "|".join(sorted(own)) for word, own in values.items()}
+
+
+def _numbers(corpus: Corpus, name: str) -> Floats:
+    column, numbers = corpus[name], []
+    for code, value in enumerate(column.values):
+        try:
+            number = nan if value.lower() in _MISSING_NUMBERS else float(value)
+        except ValueError:
+            place = corpus.locate(int(np.argmax(column.codes == code)))
+            raise EslError(f"{place}: {value!r} in {name!r} is not a number such as 1200.5") from None
+        numbers.append(number)
+    return np.array(numbers)[column.codes]
+
+
+def entropy_cuts(numbers: Floats, classes: Ints) -> list[float]:
+    """The cuts of a small decision tree, each of which saves a few bits over the whole corpus."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    is_known = np.isfinite(numbers)
+    # The tree works in float32, which cannot tell large numbers apart; their ranks it can.
+    distinct, ranks = np.unique(numbers[is_known], return_inverse=True)
+    if len(distinct) < 2:
+        return []
+    tree = (
+        DecisionTreeClassifier(
+            criterion="entropy",
+            max_leaf_nodes=_MOST_BINS,
+            min_impurity_decrease=_BITS_PER_CUT / len(ranks),
+            random_state=0,
+        )
+        .fit(ranks[:, None], classes[is_known])
+        .tree_
+    )
+    below = np.sort(tree.threshold[tree.feature == 0]).astype(np.int64)
+    return [cut for cut in (distinct[below] / 2 + distinct[below + 1] / 2).tolist() if isfinite(cut)]

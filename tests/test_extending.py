@@ -1,0 +1,132 @@
+"""Users' own features, tasks and scikit-learn code, with the examples of docs/extending.md."""
+
+import pickle
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from esl_lab import Corpus, EslError, Model, plugins
+from esl_lab.corpus.formats import parse_corpus, render_corpus
+from esl_lab.crfpp import crfpp_columns, crfpp_templates
+from esl_lab.estimators import SequenceTagger, TableClassifier
+from esl_lab.tasks.derived import entropy_cuts, parse_lexicon
+
+FUNCTION, TASK, ESTIMATORS = re.findall(
+    r"```python\n(.*?)```",
+    (Path(__file__).parents[1] / "docs/extending.md").read_text(encoding="utf-8"),
+    re.S,
+)
+
+
+def test_a_function_of_a_word_is_needed_again_to_load_the_model(tmp_path, monkeypatch):
+    monkeypatch.setattr(plugins, "ATTRIBUTES", {})
+    exec(FUNCTION, {})
+    train = parse_corpus("cat one\nidea three\n\n" * 10)
+    Model("pos", basic_features={"word.vowels": 0}).fit(train).save(tmp_path / "m")
+    assert Model.load(tmp_path / "m").tag([["dog", "audit"]]) == [["one", "three"]]
+    plugins.ATTRIBUTES.clear()
+    with pytest.raises(EslError, match=r"m: unknown attribute 'vowels'.*ESL_PLUGINS"):
+        Model.load(tmp_path / "m")
+
+
+def test_the_manuals_new_task(esl, tmp_path, monkeypatch):
+    monkeypatch.setattr(plugins, "TASKS", {})
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ESL_PLUGINS", "pick.py")
+    text = "cats no\nsleep yes\nhere no\n\nthe no\nbig no\ndog no\nbarked yes\n\n" * 5
+    Path("pick.py").write_text(TASK)
+    Path("verbs.txt").write_text(text)
+    arguments = ("-o", "verbs.esl", "--dev", "verbs.txt", "--set", "learner.margin=5", "--no-track")
+    assert esl("train", "pick", "verbs.txt", *arguments).status == 0
+    assert esl("predict", "verbs.esl", "verbs.txt").out == text
+    assert esl("evaluate", "pick", "verbs.txt", "verbs.txt", "--json").json["score"] == 100
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("Lisbon\n\n Porto \n", {"Lisbon": "yes", "Porto": "yes"}),
+        ("run\tverb\nrun\tnoun\nde repente\tadverb", {"run": "noun|verb", "de repente": "adverb"}),
+        ("0110\tLisbon\t52\n10\tran\t7", {"Lisbon": "0110", "ran": "10"}),
+    ],
+)
+def test_lexicon_files(text, entries):
+    assert parse_lexicon(text, "l.txt") == entries
+
+
+def test_a_ragged_lexicon_is_refused():
+    with pytest.raises(EslError, match=r"l\.txt, line 2: 'New York'"):
+        parse_lexicon("Lisbon\nNew York", "l.txt")
+
+
+def test_a_lexicon_covers_unseen_words_and_travels_in_the_model(esl, tmp_path):
+    (tmp_path / "cities").write_text("lisbon\nporto\nbraga\n")
+    (tmp_path / "train").write_text("Lisbon CITY\n\nMaria NAME\n\nPorto CITY\n\nPedro NAME\n\n" * 5)
+    options = (
+        "--set",
+        f"lexicons.city.file={tmp_path / 'cities'}",
+        "--set",
+        "basic_features.city=0",
+        "--no-track",
+    )
+    assert esl("train", "pos", tmp_path / "train", "-o", tmp_path / "m", *options).status == 0
+    (tmp_path / "cities").unlink()
+    predicted = Model.load(tmp_path / "m").predict(parse_corpus("Braga\n\nJoana"))
+    assert render_corpus(predicted) == "Braga CITY\n\nJoana NAME\n\n"
+
+
+def test_cuts_fall_where_the_class_changes_even_among_large_numbers():
+    numbers = np.append(1e12 + np.arange(300.0), np.nan)
+    assert entropy_cuts(numbers, np.append(np.arange(300) // 100, 0)) == [1e12 + 99.5, 1e12 + 199.5]
+
+
+def test_numeric_columns_generalise_and_are_written_back_unchanged():
+    train = Corpus.from_sentences([[("x", str(n), "high" if n > 50 else "low")] for n in range(0, 100, 2)])
+    model = Model("pos", columns="word,size,pos", inputs="word,size", numeric="size").fit(train)
+    assert render_corpus(model.predict(parse_corpus("x 3.5\n\nx 1e3"))) == "x 3.5 low\n\nx 1e3 high\n\n"
+    with pytest.raises(EslError, match="line 1: '1,5' in 'size' is not a number"):
+        model.predict(parse_corpus("x 1,5"))
+
+
+def test_the_manuals_estimators():
+    names = {}
+    exec(ESTIMATORS, names)
+    assert names["search"].predict(names["X"][:1]) == [["DT", "NN"]]
+    assert "colour[0] size[0]" in map(str, names["classifier"].templates_)
+    restored = pickle.loads(pickle.dumps(names["classifier"]))
+    assert restored.predict(
+        pd.DataFrame({"size": [35.5, 3, 35], "colour": ["red", "red", "blue"]})
+    ).tolist() == [True, False, False]
+
+
+def test_tokens_may_be_nested_dicts_or_lists_of_strings():
+    nested = [
+        [{"w": {"lower": "a"}, "BOS": True}, {"w": {"lower": "b"}, "tags": ["x", "y"]}],
+        [{"w": {"lower": "b"}}],
+    ] * 5
+    listed = [[["w=a", "BOS"], ["w=b", "x"]], [["w=b"]]] * 5
+    for X in (nested, listed):
+        tagger = SequenceTagger().fit(X, [[1, 2], [3]] * 5)
+        assert tagger.predict([*X[:2], []]) == [[1, 2], [3], []]
+    with pytest.raises(EslError, match="a label for each token"):
+        SequenceTagger().fit(listed, [[1], [2, 3]] * 5)
+
+
+def test_a_multiclass_table_with_missing_values():
+    X = np.array([[0, 1], [1, np.nan], [1, 1], [0, np.nan]] * 10)
+    y = ["a", "b", "c", "c"] * 10
+    assert TableClassifier(features="kernel", degree=2, epochs=30).fit(X, y).score(X, y) == 1
+
+
+def test_exported_crfpp_templates_and_columns_train_the_same_model():
+    train = parse_corpus("The DT B-NP\ncat NN I-NP\nsat VBD B-VP\n\nCats NNS B-NP\nsit VBP B-VP\n\n" * 5)
+    model = Model("chunk", features="manual").fit(train)
+    data = parse_corpus(render_corpus(crfpp_columns(model, train)))
+    again = Model("chunk", features={"kind": "manual", "templates": crfpp_templates(model).split("\n")}).fit(
+        data
+    )
+    assert data.sentences("1")[0] == ["the", "cat", "sat"]
+    assert again.confidences(data).tolist() == model.confidences(train).tolist()
