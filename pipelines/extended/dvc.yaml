@@ -4,10 +4,9 @@ vars:
       specs:
         - chunking_en_curves
         - chunking_en_degrees
+        - chunking_en_remedies
         - chunking_pt_bosque
         - pos_ud_ewt
-        - parsing_ud_bosque
-        - parsing_ud_ewt
         - coref_ontogum
         - coref_litbank
         - coref_pt

@@ -9,7 +9,7 @@ vars:
         - clauses_en
         - pos_pt
         - pos_en
-        - parsing_ud_bosque
+        - parsing_pt
         - coref_ontogum
         - quotes_litbank
 

@@ -9,7 +9,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from esl_lab.lab.inputs import inputs_of, reachable_source
-from esl_lab.lab.published import specs_of_the_papers
+from esl_lab.lab.published import published, specs_of_the_papers
+from esl_lab.lab.spec_files import builtin_specs
 from esl_lab.lab.specs import load_spec
 
 ROOT = Path(__file__).parents[2]
@@ -136,3 +137,18 @@ def test_the_other_pipelines_write_a_result_and_a_tuned_spec(dvc):
     dvc("repro", "pipelines/extended/dvc.yaml", "pipelines/tuning/dvc.yaml")
     assert [path.name for path in Path("results").iterdir()] == ["extra.json"]
     assert [system.options.trials for system in load_spec("experiments/tiny.tuned.yaml").systems] == [2, 2]
+
+
+def test_every_built_in_spec_is_in_one_pipeline():
+    reported = [name for name in builtin_specs() if not name.endswith(".tuned") and load_spec(name).report]
+    assert sorted(listed("dvc.yaml") + listed("pipelines/extended/dvc.yaml")) == sorted(reported)
+    assert set(listed("pipelines/tuning/dvc.yaml")) <= set(reported)
+
+
+def test_every_row_of_the_papers_tables_is_cited_or_has_a_system_in_a_spec():
+    specs = [load_spec(name) for name in specs_of_the_papers()]
+    known = {(spec.task, spec.corpus_name, s.name, s.variant) for spec in specs for s in spec.systems}
+    known |= {f.key for f in published().figures if f.is_cited or f.corpus in published().means}
+    assert [
+        row.key for table in published().tables.values() for row in table.rows if row.key not in known
+    ] == []

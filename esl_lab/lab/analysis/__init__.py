@@ -7,7 +7,7 @@ from typing import Any
 _CONTENTS = {
     "comparisons": ("comparison_table", "paper_tables", "results_table"),
     "documents": ("draw_document",),
-    "examples": ("corpus_at_hand", "spec_from_text", "treebank_at_hand"),
+    "examples": ("corpus_at_hand", "is_at_hand", "spec_from_text", "treebank_at_hand"),
     "explanations": ("decision_table", "explain"),
     "forest": ("draw_efg_tree", "forest_of"),
     "mistakes": ("confusions", "worst_sentences"),

@@ -15,14 +15,17 @@ from esl_lab.home import esl_home
 from esl_lab.lab.specs import Spec, load_spec
 
 
+def is_at_hand(name: str, otherwise: str = "Skipped.") -> bool:
+    """Whether a corpus needs no download. It prints which corpus is used, or how to get it."""
+    entry = find_entry(name)
+    found = entry.whereabouts() in ("mirror", "cache")
+    print(f"Using {entry.title}." if found else f"{otherwise} For {entry.title}: esl data fetch {name}")
+    return found
+
+
 def corpus_at_hand(name: str) -> str:
     """`name` if that corpus needs no download, and else "sample". It prints which."""
-    entry = find_entry(name)
-    if entry.whereabouts() in ("mirror", "cache"):
-        print(f"Using {entry.title}.")
-        return name
-    print(f"Using a synthetic sample, whose scores mean nothing. For {entry.title}: esl data fetch {name}")
-    return "sample"
+    return name if is_at_hand(name, "Using a synthetic sample, whose scores mean nothing.") else "sample"
 
 
 def treebank_at_hand(name: str) -> Splits:
