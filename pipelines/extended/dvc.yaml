@@ -7,6 +7,8 @@ vars:
         - chunking_en_remedies
         - chunking_pt_bosque
         - pos_ud_ewt
+        - parsing_ud_bosque
+        - parsing_ud_ewt
         - coref_ontogum
         - coref_litbank
         - coref_pt
