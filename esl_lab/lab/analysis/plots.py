@@ -33,7 +33,7 @@ def _axis_name(column: str) -> str:
 
 
 def _bars(labels: Sequence[str], values: Sequence[float], title: str, axis: str) -> Picture:
-    picture, axes = canvas(7, 0.9 + _BAR * len(labels))
+    picture, axes = canvas(max(7, 5.5 + 0.07 * max(map(len, labels), default=0)), 0.9 + _BAR * len(labels))
     places = np.arange(len(labels))
     axes.barh(places, values, color=[BLUE if value >= 0 else RED for value in values])
     axes.set_yticks(places, labels)
