@@ -29,6 +29,9 @@ class Splits:
     ) -> "Splits":
         """For a corpus without a development set: the last tenth of the training set becomes one."""
         n_parts = max(2, min(10, len(train)))
+        if {"coref", "quote"} & set(train.columns) and len(train.units) > 2:
+            # Their answers cross sentences, so even a few documents stay whole.
+            n_parts = min(n_parts, len(train.units) - 1)
         return cls(*train.split(n_parts, n_parts - 1), open_test, status)
 
     @property
