@@ -33,6 +33,11 @@ def seconds(work, repeats=1):
     return min(times)
 
 
+def peak_megabytes():
+    # Linux counts kilobytes, and macOS bytes.
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
 def main(system="efg"):
     splits = load_corpus("conll2001")
     train, dev = splits.train, splits.dev
@@ -41,9 +46,7 @@ def main(system="efg"):
     model.fit(train.select(np.arange(20))).predict(dev.select([0]))
 
     print(f"training, {train.n_tokens:,} tokens, every epoch: {seconds(lambda: model.fit(train)):.1f} s")
-    # Linux counts kilobytes, and macOS bytes.
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    print(f"peak memory of the process: {peak:.0f} MB")
+    print(f"peak memory of the process: {peak_megabytes():.0f} MB")
     print(f"development F1: {model.score(dev):.2f}")
 
     columns = (dev.sentences(name) for name in model.settings.inputs)

@@ -11,7 +11,11 @@ vars:
         - pos_en
         - parsing_pt
         - coref_ontogum
+        - coref_litbank
+        - coref_pt
+        - coref_zh
         - quotes_litbank
+        - quotes_quotrees
 
 stages:
   inputs:
