@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, offsets_of
+from esl_lab.arrays import Flags, Ints, members_of, offsets_of
 from esl_lab.corpus.fields import AT_EACH_TAB, Lines
 from esl_lab.corpus.formats import MAX_COLUMNS, assemble
 from esl_lab.corpus.table import Corpus
@@ -19,6 +19,7 @@ FULL_COLUMNS = (
 _PARSE, _SPEAKER, _NER, _ARGUMENTS = map(FULL_COLUMNS.index, ("parse", "speaker", "ner", "arguments"))
 _CORREF_PT_COLUMNS = ("id", "word", "lemma", "pos", "feats", "np_head", "coref")
 _TAB, _NEWLINE, _SPACE = b"\t\n "
+_LAST_HAS_BRACKETS = re.compile(r"\t\S*[()]\S*$")
 _INNER_GAP, _ABSENT = "\x1f", "\0"
 
 
@@ -37,8 +38,9 @@ def parse(text: str, name: str) -> Corpus:
     if len(tokens) == 0:
         return replace(Corpus.from_sentences([], ["word", "coref"]), name=name, format="conll2012")
 
-    has_tabs = 2 * sum("\t" in lines[line] for line in tokens[:20]) > len(tokens[:20])
-    names, table = _as_table(text, lines, tokens, has_tabs, name)
+    fields = _Fields(text, lines, tokens, name)
+    names = fields.regroup()
+    table = Lines(fields.data.tobytes().decode())
     columns = dict(zip(names, table.columns(np.arange(len(tokens)), AT_EACH_TAB, len(names)), strict=True))
     # The closing line belongs with the sentence before it, so that a document can be moved whole.
     filled = np.flatnonzero(~lines.is_blank)
@@ -50,7 +52,7 @@ def parse(text: str, name: str) -> Corpus:
         corpus.notes["after"] = after.with_values(
             [note + "\n" * ("end document" in note) for note in after.values]
         )
-    return replace(corpus, format="conll2012", separator="\t" if has_tabs else " ")
+    return replace(corpus, format="conll2012", separator="\t" if fields.has_tabs else " ")
 
 
 def _check_documents(begins: Flags, ends: Flags, is_token: Flags, name: str) -> None:
@@ -61,70 +63,83 @@ def _check_documents(begins: Flags, ends: Flags, is_token: Flags, name: str) -> 
         raise EslError(f"{name}, line {outside[0] + 1}: a token after #end document, with no #begin document")
 
 
-def _as_table(text: str, lines: Lines, tokens: Ints, has_tabs: bool, name: str) -> tuple[list[str], Lines]:
-    """The columns' names, and the token lines with one tab between those columns and nowhere else."""
-    source = np.frombuffer(text.encode() + b"\n", np.uint8)
-    edges = np.zeros(len(source) + 1, np.int8)
-    edges[lines.starts[tokens]] += 1
-    edges[lines.ends[tokens] + 1] -= 1
-    data = source[np.cumsum(edges[:-1], dtype=np.int8).view(bool)]
-    data[np.cumsum(lines.ends[tokens] + 1 - lines.starts[tokens]) - 1] = _NEWLINE
-    if not has_tabs:
-        is_gap = (data == _SPACE) | (data == _TAB)
-        data[is_gap] = _TAB
-        data = data[~(is_gap & np.roll(is_gap, 1))]
-    gaps, line_ends = np.flatnonzero(data == _TAB), np.flatnonzero(data == _NEWLINE)
-    widths = np.diff(np.searchsorted(gaps, line_ends), prepend=0) + 1
-    first_gaps = offsets_of(widths - 1)[:-1]
-    first = data[: line_ends[0]].tobytes().decode().split("\t")
-    if widths.max() > MAX_COLUMNS:
-        raise EslError(f"{name}, line {tokens[widths.argmax()] + 1}: over {MAX_COLUMNS:,} columns")
+class _Fields:
+    """The token lines as bytes with a tab between fields, to be regrouped into a fixed number of columns."""
 
-    def refuse(is_odd: Flags, expected: int) -> None:
+    def __init__(self, text: str, lines: Lines, tokens: Ints, name: str) -> None:
+        self.lines, self.tokens, self.name = lines, tokens, name
+        self.has_tabs = 2 * sum("\t" in lines[line] for line in tokens[:20]) > len(tokens[:20])
+        source = np.frombuffer(text.encode() + b"\n", np.uint8)
+        edges = np.zeros(len(source) + 1, np.int8)
+        edges[lines.starts[tokens]] += 1
+        edges[lines.ends[tokens] + 1] -= 1
+        data = source[np.cumsum(edges[:-1], dtype=np.int8).view(bool)]
+        data[np.cumsum(lines.ends[tokens] + 1 - lines.starts[tokens]) - 1] = _NEWLINE
+        if not self.has_tabs:
+            is_gap = (data == _SPACE) | (data == _TAB)
+            data[is_gap] = _TAB
+            data = data[~(is_gap & np.roll(is_gap, 1))]
+        self.data, self.gaps, line_ends = data, np.flatnonzero(data == _TAB), np.flatnonzero(data == _NEWLINE)
+        self.widths = np.diff(np.searchsorted(self.gaps, line_ends), prepend=0) + 1
+        self.first_gaps = offsets_of(self.widths - 1)[:-1]
+        self.first = [field.strip() for field in data[: line_ends[0]].tobytes().decode().split("\t")]
+        if self.widths.max() > MAX_COLUMNS:
+            raise EslError(f"{name}, line {tokens[self.widths.argmax()] + 1}: over {MAX_COLUMNS:,} columns")
+
+    def regroup(self) -> list[str]:
+        """The names of the columns that `data` then has."""
+        first = self.first
+        is_full = len(first) > _NER and first[2].isdecimal()
+        if is_full and ("*" in first[_PARSE] or first[_NER].startswith(("*", "("))):
+            return self._with_predicates()
+        return self._of_one_width(is_full)
+
+    def _with_predicates(self) -> list[str]:
+        """Each predicate of a sentence adds a column. Together they become `arguments`."""
+        widths, has_answers = self.widths, len(self.first) > _ARGUMENTS and "*" not in self.first[-1]
+        n_arguments = widths - _ARGUMENTS - has_answers
+        starts_sentence = np.diff(self.tokens, prepend=-2) > 1
+        widest = np.maximum.reduceat(widths, np.flatnonzero(starts_sentence))[np.cumsum(starts_sentence) - 1]
+        expected = np.maximum(widest, _ARGUMENTS + has_answers)
+        self._refuse(widths < expected, expected)
+        self._join(_ARGUMENTS, n_arguments)
+        if has_answers:
+            self.data = np.insert(self.data, self.gaps[self.first_gaps[n_arguments == 0] + _NER], _TAB)
+        return list(FULL_COLUMNS[: None if has_answers else -1])
+
+    def _of_one_width(self, is_full: bool) -> list[str]:
+        """With tabs, an empty last column may be missing. With spaces, a speaker's name may hold some."""
+        widths = self.widths
+        width = usual = int(np.bincount(widths).argmax())
+        wider = self.tokens[widths > usual][:50]
+        if (
+            self.has_tabs
+            and len(wider)
+            and all(_LAST_HAS_BRACKETS.search(self.lines[line]) for line in wider)
+        ):
+            width += 1
+        is_odd = (widths < usual) | ((widths > width) & (self.has_tabs or not is_full))
+        self._refuse(is_odd, np.full(len(widths), usual))
+        if not is_full:
+            return _short_names(self.first, width)
+        surplus = np.maximum(widths - width, 0)
+        self._join(_SPEAKER, surplus + 1)
+        self._join(_ARGUMENTS + surplus, width - _ARGUMENTS - 1)
+        return [*FULL_COLUMNS[: _ARGUMENTS + (width > _ARGUMENTS + 1)], "coref"][:width]
+
+    def _join(self, first: Ints | int, n_fields: Ints | int) -> None:
+        """On each line, make one field of several."""
+        lowest = self.first_gaps + first
+        bounds = np.column_stack((lowest, lowest + np.maximum(n_fields - 1, 0))).ravel()
+        self.data[self.gaps[members_of(bounds, np.arange(0, len(bounds), 2))]] = _SPACE
+
+    def _refuse(self, is_odd: Flags, expected: Ints) -> None:
         if is_odd.any():
             odd = int(is_odd.argmax())
             raise EslError(
-                f"{name}, line {tokens[odd] + 1}: {widths[odd]} columns where other lines have {expected}: "
-                f"{lines[tokens[odd]][:80]!r}"
+                f"{self.name}, line {self.tokens[odd] + 1}: {self.widths[odd]} columns where other lines "
+                f"have {expected[odd]}: {self.lines[self.tokens[odd]][:80]!r}"
             )
-
-    def join(first_gap: int, n_gaps: Ints) -> None:
-        ranks = np.arange(len(gaps)) - np.repeat(first_gaps, widths - 1) - first_gap
-        data[gaps[(ranks >= 0) & (ranks < np.repeat(n_gaps, widths - 1))]] = _SPACE
-
-    usual = int(np.bincount(widths).argmax())
-    is_full = len(first) > _NER and first[2].isdecimal()
-    if is_full and ("*" in first[_PARSE] or first[_NER].startswith(("*", "("))):
-        # Each predicate of a sentence adds a column.
-        has_answers = len(first) > _ARGUMENTS and "*" not in first[-1]
-        n_arguments = widths - _ARGUMENTS - has_answers
-        sentences = np.cumsum(np.diff(tokens, prepend=-2) > 1) - 1
-        widest = np.maximum.reduceat(widths, np.flatnonzero(np.diff(sentences, prepend=-1)))[sentences]
-        refuse((widths < widest) | (n_arguments < 0), max(widest[(widths < widest).argmax()], _ARGUMENTS + 1))
-        join(_ARGUMENTS, n_arguments - 1)
-        if has_answers:
-            data = np.insert(data, gaps[first_gaps[n_arguments == 0] + _NER], _TAB)
-        names = list(FULL_COLUMNS[: None if has_answers else -1])
-    else:
-        # With tabs, an empty last column may have been trimmed. With spaces, a speaker's name may hold some.
-        is_ragged = (
-            has_tabs and widths.max() == usual + 1 and _ends_in_brackets(lines, tokens[widths > usual])
-        )
-        width = usual + is_ragged
-        refuse((widths < usual) | ((widths > width) & (has_tabs or not is_full)), usual)
-        names = _short_names(first, width)
-        if is_full:
-            n_arguments = np.full(len(widths), width - _ARGUMENTS - 1)
-            join(_SPEAKER, widths - width)
-            ranks = first_gaps + np.maximum(widths - width, 0) + _ARGUMENTS
-            for extra in range(n_arguments[0] - 1):
-                data[gaps[ranks + extra]] = _SPACE
-            names = [*FULL_COLUMNS[: min(max(width - 1, _ARGUMENTS), _ARGUMENTS + 1)], "coref"][:width]
-    return names, Lines(data.tobytes().decode())
-
-
-def _ends_in_brackets(lines: Lines, chosen: Ints) -> bool:
-    return all(re.search(r"\t\S*[()]\S*$", lines[line]) for line in chosen[:50])
 
 
 def _short_names(first: list[str], width: int) -> list[str]:

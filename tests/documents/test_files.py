@@ -75,14 +75,45 @@ def test_an_entity_ends_with_its_document():
 @pytest.mark.parametrize(
     ("lines", "words", "speakers"),
     [
-        (["d 0 0 a NN (S* - - - Ann * * (V*) (1", "d 0 1 b NN *) - - - Ann * * * 1)", "", "d 0 0 c NN * - - - Bo * (1)", ""], "a b c", "Ann Ann Bo"),
-        (["d 0 0 a na na na na na Mrs Li na na na (1", "d 0 1 b na na na na na Al na na na 1)", "d 0 2 c na na na na na Al na na na (1)"], "a b c", "Mrs Li Al Al"),
-        (["d\t0\t0\ta" + "\t_" * 8 + "\t(1", "d\t0\t1\tb" + "\t_" * 8 + "\t1)", "d\t0\t2\tc" + "\t_" * 8 + "\t(1)", *["d\t0\t3\tx" + "\t_" * 8 + "\t"] * 4], "a b c x x x x", None),
-        (["", "0\ta\t\tprop\tM=S\t_\t(1", "1\tb\tb\tn\tM=S\t0\t1)", "2\tc\tc\tn\t-\t_\t(1)", ""], "a b c", None),
+        (
+            [
+                "d 0 0 a NN (S* - - - Ann * * (V*) (1",
+                "d 0 1 b NN *) - - - Ann * * * 1)",
+                "",
+                "d 0 0 c NN * - - - Bo * (1)",
+                "",
+            ],
+            "a b c",
+            "Ann Ann Bo",
+        ),
+        (
+            [
+                "d 0 0 a na na na na na Mrs Li na na na (1",
+                "d 0 1 b na na na na na Al na na na 1)",
+                "d 0 2 c na na na na na Al na na na (1)",
+            ],
+            "a b c",
+            "Mrs Li Al Al",
+        ),
+        (
+            [
+                "d\t0\t0\ta" + "\t_" * 8 + "\t(1",
+                "d\t0\t1\tb" + "\t_" * 8 + "\t1)",
+                "d\t0\t2\tc" + "\t_" * 8 + "\t(1)",
+                *["d\t0\t3\tx" + "\t_" * 8 + "\t"] * 4,
+            ],
+            "a b c x x x x",
+            None,
+        ),
+        (
+            ["", "0\ta\t\tprop\tM=S\t_\t(1", "1\tb\tb\tn\tM=S\t0\t1)", "2\tc\tc\tn\t-\t_\t(1)", ""],
+            "a b c",
+            None,
+        ),
         (["0\ta\t(1", "1\tb\t1)", "2\t#\t(1)"], "a b #", None),
         (["a (1", "b 1)", "# (1)"], "a b #", None),
     ],
-)  # fmt: skip
+)
 def test_each_conll2012_layout_is_read_and_written_back(lines, words, speakers):
     text = document(*lines) * 2
     corpus = parse_corpus(text)
@@ -107,10 +138,13 @@ def test_a_conll2012_file_may_lack_its_answers():
     ("text", "message"),
     [
         (document("d 0 0 a -", "d 0 1 -", "d 0 2 c -"), "line 3: 4 columns where other lines have 5"),
-        (document("d 0 0 a NN * - - - - * * -", "d 0 1 NN * - - - - * * -"), "line 3: 12 columns where other lines have 13"),
+        (
+            document("d 0 0 a NN * - - - - * * -", "d 0 1 NN * - - - - * * -"),
+            "line 3: 12 columns where other lines have 13",
+        ),
         (document("a -") + "b -\n", "line 4: a token after #end document"),
     ],
-)  # fmt: skip
+)
 def test_a_broken_conll2012_line_is_located(text, message):
     with pytest.raises(EslError, match=message):
         parse_corpus(text)

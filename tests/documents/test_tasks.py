@@ -217,12 +217,15 @@ def test_a_language_is_recognised_or_read_from_a_file(tmp_path):
         (["“ Go .", "Say ‘ no ’ . ” he said"], ["“ Go . Say ‘ no ’ . ”", "Go . Say ‘ no ’ .", "‘ no ’"]),
         (['" One .', '" Two . "', 'She said " three " .'], ['" One .', '" Two . "', '" three "']),
         (["“ Never closed .", "He left ."], ["“ Never closed ."]),
-        (["‘ One two three four five six seven boys ’ hats , ’ he said"], ["‘ One two three four five six seven boys ’ hats , ’"]),
+        (
+            ["‘ One two three four five six seven boys ’ hats , ’ he said"],
+            ["‘ One two three four five six seven boys ’ hats , ’"],
+        ),
         (["— Come up , he said .", "— No .", "Never ."], ["— Come up ,", "Come up", "— No . Never ."]),
         (["Ann : Yes .", "Soon .", "Bo : No ."], ["Yes . Soon .", "No ."]),
         (["He said that it rained .", "It snowed , she added ."], ["that it rained", "It snowed"]),
     ],
-)  # fmt: skip
+)
 def test_candidate_quotations(rows, wanted):
     text = text_of(rows)
     assert set(wanted) <= set(spelt(text, propose_quotes(text)))

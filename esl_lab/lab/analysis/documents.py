@@ -79,9 +79,8 @@ def _subtree(words: list[str], nodes: Mentions, parents: Ints, members: list[int
         if member >= 0:
             other = middles[int(parents[member])] + 3
             top = line - min(10 + (x - other) / 6, 1.25 * line)
-            shapes.append(
-                f'<path d="M{x} {line}C{x} {top} {other} {top} {other} {line}" fill="none" stroke="{colour}"/>'
-            )
+            curve = f"M{x} {line}C{x} {top} {other} {top} {other} {line}"
+            shapes.append(f'<path d="{curve}" fill="none" stroke="{colour}"/>')
             shapes.append(f'<circle cx="{x}" cy="{line}" r="2.5" fill="{colour}"/>')
     size = f'width="{widths.sum()}" height="{_HEIGHT}" font-size="12" style="max-width:none"'
     return f'<div style="overflow-x:auto"><svg {size}>{"".join(shapes)}</svg></div>'
