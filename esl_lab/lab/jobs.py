@@ -89,6 +89,9 @@ class Job:
             # A file that cannot be read fails this job when it runs, and no other.
             with suppress(EslError):
                 settings["features"]["templates"] = read_text(template_file).split("\n")
+        if isinstance(settings.get("language_file"), str) and options.get("start") is None:
+            with suppress(EslError):
+                settings["language_file"] = read_text(settings["language_file"]).split("\n")
         data_hash = digest_of(*(None if part is None else part.fingerprint for part in (train, dev, test)))
         labels = replace(labels, settings=settings, data_hash=data_hash, code_hash=code_hash())
         return cls(labels, train, dev, test, **options)

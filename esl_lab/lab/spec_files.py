@@ -17,7 +17,7 @@ from esl_lab.validation import merge
 MAX_SPEC_CHARACTERS = 500_000
 MAX_SPEC_VALUES = 100_000
 # Keys whose value, if it is text, is a path. Those of a corpus count only under `corpus`.
-PATH_KEYS = {"templates", "file"}
+PATH_KEYS = {"templates", "file", "language_file"}
 _CORPUS_PATH_KEYS = {"path", "train", "dev", "test"}
 
 
