@@ -20,11 +20,3 @@ systems:
   manual: {note: The templates are our own.}
   basic: {}
   efg-linked: {extends: efg, system: efg, variant: without singletons, singletons: false}
-  efg-learned:
-    extends: efg
-    system: efg
-    variant: predicted mentions
-    mentions: learned
-    gold_inputs: []
-    learner: {epochs: 3}
-    tune: {trials: 0}

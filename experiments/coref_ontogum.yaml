@@ -25,7 +25,7 @@ systems:
   manual: {note: The templates are our own.}
   basic: {}
   kernel:
-    note: Untuned and stopped after three epochs, as its 7,000 templates are slow.
+    note: Untuned and stopped after three epochs, as its 8,000 templates are slow.
     seeds: [0]
     keep_model: false
     learner: {epochs: 3}

@@ -8,10 +8,11 @@ from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.mentions import Mentions, read_mentions, write_mentions
 from esl_lab.corpus.table import Column
 from esl_lab.lab.analysis import draw_document, explain
+from esl_lab.lab.plans import plan_jobs
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.specs import load_spec
 from esl_lab.learners.training import FitCache
-from esl_lab.tasks.documents.language import Language, find_language
+from esl_lab.tasks.documents.language import Language, find_language, read_language
 from esl_lab.tasks.documents.mention_features import mention_table
 from esl_lab.tasks.documents.profiles import Profiles
 from esl_lab.tasks.documents.proposals import from_dependencies, from_trees
@@ -205,10 +206,22 @@ def test_a_language_is_recognised_or_read_from_a_file(tmp_path):
     assert find_language("auto", words("äiti sanoi että kyllä")) == Language()
     path = tmp_path / "fi.toml"
     path.write_text('[pronouns]\nhan = { forms = "hän hänen" }\n', encoding="utf-8")
-    assert find_language(str(path), words("x")).pronoun_of == {"hän": "han", "hänen": "han"}
+    assert read_language(str(path)).pronoun_of == {"hän": "han", "hänen": "han"}
     path.write_text('plural = "("')
     with pytest.raises(EslError, match=r"fi\.toml: plural: not a regular expression"):
-        find_language(str(path), words("x"))
+        read_language(str(path))
+
+
+def test_editing_a_language_file_makes_a_new_run(stories, tmp_path):
+    (tmp_path / "train.txt").write_text(stories().named(), encoding="utf-8")
+    (tmp_path / "own.yaml").write_text("{task: coref, corpus: {train: train.txt}, language_file: own.toml}")
+    keys = set()
+    for head in ("first", "last"):
+        (tmp_path / "own.toml").write_text(f'head = "{head}"')
+        (job,) = plan_jobs(load_spec(tmp_path / "own.yaml"))
+        assert read_language(job.labels.settings["language_file"]).head == head
+        keys.add(job.key)
+    assert len(keys) == 2
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from esl_lab.corpus.table import Column
-from esl_lab.errors import EslError, SettingsError, suggestion
+from esl_lab.errors import EslError, SettingsError
 from esl_lab.files import read_text
 from esl_lab.validation import Section, validate
 
@@ -102,7 +102,7 @@ def _built_in(code: str) -> Language:
 
 
 def find_language(name: str, words: Column) -> Language:
-    """A built-in language, the user's file, none, or for `auto` the one whose lists cover most words."""
+    """A built-in language, none, or for `auto` the one whose lists cover most words."""
     if name == "auto":
         counts = np.bincount(words.codes, minlength=len(words.values)).tolist()
         covered: Counter[str] = Counter()
@@ -112,14 +112,13 @@ def find_language(name: str, words: Column) -> Language:
                 covered[code] += count * (word in language.lists_of or word in language.pronoun_of)
         ((name, most),) = covered.most_common(1)
         name = name if most >= _LEAST_COVERAGE * len(words.codes) else "none"
-    if name in BUILT_IN:
-        return _built_in(name)
-    if name == "none":
-        return Language()
-    if not name.endswith(".toml"):
-        hint = suggestion(name, (*BUILT_IN, "auto", "none"))
-        raise SettingsError("language", f"{name!r} is neither built in nor a .toml file. {hint}")
+    return Language() if name == "none" else _built_in(name)
+
+
+def read_language(file: str | list[str]) -> Language:
+    """From a path, or from a file's lines."""
+    name, text = (file, read_text(file)) if isinstance(file, str) else ("language_file", "\n".join(file))
     try:
-        return validate(Language, tomllib.loads(read_text(name)))
+        return validate(Language, tomllib.loads(text))
     except (tomllib.TOMLDecodeError, SettingsError) as error:
         raise EslError(f"{name}: {error}") from None

@@ -11,7 +11,7 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.errors import SettingsError
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.documents.filters import SpanFinder
-from esl_lab.tasks.documents.language import Language, find_language
+from esl_lab.tasks.documents.language import Language, find_language, read_language
 from esl_lab.tasks.documents.mention_features import mention_table
 from esl_lab.tasks.documents.profiles import Profiles
 from esl_lab.tasks.documents.proposals import from_dependencies, from_trees
@@ -25,8 +25,10 @@ _NEEDS = {"dependencies": ("head", "deprel"), "trees": ("parse",)}
 
 
 class DocumentSettings(Settings):
-    language: str = "auto"
-    """`en`, `pt`, `zh`, `ar`, `none`, or a .toml file. `auto` picks from the training words."""
+    language: Literal["auto", "en", "pt", "zh", "ar", "none"] = "auto"
+    """`auto` picks by the training words."""
+    language_file: str | list[str] | None = None
+    """A language of your own in its place: a TOML file, or its lines."""
     mentions: Literal["auto", "dependencies", "trees", "learned", "gold"] = "auto"
     """Where candidate mentions come from. `auto` takes the first that the inputs allow."""
     filter_recall: float = Field(default=0.97, gt=0, le=1)
@@ -50,7 +52,8 @@ class DocumentTask(Task):
         """Settle the language, the inputs and the source of mentions."""
         settings = self.settings
         self.inputs = informative(train, sorted(settings.inputs, key=lambda name: name != "word"))
-        self.language = find_language(settings.language, train[self.inputs[0]])
+        own = settings.language_file
+        self.language = read_language(own) if own else find_language(settings.language, train[self.inputs[0]])
         possible = [source for source, needs in _NEEDS.items() if set(needs) <= set(self.inputs)]
         self.source = settings.mentions if settings.mentions != "auto" else [*possible, "learned"][0]
         if self.source in _NEEDS and self.source not in possible:
