@@ -67,7 +67,8 @@ def find_spec(name: PathLike, folder: Path = Path()) -> Path:
 
 
 def _read_layer(path: Path) -> Layer:
-    text = read_text(path)
+    # Text copied from a web page has no-break spaces, which YAML would take for letters.
+    text = read_text(path).replace("\xa0", " ")
     values = parse_yaml(text, str(path))
     if not isinstance(values, dict):
         raise EslError(f"{path} is not a spec: it must map keys such as task and corpus to their values")

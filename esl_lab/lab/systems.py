@@ -7,6 +7,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from pydantic import BaseModel
+
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.lab.spec_files import Layer, assign, split_key
 from esl_lab.lab.spec_sections import SpecKeys, SystemKeys
@@ -49,9 +51,19 @@ class System:
 
     def has(self, key: str) -> bool:
         """Whether a dotted key could be its setting: a kernel has no `features.trees`, for example."""
-        first, *rest = split_key(key)
-        features = type(resolve_settings(self.task, self.settings).features)
-        return first != "features" or not rest or rest[0] in features.model_fields
+        steps = split_key(key)
+        node: Any = (
+            self.options
+            if steps[0] in SystemKeys.model_fields
+            else resolve_settings(self.task, self.settings)
+        )
+        for step in steps:
+            if not isinstance(node, BaseModel):
+                break
+            if step not in type(node).model_fields:
+                return False
+            node = getattr(node, step)
+        return True
 
     def points(self) -> list["System"]:
         """One system for each point of its grid and ablation. Those are never scored on test data."""

@@ -71,6 +71,11 @@ def test_set_overrides_every_system_that_has_the_key(load):
     assert found["efg"].without == ["*[2]"]
 
 
+def test_set_passes_over_a_system_whose_method_lacks_the_key(load):
+    found = resolved(load(SPEC + "  spans: {method: filter_rank}\n", "learner.filter_margin=3"))
+    assert [getattr(s.learner, "filter_margin", None) for s in found.values()] == [None] * 4 + [3]
+
+
 def test_only_picks_systems_by_key_or_name(load):
     assert [s.key for s in load().only(["efg"]).systems] == ["efg", "rich"]
     assert [s.key for s in load().only(["rich", "kernel"]).systems] == ["kernel", "rich"]
@@ -162,7 +167,8 @@ def test_an_error_in_set_says_so(load, option, message):
     assert str(error.value) == message
 
 
-def test_a_spec_saved_on_windows_reads_the_same(load):
+def test_a_spec_saved_on_windows_or_copied_from_a_page_reads_the_same(load):
+    assert resolved(load(SPEC.replace(" ", "\xa0"))) == resolved(load())
     assert resolved(load("\ufeff" + SPEC.replace("\n", " \r\n"))) == resolved(load())
 
 
