@@ -1,6 +1,6 @@
 """The analysis tables as figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 
 import numpy as np
@@ -20,6 +20,7 @@ _AXIS_NAMES = {
     "train_seconds": "training time, seconds",
 }
 _BAR = 0.22
+_MARKS = (("o", "-"), ("s", "--"), ("^", ":"))
 
 
 def _check_columns(table: pd.DataFrame, *names: str) -> None:
@@ -74,9 +75,16 @@ def plot_confusions(table: pd.DataFrame, top: int = 15) -> Picture:
     return _bars(labels, shown["count"].tolist(), "", "tokens")
 
 
-def _styles() -> cycle:
-    """A colour, a marker and a dash pattern for each system."""
-    return cycle((colour, *rest) for rest in (("o", "-"), ("s", "--"), ("^", ":")) for colour in COLOURS)
+def _styles(table: pd.DataFrame, by: str) -> Iterable[tuple[str, str, str]]:
+    """A colour, marker and dashes for each group: a colour to a system and a mark to a variant, if enough."""
+    if by == "label" and {"system", "variant"} <= set(table.columns):
+        groups = table.drop_duplicates(by)
+        systems, variants = (pd.factorize(groups[name])[0] for name in ("system", "variant"))
+        if systems.max(initial=0) < len(COLOURS) and variants.max(initial=0) < len(_MARKS):
+            return [
+                (COLOURS[system], *_MARKS[variant]) for system, variant in zip(systems, variants, strict=True)
+            ]
+    return cycle((colour, *marks) for marks in _MARKS for colour in COLOURS)
 
 
 def _finish(axes: Axes, x: str, y: str, handles: list, names: list[str]) -> None:
@@ -94,8 +102,10 @@ def plot_curves(
     _check_columns(table, x, y, by)
     picture, axes = canvas(6.4, 3.6)
     handles, names = [], []
-    groups = table.dropna(subset=[x, y]).groupby(by, sort=False)
-    for (name, rows), (colour, marker, dashes) in zip(groups, _styles(), strict=False):
+    table = table.dropna(subset=[x, y])
+    for (name, rows), (colour, marker, dashes) in zip(
+        table.groupby(by, sort=False), _styles(table, by), strict=False
+    ):
         line = rows.groupby(x)[y].agg(["mean", "min", "max"])
         handles += axes.plot(line.index, line["mean"], dashes, color=colour, marker=marker, markersize=3)
         axes.fill_between(line.index, line["min"], line["max"], color=colour, alpha=0.15, linewidth=0)
@@ -114,7 +124,9 @@ def plot_score_against_time(runs: pd.DataFrame, by: str = "label") -> Picture:
     _check_columns(runs, "score", "train_seconds", by)
     picture, axes = canvas(6.4, 3.6)
     handles, names = [], []
-    for (name, rows), (colour, marker, _) in zip(runs.groupby(by, sort=False), _styles(), strict=False):
+    for (name, rows), (colour, marker, _) in zip(
+        runs.groupby(by, sort=False), _styles(runs, by), strict=False
+    ):
         seconds, scores = max(rows["train_seconds"].mean(), 0.001), rows["score"]
         axes.vlines(seconds, scores.min(), scores.max(), color=colour, linewidth=1)
         handles += axes.plot(seconds, scores.mean(), marker, color=colour, markersize=7)
