@@ -5,3 +5,17 @@ systems:
     learner: {margin: 54.1}
     features: {damping: 0.353}
     trials: 3
+  efg_published:
+    learner: {margin: 150.0}
+    trials: 3
+  manual:
+    learner: {margin: 30.0}
+    features: {damping: 1.0}
+    trials: 3
+  kernel:
+    learner: {margin: 50.0}
+    features: {scale: 0.3}
+    trials: 3
+  basic:
+    learner: {margin: 30.0}
+    trials: 3

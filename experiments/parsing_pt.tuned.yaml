@@ -1,0 +1,24 @@
+# Written by `esl tune`: the settings that scored best on development data.
+extends: parsing_pt.yaml
+systems:
+  efg:
+    learner: {margin: 200.0}
+    trials: 3
+  efg_published:
+    learner: {margin: 554.0}
+    trials: 3
+  manual:
+    learner: {margin: 162.0}
+    trials: 3
+  kernel:
+    learner: {margin: 50.0}
+    trials: 3
+  basic:
+    learner: {margin: 162.0}
+    trials: 3
+  efg_higher_order:
+    learner: {margin: 200.0}
+    trials: 3
+  manual_higher_order:
+    learner: {margin: 200.0}
+    trials: 3
