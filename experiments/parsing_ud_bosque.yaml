@@ -1,4 +1,4 @@
-description: Dependency parsing on UD Portuguese-Bosque with gold tags, which anyone can download. Margins are those tuned on the CoNLL-X data.
+description: Dependency parsing on UD Portuguese-Bosque with gold tags, which anyone can download. Every system has its defaults.
 task: parse
 corpus: ud_portuguese_bosque
 seeds: [0, 1, 2]
