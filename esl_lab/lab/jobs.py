@@ -148,14 +148,19 @@ class _Watcher(Monitor):
     def __init__(self, monitor: Monitor, stopwatch: Stopwatch, prune_below: Mapping[str, float]) -> None:
         self.monitor, self.stopwatch, self.prune_below = monitor, stopwatch, prune_below
         self.history: list[Epoch] = []
+        self._epoch_began = 0.0
 
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
+        self._epoch_began = self.stopwatch.seconds
         self.monitor.stage_started(stage, epochs, n_examples)
 
     def examples_done(self, count: int) -> None:
         self.monitor.examples_done(count)
 
     def epoch_finished(self, epoch: Epoch) -> None:
+        # The epoch's own time includes any compiling.
+        now = self.stopwatch.seconds
+        epoch, self._epoch_began = replace(epoch, seconds=min(epoch.seconds, now - self._epoch_began)), now
         self.history.append(epoch)
         with self.stopwatch.paused():
             self.monitor.epoch_finished(epoch)
@@ -228,7 +233,7 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
         n_train=len(job.train)
         + (len(job.dev) if job.dev is not None and model.settings.learner.refit else 0),
         train_seconds=seconds,
-        history=model.history,
+        history=watcher.history,
         best_epochs=model.best_epochs,
         templates=model.templates,
         **evaluations,

@@ -63,6 +63,13 @@ def test_tuning_one_system_keeps_the_others_and_no_file_of_the_user_is_replaced(
     assert "is part of the spec" in esl("tune", spec, "-o", spec).err
 
 
+def test_tuning_on_another_corpus_writes_another_file(esl, write_spec, without_plots):
+    spec = write_spec(systems={"basic": {}})
+    assert esl("tune", spec, "--trials", 1, "--set", "corpus.train=test.txt").status == 0
+    assert not spec.with_suffix(".tuned.yaml").exists()
+    assert load_spec(spec.with_suffix(".test.tuned.yaml")).corpus_name == "test.txt"
+
+
 def test_each_system_has_its_own_space(write_spec):
     shared = MARGIN | {"features.damping": {"low": 0.2, "high": 1}, "learner.epochs": {"low": 1, "high": 2}}
     systems = {"efg": {}, "kernel": {"tune": {"space": {"learner.margin": None, "features.degree": [1, 2]}}}}

@@ -16,9 +16,15 @@ from esl_lab.lab.studies.tuning import StudyResult
 _HEADER = "# Written by `esl tune`: the settings that scored best on development data."
 
 
+def _has_other_corpus(spec: Spec) -> bool:
+    return any(split_key(key)[0] == "corpus" and key != "corpus.path" for key in spec.overrides)
+
+
 def tuned_path(spec: Spec, output: Path | None = None) -> Path:
     """Beside the spec, or in the working folder for a built-in one. It never replaces a user's own file."""
-    path = output or (Path() if spec.is_builtin else spec.path.parent) / f"{spec.path.stem}.tuned.yaml"
+    # What won on another corpus must not replace the settings that the spec takes up.
+    stem = f"{spec.path.stem}.{Path(spec.corpus_name).stem}" if _has_other_corpus(spec) else spec.path.stem
+    path = output or (Path() if spec.is_builtin else spec.path.parent) / f"{stem}.tuned.yaml"
     if path.resolve() in [Path(layer.name).resolve() for layer in spec.layers if layer.text]:
         raise EslError(f"{path} is part of the spec that is being tuned. Choose another file with -o.")
     if path.exists() and not read_text(path).startswith(_HEADER):
@@ -52,7 +58,7 @@ def write_tuned_spec(spec: Spec, study: StudyResult, path: Path) -> None:
     head: dict[str, Any] = {
         "extends": spec.path.stem if spec.is_builtin else relative_path(spec.path, path.parent)
     }
-    if any(split_key(key)[0] == "corpus" for key in spec.overrides):
+    if _has_other_corpus(spec):
         corpus = spec.corpus.model_dump(exclude_defaults=True)
         head["corpus"] = {
             k: v if k in ("name", "encoding") else relative_path(v, path.parent) for k, v in corpus.items()
