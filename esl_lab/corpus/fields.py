@@ -3,9 +3,8 @@
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints
-from esl_lab.compiled.kernels import inlined, kernel, signed, unsigned
-from esl_lab.compiled.memory import grown
-from esl_lab.compiled.table import KeyTable, look_up, mixed
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, unsigned
+from esl_lab.corpus.interning import intern_ranges
 from esl_lab.corpus.table import Column
 
 # How a line is cut: at any blanks, at blanks that include a tab, or at every tab.
@@ -50,8 +49,9 @@ class Lines:
         cursors, ends = self.starts[lines], self.ends[lines]
         columns = []
         for _ in range(width):
-            codes, joined = _intern_next(self._data, cursors, ends, cut, KeyTable.empty())
-            columns.append(Column(codes, joined.tobytes().decode().split("\n")[:-1]))
+            starts, field_ends = cursors.copy(), np.empty_like(cursors)
+            _advance(self._data, cursors, ends, cut, field_ends)
+            columns.append(Column(*intern_ranges(self._data, starts, field_ends)))
         return columns
 
 
@@ -96,29 +96,8 @@ def _count_fields(data: Ints, starts: Ints, ends: Ints, cut: int) -> Ints:
     return counts
 
 
-@kernel
-def _intern_next(data: Ints, cursors: Ints, ends: Ints, cut: int, table: KeyTable) -> tuple[Ints, Ints]:
-    """Code the field at each cursor, and move past it. The distinct fields come back a line each."""
-    codes = np.empty(len(cursors), np.int32)
-    joined = np.empty(1024, np.uint8)
-    size = 0
-    words = table.words
+@lean_kernel
+def _advance(data: Ints, cursors: Ints, line_ends: Ints, cut: int, field_ends: Ints) -> None:
+    """Move each cursor past its field."""
     for line in range(len(cursors)):
-        start = cursors[line]
-        end, cursors[line] = _next_field(data, start, ends[line], cut)
-        key = mixed(0, end - start)
-        for position in range(start, end):
-            key = (key ^ (key >> np.uint64(31)) ^ data[unsigned(position)]) * np.uint64(0xBF58476D1CE4E5B9)
-        number = signed(look_up(words, key))
-        if number == 0:
-            number = table.n_keys + 1
-            table.put(key, number)
-            words = table.words
-            joined = grown(joined, size + end - start + 1)
-            for position in range(start, end):
-                joined[size] = data[position]
-                size += 1
-            joined[size] = _NEWLINE
-            size += 1
-        codes[line] = number - 1
-    return codes, joined[:size]
+        field_ends[line], cursors[line] = _next_field(data, cursors[line], line_ends[line], cut)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, count, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from esl_lab.arrays import Ints, members_of, offsets_of, owners_of
+from esl_lab.corpus.interning import intern_strings
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, suggestion
 
@@ -28,8 +28,7 @@ class Column:
 
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> Column:
-        index: dict[str, int] = defaultdict(count().__next__)
-        return cls(np.fromiter(map(index.__getitem__, strings), np.int32, len(strings)), list(index))
+        return cls(*intern_strings(strings))
 
     @classmethod
     def concat(cls, columns: Sequence[Column]) -> Column:
@@ -100,9 +99,12 @@ class Corpus:
             raise EslError("tokens must be all words, or all rows with the same number of columns")
         names = columns or [str(number + 1) for number in range(max(widths, default=1))]
         cells = tokens if all(has_words) else list(chain.from_iterable(tokens))
-        table = {name: Column.from_strings(cells[i :: len(names)]) for i, name in enumerate(names)}
-        if not all(isinstance(value, str) for column in table.values() for value in column.values):
-            raise EslError("every column of a token must be a string")
+        try:
+            table = {name: Column.from_strings(cells[i :: len(names)]) for i, name in enumerate(names)}
+            for column in table.values():
+                "".join(column.values)
+        except TypeError:
+            raise EslError("every column of a token must be a string") from None
         return cls(table, offsets_of([len(sentence) for sentence in sentences]))
 
     @classmethod

@@ -158,3 +158,12 @@ def test_folds_cover_the_corpus_and_keep_documents_whole():
     folds = [corpus.split(3, fold) for fold in range(3)]
     assert Column.concat([held["1"] for _, held in folds]).strings() == corpus["1"].strings()
     assert [(len(rest), len(held)) for rest, held in folds] == [(8, 2), (6, 4), (6, 4)]
+
+
+@pytest.mark.parametrize("copies", [1, 5000])
+@pytest.mark.parametrize("odd", ["", " a\t", "\udcff", "two\nlines"])
+def test_any_strings_are_coded_alike_in_small_and_large_numbers(odd, copies):
+    column = Column.from_strings(["é", odd, "é"] * copies)
+    assert (column.values, column.codes.tolist()) == (["é", odd], [0, 1, 0] * copies)
+    with pytest.raises(EslError, match="must be a string"):
+        Corpus.from_sentences([[("a", 1), ("b", 2)]] * copies)

@@ -15,7 +15,7 @@ Scored = tuple[Rows, Floats]
 # A part packs its position, whether it is a pair, the previous tag and the tag, into these many bits each.
 _TAG_BITS = 16
 _TAG_MASK = (1 << _TAG_BITS) - 1
-RULED_OUT = -1e9
+RULED_OUT = -1e30
 
 
 @kernel
