@@ -248,7 +248,11 @@ def empty_column(n_tokens: int, value: str = NOTHING) -> Column:
 
 def write_mentions(mentions: Mentions, corpus: Corpus, name: str) -> Column:
     """The column `name` with these mentions. In MISC, whatever is not `Entity=` stays."""
-    labels = list(map(str, (in_order_of_appearance(mentions.entities) + 1).tolist()))
+    # Each document counts its entities from 1, so that it reads the same alone and among others.
+    numbers = in_order_of_appearance(mentions.entities)
+    bounds = document_bounds(corpus)
+    firsts = np.searchsorted(mentions.starts, bounds[np.searchsorted(bounds, mentions.starts, "right") - 1])
+    labels = list(map(str, (numbers - numbers[firsts] + 1).tolist()))
     if name != MISC:
         return with_cells(
             empty_column(corpus.n_tokens), spell_brackets(mentions.starts, mentions.ends, labels)

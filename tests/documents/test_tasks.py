@@ -6,6 +6,7 @@ import pytest
 from esl_lab import Corpus, EslError, Model
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.mentions import Mentions, read_mentions, write_mentions
+from esl_lab.corpus.streams import stream_corpus
 from esl_lab.corpus.table import Column
 from esl_lab.lab.analysis import draw_document, explain
 from esl_lab.lab.plans import plan_jobs
@@ -58,6 +59,15 @@ def test_only_the_inputs_are_read(fitted):
     others = {name: test[name].take(order) for name in test.columns if name not in model.settings.inputs}
     assert model.settings.target in others
     assert answers(model, test.with_columns(others)) == answers(model, test)
+
+
+def test_a_streamed_file_is_cut_between_documents(fitted):
+    model, test = fitted
+    blocks = list(stream_corpus([render_corpus(test)], "stories", model.task.reads_documents, size=1))
+    assert len(blocks) == len(test.documents) - 1
+    assert np.vstack([model.evaluate(block).counts for block in blocks]) == pytest.approx(
+        model.evaluate(test).counts
+    )
 
 
 def test_empty_and_tiny_inputs_are_predicted(fitted):
