@@ -16,3 +16,6 @@ systems:
     learner: {margin: 50.0}
     features: {scale: 0.3}
     trials: 3
+  basic:
+    learner: {margin: 30.0}
+    trials: 3
