@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from esl_lab import Corpus, EslError, Model, plugins
 from esl_lab.corpus.formats import parse_corpus, render_corpus
@@ -55,6 +57,14 @@ def test_the_manuals_new_task(esl, tmp_path, monkeypatch):
 )
 def test_lexicon_files(text, entries):
     assert parse_lexicon(text, "l.txt") == entries
+
+
+@given(st.text("01a \t\n", max_size=20))
+def test_any_lexicon_gives_entries_or_a_located_error(text):
+    try:
+        assert parse_lexicon(text, "l.txt")
+    except EslError as error:
+        assert str(error).startswith("l.txt")
 
 
 def test_a_ragged_lexicon_is_refused():

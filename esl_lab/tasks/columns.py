@@ -117,6 +117,8 @@ def name_columns(corpus: Corpus, settings: Settings) -> Corpus:
             raise EslError(
                 f"{corpus.name} has {len(corpus.columns)} column{'s' * (len(corpus.columns) > 1)}, but the "
                 f"model reads {', '.join(given)} and was trained on {', '.join(columns)}"
+                + ". For a sentence on each line, use --lines."
+                * (len(given) == 1)
             )
         corpus = corpus.renamed(layout)
     for name in given:
