@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
-from esl_lab.corpus.schemes import SCHEMES, Spans, checked_tags, read_spans, recognise_scheme, write_spans
+from esl_lab.corpus.schemes import Spans, checked_tags, read_spans, recognise_scheme, write_spans
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.spans.layout import copyable, edge_windows
 from esl_lab.tasks.spans.task import SpanSettings, SpanTask
-from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks
+from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks, stored_scheme
 
 _LEARNER = {"epochs": 12, "margin": 5, "filter_margin": 15}
 
@@ -71,6 +71,4 @@ class SpanChunkTask(SpanTask):
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
-        self.file_scheme = state["file_scheme"]
-        if self.file_scheme not in SCHEMES:
-            raise ValueError("the tag scheme is unknown")
+        self.file_scheme = stored_scheme(state)

@@ -99,9 +99,7 @@ class ChunkTask(TaggingTask):
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
-        self.file_scheme = state["file_scheme"]
-        if self.file_scheme not in SCHEMES:
-            raise ValueError("the tag scheme is unknown")
+        self.file_scheme = stored_scheme(state)
 
 
 def chunk_window(inputs: Sequence[str]) -> dict[str, Any]:
@@ -119,3 +117,9 @@ def evaluate_chunks(gold: Corpus, predicted: Corpus, target: str, strict: bool) 
     evaluation = score_spans(read_spans(gold_tags, offsets), found, offsets)
     evaluation.details["accuracy"] = float(percent(gold_tags.equals(predicted_tags).sum(), gold.n_tokens))
     return evaluation
+
+
+def stored_scheme(state: Mapping[str, Any]) -> str:
+    if state["file_scheme"] not in SCHEMES:
+        raise ValueError("the tag scheme is unknown")
+    return state["file_scheme"]
