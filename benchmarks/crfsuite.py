@@ -22,7 +22,8 @@ from esl_lab.corpus.formats import render_corpus
 from esl_lab.corpus.table import Column
 from esl_lab.crfpp import crfpp_templates
 
-Sentence = list[tuple[str, ...]]
+Sentence = list[Any]
+"""Of words for POS tagging, and of (word, POS) for chunking."""
 
 
 def chunk_features(sentence: Sentence) -> list[list[str]]:
@@ -50,7 +51,7 @@ def spelling(word: str) -> tuple[str, str, list[str]]:
 
 def pos_features(sentence: Sentence) -> list[list[str]]:
     """Words at -2..2, the two word pairs, shapes at -1..1, and affixes of up to five letters."""
-    lower, shapes, affixes = zip(*(spelling(token[0]) for token in sentence), strict=True)
+    lower, shapes, affixes = zip(*map(spelling, sentence), strict=True)
     w, s = ("<s>", "<s>", *lower, "</s>", "</s>"), ("<s>", *shapes, "</s>")
     return [
         [
@@ -87,16 +88,15 @@ SAME_TEMPLATES = {
     "learner": {"epochs": 10, "margin": 20},
 }
 LIGHT_POS = {
-    "features": {"kind": "efg", "max_templates": 6},
+    "features": {"kind": "efg", "max_templates": 12},
     "basic_features": {
         "word.lower": "-1..1",
-        "word.tags": "-1..1",
-        "word.shape": "-1..0",
+        "word.shape": "-1..1",
+        "word.tags": "-2..2",
         "word.suffix2": 0,
         "word.suffix4": 0,
-        "word.prefix3": 0,
     },
-    "learner": {"epochs": 5, "margin": 15},
+    "learner": {"epochs": 5, "margin": 25},
 }
 POS_ENTRANTS = {"EFG, light": LIGHT_POS, "EFG, defaults": {}}
 CONTESTS = {
@@ -124,7 +124,8 @@ def run_peer(contest: Contest, train_file: Path, sentences: list[Sentence]) -> t
         trainer = pycrfsuite.Trainer("ap", {"max_iterations": contest.peer_epochs}, verbose=False)
         for block in train_file.read_text(encoding="utf-8").split("\n\n")[:-1]:
             rows = [tuple(line.split("\t")) for line in block.split("\n")]
-            trainer.append(contest.peer_features(rows), [row[-1] for row in rows])
+            tokens = [row[0] for row in rows] if contest.task == "pos" else rows
+            trainer.append(contest.peer_features(tokens), [row[-1] for row in rows])
         trainer.train(model_file)
 
     training, _ = timed(train)
@@ -150,6 +151,8 @@ def write_columns(corpus: Corpus, folder: Path) -> Path:
 
 
 def inputs_of(corpus: Corpus) -> list[Sentence]:
+    if len(corpus.columns) == 2:
+        return corpus.sentences("word")
     by_column = map(corpus.sentences, list(corpus.columns)[:-1])
     return [list(zip(*columns, strict=True)) for columns in zip(*by_column, strict=True)]
 
