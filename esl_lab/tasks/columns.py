@@ -21,6 +21,8 @@ class ColumnDefaults:
     """Columns that are predicted with the target, and so are never inputs."""
     treebank_target: str | None = None
     """Where CoNLL-U keeps the answer, if it has no column called `target`."""
+    placeholders: frozenset[str] = frozenset()
+    """A column that holds nothing else is not a default input."""
 
 
 def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> Settings:
@@ -45,6 +47,15 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
     else:
         usual = defaults.plain_inputs if corpus.format == "columns" else defaults.treebank_inputs
         candidates = [name for name in names if name not in answers]
+        if defaults.placeholders:
+            values = {
+                name: column.values for name, column in zip(names, corpus.columns.values(), strict=False)
+            }
+            candidates = [
+                n
+                for n in candidates
+                if n == "word" or not defaults.placeholders.issuperset(values.get(n, [n]))
+            ]
         inputs = [name for name in candidates if usual is None or name in usual] or candidates[:1]
         if set(inputs) & set(settings.predicted):
             # Gold lemmas or morphology would give a predicted tag away.
