@@ -14,7 +14,7 @@ tune:
     learner.margin: {low: 20, high: 1000, log: true}
     learner.recall_weight: {low: 1, high: 12, log: true}
 systems:
-  efg: {}
+  efg: {learner: {margin: 400}}
   manual: {note: The templates are our own.}
   basic: {}
   kernel: {}
@@ -22,4 +22,4 @@ systems:
     note: The nearest mention beside a speech verb, for the quotations that the shared filter finds.
     attribution: rule
     tune: {trials: 0}
-  efg-words: {system: efg, variant: words only, inputs: [word], tune: {trials: 0}}
+  efg-words: {system: efg, variant: words only, inputs: [word], learner: {margin: 400}, tune: {trials: 0}}

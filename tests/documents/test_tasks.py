@@ -92,6 +92,14 @@ def test_decisions_are_explained_and_documents_drawn(fitted):
     assert "&lt;b&gt;$x$" in page and "<b>$" not in page
 
 
+def test_an_empty_column_is_not_asked_for_later(stories):
+    train = stories().corpus("conll2012")
+    blanked = train.with_columns(dict.fromkeys(("pos", "parse", "ner"), train["sense"]))
+    model = Model("coref", features="basic", **SMALL).fit(blanked)
+    assert model.settings.inputs == ["word"]
+    assert model.score(stories(seed=1).corpus("named")) > 85
+
+
 def test_gold_mentions_give_spans_and_no_entities(stories):
     model = Model("coref", mentions="gold", **SMALL).fit(stories().corpus("named"))
     test = stories(seed=1).corpus("named")

@@ -36,7 +36,7 @@ from esl_lab.tasks.documents.profiles import Profiles
 from esl_lab.tasks.documents.scans import without_crossing
 from esl_lab.tasks.documents.tables import Table, Vocabulary, plain_rows
 from esl_lab.tasks.documents.task import DocumentSettings, DocumentTask
-from esl_lab.tasks.documents.text import KNOWN_INPUTS, Text
+from esl_lab.tasks.documents.text import BLANK, KNOWN_INPUTS, Text
 from esl_lab.validation import Section
 
 ARCS, ROOTS = "arcs", "roots"
@@ -83,7 +83,9 @@ class Candidates:
 class CorefTask(DocumentTask):
     name = "coref"
     settings_class = CorefSettings
-    column_defaults = ColumnDefaults("coref", KNOWN_INPUTS, ("word", "pos"), treebank_target=MISC)
+    column_defaults = ColumnDefaults(
+        "coref", KNOWN_INPUTS, ("word", "pos"), treebank_target=MISC, placeholders=BLANK
+    )
     defaults: ClassVar = {
         "basic": {"learner": {"epochs": 8, "margin": 200}},
         "manual": {"learner": {"epochs": 8, "margin": 500}},

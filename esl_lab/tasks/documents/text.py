@@ -18,6 +18,7 @@ from esl_lab.tasks.documents.scans import CLOSES, OPENS, measure_subtrees, pair_
 from esl_lab.tasks.documents.tables import picked
 
 KNOWN_INPUTS = ("word", "lemma", "pos", "xpos", "feats", "head", "deprel", "parse", "speaker", "ner")
+BLANK = frozenset((*PLACEHOLDERS, "*"))
 MAX_SENTENCE = 400
 """Longer sentences are taken for files without sentence breaks, and cut at full stops."""
 
@@ -36,8 +37,7 @@ _SPEAKER_COMMENT = re.compile(r"^#\s*speaker\s*=\s*(.*)", re.MULTILINE)
 
 def informative(corpus: Corpus, inputs: Sequence[str]) -> list[str]:
     """The inputs that hold more than placeholders."""
-    blank = {*PLACEHOLDERS, "*"}
-    return [name for name in inputs if name == inputs[0] or not blank.issuperset(corpus[name].values)]
+    return [name for name in inputs if name == inputs[0] or not BLANK.issuperset(corpus[name].values)]
 
 
 def hashed(strings: Sequence[str]) -> Ints:

@@ -22,7 +22,7 @@ from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.documents.filters import Found, SpanFinder
 from esl_lab.tasks.documents.tables import Vocabulary, plain_rows
 from esl_lab.tasks.documents.task import DocumentSettings, DocumentTask
-from esl_lab.tasks.documents.text import KNOWN_INPUTS, Text
+from esl_lab.tasks.documents.text import BLANK, KNOWN_INPUTS, Text
 from esl_lab.tasks.quote.authors import Pairs
 from esl_lab.tasks.quote.problem import QuoteProblem
 from esl_lab.tasks.quote.spans import describe_quotes, propose_quotes
@@ -48,12 +48,12 @@ class QuoteSettings(DocumentSettings):
 class QuoteTask(DocumentTask):
     name = "quote"
     settings_class = QuoteSettings
-    column_defaults = ColumnDefaults("quote", KNOWN_INPUTS, ("word", "pos"))
+    column_defaults = ColumnDefaults("quote", KNOWN_INPUTS, ("word", "pos"), placeholders=BLANK)
     defaults: ClassVar = {
         "basic": {"learner": {"epochs": 15, "margin": 200}},
         "manual": {"learner": {"epochs": 15, "margin": 400}},
         "efg": {
-            "learner": {"epochs": 15, "margin": 400},
+            "learner": {"epochs": 15, "margin": 80},
             "features": {"max_length": 3, "max_templates": 100, "damping": 0.7, "confidence": None},
         },
         "kernel": {"learner": {"epochs": 8, "margin": 200}, "features": {"scale": 0.05}},
