@@ -1,17 +1,17 @@
 description: >-
-  The first-order EFG parser of parsing_pt, with its settings but no refit, and with chunk and clause tags as basic features.
+  The first-order EFG parser of parsing_pt, with its settings, and with chunk and clause tags as basic features.
 task: parse
 corpus: conllx_portuguese_chunks
-seeds: [0]
+seeds: [0, 1, 2]
 order: 1
 inputs: [word, lemma, pos, xpos, feats, chunk, clause]
-learner: {margin: 200, patience: 2}
+learner: {margin: 200, patience: 2, refit: true}
 systems:
   predicted_tags:
     system: efg
     variant: predicted_tags
     note: The taggers learn from the parser's training sentences only, and are jackknifed over them.
-    jackknife: 4
+    jackknife: 5
     predicted:
       chunk: {inputs: [word, xpos], learner: {epochs: 6}}
       clause: {inputs: [word, xpos, chunk], learner: {epochs: 8}}
