@@ -33,7 +33,6 @@ systems:
     features: {kind: kernel, degree: 2, scale: 1}
     learner: &plain {epochs: 20, patience: 4, margin: 0, filter_margin: 0}
     tune: &untuned {trials: 0}
-    seeds: [0]
   fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain, tune: *untuned}
   co_vp-plain: {system: co_vp, variant: no margins, learner: {<<: *plain, feedback: local}, tune: *untuned}
   cb_vp-plain: {system: cb_vp, variant: no margins, learner: {<<: *plain, feedback: batch}, tune: *untuned}
