@@ -1,6 +1,6 @@
 """Input columns that other models predict, as when a tagger feeds a parser."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
@@ -42,22 +42,28 @@ def make_link(new_model: Callable[..., LinkT], column: str, given: Mapping[str, 
 
 
 def fit_chain(
-    new_model: Callable[..., LinkT], settings: Settings, train: Corpus, monitor: Monitor
+    new_model: Callable[..., LinkT],
+    settings: Settings,
+    train: Corpus,
+    monitor: Monitor,
+    answers: Sequence[str] = (),
 ) -> tuple[list[LinkT], Corpus]:
     """A model for each predicted column, in order, and the corpus that the next stage learns from.
 
     With `jackknife` folds, each sentence's columns come from models that never saw it, so that they are
-    as noisy in training as they will be in use.
+    as noisy in training as they will be in use. No link sees the final `answers`, or a later link's.
     """
-    links = []
+    links: list[LinkT] = []
     for column, given in settings.predicted.items():
         if column not in train.columns:
             raise EslError(f"{train.name} has no {column!r} column to learn from")
+        hidden = [*answers, *list(settings.predicted)[len(links) + 1 :]]
+        visible = replace(train, columns={name: c for name, c in train.columns.items() if name not in hidden})
         links.append(make_link(new_model, column, given))
-        links[-1].fit(train, monitor=_Prefixed(monitor, column))
+        links[-1].fit(visible, monitor=_Prefixed(monitor, column))
         folds = []
         for fold in range(settings.jackknife):
-            rest, held_out = train.split(settings.jackknife, fold)
+            rest, held_out = visible.split(settings.jackknife, fold)
             link = make_link(new_model, column, given)
             link.fit(rest, monitor=_Prefixed(monitor, f"{column}/fold{fold + 1}"))
             folds.append(link.predict(held_out)[column])

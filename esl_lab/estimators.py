@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -39,7 +40,7 @@ class _Estimator(BaseEstimator):
         damping: float | None = None,
         degree: int | None = None,
         settings: Mapping[str, Any] | None = None,
-        random_state: int = 0,
+        random_state: int | None = 0,
     ) -> None:
         self.features = features
         self.epochs = epochs
@@ -76,7 +77,7 @@ class _Estimator(BaseEstimator):
         }
         chosen = {name: getattr(self, name) for name in wanted.get(self.features, ())}
         settings = {
-            "seed": self.random_state,
+            "seed": self.random_state or 0,
             "inputs": names,
             "target": _LABEL,
             "numeric": [name for name, binned in zip(names, is_binned, strict=True) if binned],
@@ -121,6 +122,12 @@ class _Estimator(BaseEstimator):
         )
 
 
+def _as_table(X: Any) -> pd.DataFrame:
+    if issparse(X):
+        raise EslError("X is sparse. Give the categorical columns themselves, without one-hot encoding.")
+    return pd.DataFrame(X)
+
+
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
@@ -136,12 +143,12 @@ class TableClassifier(ClassifierMixin, _Estimator):
     """The binary or multiclass perceptron over a pandas table, or anything that makes one."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        table = pd.DataFrame(X).infer_objects()
+        table = _as_table(X).infer_objects()
         return self._fit_table(table, np.asarray(y).ravel().tolist(), np.arange(len(table) + 1))
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
-        table = pd.DataFrame(X)
+        table = _as_table(X)
         if missing := [name for name in self.columns_ if name not in table.columns]:
             raise EslError(f"X has no column {missing[0]!r}")
         return self._predict_table(table, np.arange(len(table) + 1))

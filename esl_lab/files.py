@@ -62,7 +62,10 @@ def text_chunks(source: Any, name: str, encoding: str = "utf-8") -> Iterator[str
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole and on disk."""
-    path = Path(path)
+    # A link is written through, and a device such as /dev/null is never replaced.
+    path = Path(path).resolve()
+    if path.exists() and not path.is_file():
+        raise EslError(f"{path} is not a regular file, so it cannot be written whole")
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from esl_lab.arrays import Floats
 from esl_lab.chain import fit_chain, make_link
+from esl_lab.corpus.alignment import check_same_tokens
 from esl_lab.corpus.formats import with_confidences
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
@@ -148,17 +149,17 @@ class Model:
             self.links, self._derived = self._start.links, self._start._derived
             train = self._linked(train)
         else:
+            also_predicted = self._task_class.column_defaults.also_predicted
             if settings.predicted:
-                chain = partial(fit_chain, Model, settings, train, training.monitor)
+                answers = (str(settings.target), *also_predicted)
+                chain = partial(fit_chain, Model, settings, train, training.monitor, answers)
                 key = (
                     train.fingerprint,
-                    settings.model_dump_json(include={"columns", "predicted", "jackknife"}),
+                    settings.model_dump_json(include={"columns", "target", "predicted", "jackknife"}),
                 )
                 self.links, train = cache.get(key, chain) if cache else chain()
             # A head's number is no class, but its relation is.
-            classes = [
-                name for name in self._task_class.column_defaults.also_predicted if name in train.columns
-            ]
+            classes = [name for name in also_predicted if name in train.columns]
             self._derived = DerivedColumns.learn(
                 settings, train, train[(*classes, str(settings.target))[0]], read
             )
@@ -239,7 +240,10 @@ class Model:
     def evaluate(self, gold: Corpus, predicted: Corpus | None = None) -> Evaluation:
         """Score the model's predictions for `gold`, which are made here unless given."""
         gold = self._annotated(gold)
-        return self.task.evaluate(gold, self.predict(gold) if predicted is None else predicted)
+        if predicted is None:
+            return self.task.evaluate(gold, self.predict(gold))
+        check_same_tokens(gold, predicted)
+        return self.task.evaluate(gold, self._annotated(predicted))
 
     def score(self, gold: Corpus) -> float:
         """The task's headline score, from 0 to 100."""

@@ -1,16 +1,18 @@
 """Scoring one corpus against another, without a model."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from esl_lab.corpus.alignment import check_same_tokens
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model import resolve_settings
 from esl_lab.tasks import task_class
 from esl_lab.tasks.columns import settle_columns
+
+_CONFIDENCE = re.compile(r"-?\d+\.\d\d|-?inf|_")
 
 
 def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **settings: Any) -> Evaluation:
@@ -23,9 +25,12 @@ def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **setting
     given = resolve_settings(task, settings)
     gold_settings = settle_columns(gold, given, chosen.column_defaults)
     gold = gold.renamed(gold_settings.columns or [])
-    _check_same_tokens(gold, predicted)
+    check_same_tokens(gold, predicted)
+    predicted = _without_confidence(gold, predicted)
     predicted_settings = settle_columns(predicted, given, chosen.column_defaults)
     predicted = predicted.renamed(predicted_settings.columns or [])
+    if task == "pos" and given.target is None:
+        _refuse_another_target(gold, predicted, str(gold_settings.target))
     answers = {str(gold_settings.target): predicted[str(predicted_settings.target)]}
     return chosen(gold_settings).evaluate(gold, predicted.with_columns(answers))
 
@@ -40,25 +45,21 @@ def _split_last_columns(corpus: Corpus) -> tuple[Corpus, Corpus]:
     return gold, predicted
 
 
-def _check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
-    shared = np.arange(min(gold.n_tokens, predicted.n_tokens))
-    words = [
-        (c.columns.get("word") or next(iter(c.columns.values()))).take(shared) for c in (gold, predicted)
-    ]
-    starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
-    # The coreference scorer's own five-column files name the same token differently in key and response.
-    same_word = words[0].equals(words[1]) | (gold.format == "conll2012" and len(gold.columns) == 5)
-    differences = np.flatnonzero(~same_word | (starts[0] != starts[1]))
-    if len(differences):
-        token = differences[0]
-        if same_word[token]:
-            starting, other = (gold, predicted) if starts[0][token] else (predicted, gold)
-            raise EslError(f"a sentence starts at {starting.locate(token)}, but not at {other.locate(token)}")
-        gold_word, predicted_word = (column.values[column.codes[token]] for column in words)
+def _without_confidence(gold: Corpus, predicted: Corpus) -> Corpus:
+    """Less the last column, if it is one more than the gold corpus has and `predict` wrote it."""
+    *kept, last = predicted.columns
+    if len(kept) == len(gold.columns) and all(map(_CONFIDENCE.fullmatch, predicted[last].values)):
+        return replace(predicted, columns={name: predicted[name] for name in kept})
+    return predicted
+
+
+def _refuse_another_target(gold: Corpus, predicted: Corpus, target: str) -> None:
+    """A tagger may have predicted any column, and its untouched neighbour would score 100."""
+    shared = [name for name in gold.columns if name in predicted.columns]
+    changed = [name for name in shared if not gold[name].equals(predicted[name]).all()]
+    if len(changed) == 1 and changed[0] not in (target, "word", "misc"):
+        number = list(gold.columns).index(changed[0]) + 1
         raise EslError(
-            f"the tokens differ: {gold.locate(token)} has {gold_word!r}, "
-            f"and {predicted.locate(token)} has {predicted_word!r}"
+            f"the files agree in their {target!r} column, and differ only in column {number}. "
+            f"Say which to score, as in --target {number}."
         )
-    if gold.n_tokens != predicted.n_tokens:
-        longer, shorter = (gold, predicted) if gold.n_tokens > predicted.n_tokens else (predicted, gold)
-        raise EslError(f"{shorter.name} ends early: it has nothing for {longer.locate(len(shared))}")

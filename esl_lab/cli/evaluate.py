@@ -24,17 +24,27 @@ def command(
     ] = False,
     overrides: Overrides = None,
     encoding: Encoding = "utf-8",
+    predicted_encoding: Annotated[
+        str | None, Option(metavar="NAME", help="If it is not GOLD's: `esl predict` always writes utf-8.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score predictions against gold answers."""
+    from esl_lab.corpus.alignment import DifferentTokens
     from esl_lab.corpus.formats import read_corpus
     from esl_lab.lab.timing import announcing_compilation
     from esl_lab.scoring import evaluate
 
     settings = settings_from(overrides, columns=columns, target=target, strict=strict or None)
     with announcing_compilation():
-        corpora = [read_corpus(path, encoding) for path in (gold, predicted) if path is not None]
-        evaluation = evaluate(task, *corpora, **settings)
+        corpora = [read_corpus(gold, encoding)]
+        corpora += [read_corpus(predicted, predicted_encoding or encoding)] if predicted else []
+        try:
+            evaluation = evaluate(task, *corpora, **settings)
+        except DifferentTokens as error:
+            if encoding == "utf-8" or predicted_encoding:
+                raise
+            raise DifferentTokens(f"{error}. If esl wrote it, add --predicted-encoding utf-8.") from None
     if as_json:
         print(json.dumps(evaluation.to_dict(), indent=2))
     else:

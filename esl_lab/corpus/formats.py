@@ -90,7 +90,7 @@ def _choose_cut(lines: Lines, tokens: Ints, at_tabs: int) -> tuple[int, Ints]:
         return AT_BLANKS, by_blanks
     by_tabs = lines.widths(tokens, at_tabs)
     # When every line has as many blank-separated fields, its spaces are separators too.
-    if len(tokens) > 3 and by_blanks.min() == by_blanks.max() >= by_tabs.max():
+    if len(tokens) > 1 and by_blanks.min() == by_blanks.max() >= by_tabs.max():
         return AT_BLANKS, by_blanks
     return at_tabs, by_tabs
 

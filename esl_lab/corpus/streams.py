@@ -17,6 +17,7 @@ BLOCK_CHARACTERS = 1 << 19
 _SENTENCE_END = re.compile(r"\n[ \t]*\n")
 _DOCUMENT_START = re.compile(r"\n(?=[ \t]*(?:# ?begin document|# newdoc|-DOCSTART-))")
 _LINE_END = re.compile(r"\n")
+_TOKEN = re.compile(r"[^ \t]+")
 _HEADER = re.compile(r"\s*(#columns\s.*\n)")
 
 
@@ -67,7 +68,7 @@ def stream_corpus(
 def stream_lines(chunks: Iterable[str], name: str, size: int = BLOCK_CHARACTERS) -> Iterator[Corpus]:
     """Consecutive parts of a file with a tokenised sentence on each line, as a `word` column."""
     for n_lines, text in _blocks(chunks, _LINE_END, size):
-        sentences = [line.split() for line in text.split("\n")]
+        sentences = [_TOKEN.findall(line) for line in text.split("\n")]
         lengths = np.array(list(map(len, sentences)))
         words = Column.from_strings(list(chain.from_iterable(sentences)))
         lines = np.repeat(np.arange(len(lengths)) + n_lines + 1, lengths)

@@ -60,6 +60,8 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
         if set(inputs) & set(settings.predicted):
             # Gold lemmas or morphology would give a predicted tag away.
             inputs = inputs[:1]
+    # Tasks take their first input for the word.
+    inputs.sort(key=lambda name: name != "word")
     inputs = list(dict.fromkeys([*inputs, *settings.predicted, *settings.lexicons]))
     if taken := [name for name in settings.lexicons if name in names]:
         raise SettingsError(f"lexicons.{taken[0]}", f"{corpus.name} already has a column of that name")
@@ -76,7 +78,15 @@ def _names(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> list
     if given:
         if len(given) != len(names) or len(set(given)) != len(given):
             raise SettingsError("columns", f"{corpus.name} needs {len(names)} different names, not {given}")
-        return list(given)
+        usual = [TREEBANK_ALIASES.get(name.lower(), name.lower()) for name in given]
+        known = [own if own in TREEBANK_COLUMNS else name for name, own in zip(given, usual, strict=True)]
+        return known if len(set(known)) == len(known) else list(given)
+    if defaults.also_predicted:
+        # A relation that passed for an input would give the head away.
+        raise EslError(
+            f"{corpus.name} is not CoNLL-X or CoNLL-U, so its columns need names, "
+            "as in --columns word,pos,head,deprel"
+        )
     usual = [_USUAL_NAMES[i] if i < len(_USUAL_NAMES) else f"col{i + 1}" for i in range(len(names))]
     if len(names) == 1:
         return usual
@@ -117,6 +127,7 @@ def name_columns(corpus: Corpus, settings: Settings) -> Corpus:
         layouts = (
             columns,
             [name for name in columns if name != target],
+            [name for name in columns if name != target and name not in settings.predicted],
             inputs,
             [*inputs, str(target)],
             given,

@@ -9,6 +9,7 @@ import numpy as np
 
 from esl_lab.arrays import Ints
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.errors import EslError
 from esl_lab.features.rows import BasicFeature, Family, pack_sets
 from esl_lab.metrics.attachment import is_punctuation
 from esl_lab.tasks.lexicon import Lexicon
@@ -93,6 +94,15 @@ class TokenFeatures:
         return _window(self.inputs, self.tag_column)[1]
 
     def encode(self, corpus: Corpus) -> Sentences:
+        if (
+            corpus[self.tag_column].values == ["_"]
+            and "_" not in self.tag_names
+            and self.tag_column != self.inputs[0]
+        ):
+            raise EslError(
+                f"the parser reads {self.tag_column!r}, which is all '_' in {corpus.name}. Tag the file "
+                "first, or train with --set predicted.pos.task=pos."
+            )
         tags = corpus[self.tag_column].codes_in({name: code for code, name in enumerate(self.tag_names)})
         feats = (
             corpus["feats"] if "feats" in self.inputs else Column(np.zeros(corpus.n_tokens, np.int32), ["_"])

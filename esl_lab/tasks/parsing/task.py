@@ -53,6 +53,7 @@ class ParseTask(Task):
     column_defaults = ColumnDefaults(
         target="head",
         treebank_inputs=("word", "lemma", "pos", "xpos", "feats"),
+        plain_inputs=("word", "lemma", "pos", "xpos", "feats"),
         also_predicted=(DEPREL,),
     )
     defaults: ClassVar = {

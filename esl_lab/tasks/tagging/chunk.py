@@ -59,6 +59,11 @@ class ChunkTask(TaggingTask):
         unlabelled = is_unlabelled(train[self.settings.target], marker)
         telling = ~(unlabelled | np.roll(unlabelled, 1) | np.roll(unlabelled, -1))
         self.file_scheme = recognise_scheme(given, train.offsets, telling)
+        if self.start:
+            # A few new sentences may fit several schemes.
+            as_before = write_spans(read_spans(given, train.offsets), train.offsets, self.start.file_scheme)
+            if as_before.equals(given)[telling].all():
+                self.file_scheme = self.start.file_scheme
         tags = [*given.values, *(self.start.tags if self.start else ())]
         self.tags = all_tags(sorted({tag[2:] for tag in tags if tag != OUTSIDE}), self.settings.scheme)
 

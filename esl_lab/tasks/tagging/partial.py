@@ -24,6 +24,15 @@ class KnownTags(NamedTuple):
         """Where -1 is any tag."""
         return cls(codes, np.ones((1, n_tags), bool))
 
+    def broken_by(self, tags: Ints) -> Ints:
+        """The tokens whose tag is ruled out."""
+        if len(self.codes) == 0:
+            return self.codes
+        fits = np.where(
+            self.codes >= 0, tags == self.codes, self.choices[np.maximum(-1 - self.codes, 0), tags]
+        )
+        return np.flatnonzero(~fits)
+
 
 def is_unlabelled(tags: Column, marker: str | None) -> Flags:
     return np.array([tag == marker for tag in tags.values], bool)[tags.codes]

@@ -54,7 +54,7 @@ class TaggingSettings(Settings):
     basic_features: dict[str, Offsets] | None = Field(default=None, min_length=1)
     """Each attribute's offsets, such as `{word.lower: -2..2}`. By default, the task's rich set."""
     unlabelled: str | None = None
-    """The mark, such as `_`, of training tokens whose tag is not known. In a treebank it is `_` unasked."""
+    """The mark, such as `_`, of training tokens whose tag is not known. For a treebank's tags, it is `_`."""
 
 
 class TaggingTask(Task):
@@ -77,7 +77,9 @@ class TaggingTask(Task):
         """What the target column says of each token's tag."""
 
     def marker_in(self, corpus: Corpus) -> str | None:
-        return self.settings.unlabelled or (UNLABELLED if corpus.format == "treebank" else None)
+        # In FEATS and MISC, `_` is an answer: there is nothing to say.
+        is_marked = corpus.format == "treebank" and self.settings.target not in ("feats", "misc")
+        return self.settings.unlabelled or (UNLABELLED if is_marked else None)
 
     def allowed_pairs(self) -> Flags:
         return np.ones((len(self.tags) + 1, len(self.tags) + 1), bool)
@@ -100,7 +102,7 @@ class TaggingTask(Task):
 
         def encode() -> tuple[TagDictionary | None, Lexicon, Ints]:
             dictionary, described = None, train
-            if self._dictionary_attribute in attributes:
+            if self._dictionary_attribute in set(attributes) - set(self.settings.inputs):
                 learn = start.dictionary.extended if start else TagDictionary.learn
                 dictionary, classes = learn(train[self.settings.inputs[0]], gold.codes, self.tags)
                 described = train.with_columns({self._dictionary_attribute: classes})
@@ -235,6 +237,8 @@ class TaggingTask(Task):
         tags = np.empty(corpus.n_tokens, np.int32)
         for first, last in timed_blocks(len(corpus)):
             tagger.tag(codes, corpus.offsets, first, last, *known, tags)
+        for token in known.broken_by(tags)[:1]:
+            raise EslError(f"{corpus.locate(token)}: no legal sequence has this tag and the other known ones")
         return {self.settings.target: self.written(Column(tags, self.tags), corpus)}
 
     def _scores(self, corpus: Corpus, known: bool) -> Iterator[tuple[Floats, Ints]]:

@@ -1,0 +1,37 @@
+"""Checking that predictions are for the tokens of the gold corpus."""
+
+import unicodedata
+
+import numpy as np
+
+from esl_lab.corpus.table import Corpus
+from esl_lab.errors import EslError
+
+
+class DifferentTokens(EslError):
+    """The two corpora spell a word differently."""
+
+
+def check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
+    shared = np.arange(min(gold.n_tokens, predicted.n_tokens))
+    words = [
+        (c.columns.get("word") or next(iter(c.columns.values()))).take(shared) for c in (gold, predicted)
+    ]
+    words = [c.with_values([unicodedata.normalize("NFC", word) for word in c.values]) for c in words]
+    starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
+    # The coreference scorer's own five-column files name the same token differently in key and response.
+    same_word = words[0].equals(words[1]) | (gold.format == "conll2012" and len(gold.columns) == 5)
+    differences = np.flatnonzero(~same_word | (starts[0] != starts[1]))
+    if len(differences):
+        token = differences[0]
+        if same_word[token]:
+            starting, other = (gold, predicted) if starts[0][token] else (predicted, gold)
+            raise EslError(f"a sentence starts at {starting.locate(token)}, but not at {other.locate(token)}")
+        gold_word, predicted_word = (column.values[column.codes[token]] for column in words)
+        raise DifferentTokens(
+            f"the tokens differ: {gold.locate(token)} has {gold_word!r}, "
+            f"and {predicted.locate(token)} has {predicted_word!r}"
+        )
+    if gold.n_tokens != predicted.n_tokens:
+        longer, shorter = (gold, predicted) if gold.n_tokens > predicted.n_tokens else (predicted, gold)
+        raise EslError(f"{shorter.name} ends early: it has nothing for {longer.locate(len(shared))}")
