@@ -24,7 +24,6 @@ systems:
     features: &kernel {kind: kernel, degree: 2, scale: 1}
     learner: &plain {margin: 0, filter_margin: 0}
     tune: &untuned {trials: 0}
-    seeds: [0]
   fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain, tune: *untuned, seeds: [0]}
   bi_chunker:
     note: "As published: the kernel (a·b + 1)², no margin and no tuning."
