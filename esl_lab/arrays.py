@@ -16,11 +16,15 @@ def offsets_of(lengths: ArrayLike) -> Ints:
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
 
 
+def positions_in(starts: Ints, ends: Ints) -> Ints:
+    """The positions from each start up to its end, range after range."""
+    lengths = ends - starts
+    return np.repeat(starts - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
+
+
 def members_of(offsets: Ints, groups: Ints) -> Ints:
     """The positions that the given groups cover, group after group."""
-    lengths = offsets[groups + 1] - offsets[groups]
-    shifts = offsets[groups] - offsets_of(lengths)[:-1]
-    return np.repeat(shifts, lengths) + np.arange(lengths.sum())
+    return positions_in(offsets[groups], offsets[groups + 1])
 
 
 def owners_of(offsets: Ints) -> Ints:

@@ -1,10 +1,8 @@
 """Checking that predictions are for the tokens of the gold corpus."""
 
-import unicodedata
-
 import numpy as np
 
-from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.table import Corpus, normalised
 from esl_lab.errors import EslError
 
 
@@ -17,7 +15,7 @@ def check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
     words = [
         (c.columns.get("word") or next(iter(c.columns.values()))).take(shared) for c in (gold, predicted)
     ]
-    words = [c.with_values([unicodedata.normalize("NFC", word) for word in c.values]) for c in words]
+    words = [c.with_values(normalised(c.values)) for c in words]
     starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
     # The coreference scorer's own five-column files name the same token differently in key and response.
     same_word = words[0].equals(words[1]) | (gold.format == "conll2012" and len(gold.columns) == 5)

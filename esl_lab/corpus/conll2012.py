@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, members_of, offsets_of
+from esl_lab.arrays import Flags, Ints, offsets_of, positions_in
 from esl_lab.corpus.fields import AT_EACH_TAB, Lines
 from esl_lab.corpus.formats import MAX_COLUMNS, assemble
 from esl_lab.corpus.table import Corpus
@@ -130,8 +130,7 @@ class _Fields:
     def _join(self, first: Ints | int, n_fields: Ints | int) -> None:
         """On each line, make one field of several."""
         lowest = self.first_gaps + first
-        bounds = np.column_stack((lowest, lowest + np.maximum(n_fields - 1, 0))).ravel()
-        self.data[self.gaps[members_of(bounds, np.arange(0, len(bounds), 2))]] = _SPACE
+        self.data[self.gaps[positions_in(lowest, lowest + np.maximum(n_fields - 1, 0))]] = _SPACE
 
     def _refuse(self, is_odd: Flags, expected: Ints) -> None:
         if is_odd.any():

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, members_of, owners_of
+from esl_lab.arrays import Flags, Ints, owners_of, positions_in
 from esl_lab.corpus.fields import AT_BLANKS, AT_EACH_TAB, Lines
 from esl_lab.corpus.formats import as_numbers, assemble
 from esl_lab.corpus.mentions import Mentions, document_bounds, flagged, write_mentions
@@ -108,7 +108,7 @@ def render_quotrees(corpus: Corpus, render_columns: Callable[[Corpus], str]) -> 
     columns = dict(corpus.columns)
     for key, spans in (("author", quotations.authors), ("quote", quotations.quotes)):
         codes = np.zeros(corpus.n_tokens, np.int32)
-        covered = members_of(np.column_stack((spans.starts, spans.ends)).ravel(), 2 * np.arange(len(spans)))
+        covered = positions_in(spans.starts, spans.ends)
         own = np.where(spans.entities == NOBODY, NOBODY, numbers[np.searchsorted(speakers, spans.entities)])
         codes[covered] = np.repeat(own + 2, spans.ends - spans.starts)
         columns[key] = Column(codes, values)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, members_of
+from esl_lab.arrays import Flags, Ints, positions_in
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 
@@ -81,8 +81,7 @@ def write_spans(spans: Spans, offsets: Ints, scheme: str) -> Column:
         touches[1:-1] = (spans.ends[:-1] == spans.starts[1:]) & (np.diff(spans.types.codes) == 0)
         touches[:-1] &= ~np.isin(spans.starts, offsets)
         places[spans.starts[~touches[:-1]] if scheme == "iob1" else spans.ends[~touches[1:]] - 1] = inner
-    bounds = np.column_stack((spans.starts, spans.ends)).ravel()
-    covered = members_of(bounds, np.arange(0, len(bounds), 2))
+    covered = positions_in(spans.starts, spans.ends)
     codes = np.zeros(len(places), np.int32)
     codes[covered] = 1 + 4 * np.repeat(spans.types.codes, spans.ends - spans.starts) + places[covered]
     names = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +18,11 @@ from esl_lab.arrays import Ints, members_of, offsets_of, owners_of
 from esl_lab.corpus.interning import intern_strings
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, suggestion
+
+
+def normalised(strings: Sequence[str]) -> list[str]:
+    """Composed and decomposed accents are the same word."""
+    return [unicodedata.normalize("NFC", string) for string in strings]
 
 
 @dataclass(frozen=True, eq=False)

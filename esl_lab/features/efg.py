@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, members_of, offsets_of, owners_of
+from esl_lab.arrays import Flags, Ints, offsets_of, owners_of, positions_in
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
 from esl_lab.features.selection import select_templates
@@ -185,8 +185,7 @@ def _tabulate(rows: Rows, family: Family, usable: Sequence[int], limit: int) -> 
             columns.append(TreeColumn(feature.name, feature.name, [RARE, *map(feature.describe, frequent)]))
             continue
         sizes = rows.members[values]
-        bounds = np.column_stack((values + 1, values + 1 + sizes)).ravel()
-        members = rows.members[members_of(bounds, np.arange(0, len(bounds), 2))]
+        members = rows.members[positions_in(values + 1, values + 1 + sizes)]
         frequent, ranks = _most_frequent(members, min(limit, _MEMBERS_PER_SET))
         flags = np.zeros((len(frequent) + 1, len(values)), np.uint8)
         flags[ranks, owners_of(offsets_of(sizes))] = 1

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.table import Column, Corpus, normalised
 from esl_lab.errors import EslError, SettingsError
-from esl_lab.tasks.lexicon import normalised
 from esl_lab.tasks.settings import Settings
 
 ABSENT = "_"

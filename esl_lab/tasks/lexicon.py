@@ -1,7 +1,6 @@
 """Token attributes such as `word.suffix3`, computed once per distinct string and coded as integers."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
@@ -11,7 +10,7 @@ import numpy as np
 
 from esl_lab import plugins
 from esl_lab.arrays import Ints, checked
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.table import Column, Corpus, normalised
 from esl_lab.errors import EslError, suggestion
 
 BEFORE, AFTER = 0, 1
@@ -75,11 +74,6 @@ def _transform(name: str) -> Callable[[Sequence[str]], Sequence[str]]:
             f"unknown attribute {name!r}. {suggestion(name, filter(None, known))} {plugins.HINT}"
         )
     return known[name]
-
-
-def normalised(strings: Sequence[str]) -> list[str]:
-    """Composed and decomposed accents are the same word."""
-    return [unicodedata.normalize("NFC", string) for string in strings]
 
 
 def _look_up(index: Mapping[str, int], strings: Sequence[str]) -> Ints:

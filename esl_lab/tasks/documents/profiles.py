@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, members_of
+from esl_lab.arrays import Flags, Ints, positions_in
 from esl_lab.corpus.mentions import Mentions, flagged
 from esl_lab.corpus.table import Column
 from esl_lab.tasks.documents.scans import find_heads
@@ -194,7 +194,7 @@ class Profiles:
         if "ner" not in self.text.columns:
             return named(np.zeros(len(self)), "")
         names, codes = self.text.named_entities, np.zeros(self.text.n_tokens, np.int32)
-        covered = members_of(np.column_stack((names.starts, names.ends)).ravel(), 2 * np.arange(len(names)))
+        covered = positions_in(names.starts, names.ends)
         codes[covered] = np.repeat(names.types.codes + 1, names.ends - names.starts)
         return Column(codes[self.heads], ["", *names.types.values])
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Floats, members_of
+from esl_lab.arrays import Flags, Floats, positions_in
 from esl_lab.corpus.schemes import (
     OUTSIDE,
     SCHEMES,
@@ -83,9 +83,7 @@ class ChunkTask(TaggingTask):
         if len(spans):
             bounds = np.column_stack((spans.starts, spans.ends)).ravel()
             least = np.minimum.reduceat(np.append(leads, np.inf), bounds)[::2]
-            leads[members_of(bounds, np.arange(0, len(bounds), 2))] = np.repeat(
-                least, spans.ends - spans.starts
-            )
+            leads[positions_in(spans.starts, spans.ends)] = np.repeat(least, spans.ends - spans.starts)
         return leads
 
     def allowed_pairs(self) -> Flags:

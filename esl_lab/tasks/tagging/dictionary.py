@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from esl_lab.arrays import Ints
-from esl_lab.corpus.table import Column
-from esl_lab.tasks.lexicon import normalised
+from esl_lab.corpus.table import Column, normalised
 
 SUFFIX = ".tags"
 _UNKNOWN = "<unknown>"
