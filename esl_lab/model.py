@@ -21,6 +21,7 @@ from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache, Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model_file import read_model_file, write_model_file
+from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.columns import name_columns, settle_columns
@@ -106,6 +107,7 @@ class Model:
         task.generators = {**self.task.generators, **generators}
         return model
 
+    @safe_interrupts()
     def fit(
         self,
         train: Corpus,
@@ -202,6 +204,7 @@ class Model:
         """A corpus whose columns are named, as the task reads it: with predicted and derived columns."""
         return self._derived.added_to(self._linked(corpus))
 
+    @safe_interrupts()
     def predict(self, corpus: Corpus, known: bool = False, confidence: bool = False) -> Corpus:
         """The corpus with predictions in the place of its answers, or in added columns.
 
@@ -217,10 +220,12 @@ class Model:
         predicted = self._derived.taken_from(annotated, corpus)
         return with_confidences(predicted, task.confidences(inputs)) if confidence else predicted
 
+    @safe_interrupts()
     def confidences(self, corpus: Corpus) -> Floats:
         """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
         return self.task.confidences(self.inputs_of(name_columns(corpus, self.settings)))
 
+    @safe_interrupts()
     def n_best(self, corpus: Corpus, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
         """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best."""
         corpus = self._annotated(corpus) if known else name_columns(corpus, self.settings)
@@ -257,6 +262,7 @@ class Model:
         with read_model_file(path) as state:
             return cls.from_state(state)
 
+    @safe_interrupts()
     def to_state(self) -> dict[str, Any]:
         return {
             "task": self.task_name,
@@ -271,6 +277,7 @@ class Model:
         }
 
     @classmethod
+    @safe_interrupts()
     def from_state(cls, state: Mapping[str, Any]) -> "Model":
         model = cls(state["task"], **state["settings"])
         model.history = [Epoch(**epoch) for epoch in state["history"]]

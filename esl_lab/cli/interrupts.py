@@ -13,6 +13,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from esl_lab.signals import deferred
+
 _GRACE_SECONDS = 0.5
 _MARKING_SECONDS = 0.8
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -56,7 +58,8 @@ def prompt_interrupts(status: int) -> Iterator[None]:
 
     signal.set_wakeup_fd(sender.fileno())
     for number in _STOP_SIGNALS:
-        signal.signal(number, interrupt)
+        # A transaction that is broken off can keep the store locked against the marking of runs.
+        signal.signal(number, deferred(interrupt, ["sqlalchemy", "mlflow"]))
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield
