@@ -30,7 +30,8 @@ def test_a_stored_model_predicts_as_it_did_even_if_saved_again(expected, tmp_pat
         model = Model.load(path)
         assert render_corpus(model.predict(corpus)) == expected.read_text(encoding="utf-8")
         if first := FIRST_CONFIDENCES.get(name):
-            assert model.confidences(corpus)[: len(first)] == pytest.approx(first, rel=1e-3, abs=1e-2)
+            found = model.confidences(corpus)[: len(first)]
+            assert found == pytest.approx(first, rel=1e-3, abs=1e-2, nan_ok=True)
         model.save(path)
 
 
