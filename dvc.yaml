@@ -1,4 +1,5 @@
 # The papers' four tables: `dvc repro`. The other pipelines are under pipelines/; see docs/reproducing.md.
+# `ESL_JOBS=2 dvc repro` uses two cores. As a --jobs here, the number would be locked with the command.
 vars:
   - papers:
       specs:

@@ -10,7 +10,8 @@ from esl_lab.cli import run_command
 from esl_lab.corpus.catalogue import Files, MissingCorpus
 
 os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "DVC_NO_ANALYTICS": "1"}
-os.environ.pop("MLFLOW_TRACKING_URI", None)
+for name in ("MLFLOW_TRACKING_URI", "ESL_JOBS"):
+    os.environ.pop(name, None)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

@@ -20,7 +20,10 @@ Overrides = Annotated[
 Systems = Annotated[
     list[str] | None, Option("--system", metavar="NAME", help="Only this system. May be repeated.")
 ]
-Jobs = Annotated[int, Option("--jobs", "-j", min=1, metavar="N", help="Worker processes on this machine.")]
+Jobs = Annotated[
+    int,
+    Option("--jobs", "-j", min=1, metavar="N", envvar="ESL_JOBS", help="Worker processes on this machine."),
+]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
 ]

@@ -180,10 +180,10 @@ def best_so_far(history: list[Epoch]) -> dict[str, float]:
 
 
 def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
-    stopwatch = Stopwatch()
-    watcher = _Watcher(monitor or Monitor(), stopwatch, job.prune_below or {})
     settings = job.labels.settings
     model = job.start.continued(**settings) if job.start else Model(job.labels.task, **settings)
+    stopwatch = Stopwatch()
+    watcher = _Watcher(monitor or Monitor(), stopwatch, job.prune_below or {})
     evaluations: dict[str, Any] = {}
     artifacts: dict[str, bytes] = {}
 
@@ -204,7 +204,7 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
 
     fit_cache = ChargedCache(vars(_per_thread).setdefault("cache", FitCache()), stopwatch)
     try:
-        with event.install_listener("numba:compile", stopwatch):
+        with event.install_listener("numba:compiler_lock", stopwatch):
             model.fit(
                 job.train,
                 job.dev,

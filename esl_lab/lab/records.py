@@ -53,6 +53,11 @@ class RunRecord:
     """A trial that was stopped early. It has a history, but no evaluation."""
 
     @property
+    def kind(self) -> str:
+        """Of its feature generator."""
+        return self.settings.get("features", {}).get("kind", "")
+
+    @property
     def evaluations(self) -> dict[str, Evaluation]:
         return {part: found for part in PARTS if (found := getattr(self, part)) is not None}
 

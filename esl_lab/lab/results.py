@@ -17,7 +17,7 @@ from esl_lab.arrays import Floats
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write, read_text
 from esl_lab.lab.records import RunRecord
-from esl_lab.learners.monitor import Epoch
+from esl_lab.learners.monitor import MAIN_STAGE, Epoch
 from esl_lab.metrics.evaluation import POOLS, Evaluation
 from esl_lab.metrics.significance import stack_runs
 
@@ -47,11 +47,10 @@ class SystemResult:
     @classmethod
     def of(cls, runs: Sequence[RunRecord], recipe: str = "") -> "SystemResult":
         first = runs[0]
-        is_kernel = first.settings.get("features", {}).get("kind") == "kernel"
         templates = {
             family: {str(template): template.gain and round(template.gain, 5) for template in members}
             for family, members in first.templates.items()
-            if not is_kernel
+            if first.kind != "kernel"
         }
         count = round(fmean(sum(map(len, run.templates.values())) for run in runs))
         return cls(
@@ -61,6 +60,10 @@ class SystemResult:
     @property
     def key(self) -> tuple[str, str]:
         return self.system, self.variant
+
+    @property
+    def kind(self) -> str:
+        return self.runs[0].kind
 
     @property
     def part(self) -> str:
@@ -92,6 +95,17 @@ class SystemResult:
     @property
     def train_seconds(self) -> float:
         return fmean(run.train_seconds for run in self.runs)
+
+    @property
+    def active_features(self) -> float:
+        """At the best epoch, before any refit. 0 for a learner without epochs."""
+        counts = [
+            epoch.active_features
+            for run in self.runs
+            for epoch in run.history
+            if epoch.stage == MAIN_STAGE and epoch.number == run.best_epochs.get(MAIN_STAGE)
+        ]
+        return fmean(counts or [0])
 
     def scores(self, part: str) -> list[float]:
         return [run.evaluations[part].score for run in self.runs if part in run.evaluations]

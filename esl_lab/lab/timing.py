@@ -19,7 +19,7 @@ def _clocks() -> Any:
 
 
 class Stopwatch(event.Listener):
-    """Stands still while numba compiles."""
+    """Stands still while numba compiles a kernel or loads one from its cache."""
 
     def __init__(self) -> None:
         self._began = _clocks()

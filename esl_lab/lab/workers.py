@@ -16,6 +16,11 @@ from esl_lab.learners.monitor import Monitor
 
 _CONNECT_SECONDS = 8
 _POLL_SECONDS = 0.5
+# Dask would hand freed memory back at once, and sample the stack. Both slow training, and so skew its time.
+_LOCAL_CONFIG = {
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.worker.profile.enabled": False,
+}
 
 Start = Callable[[Job], Monitor]
 """Called as a job begins."""
@@ -124,8 +129,10 @@ def open_workers(
     with ExitStack() as stack:
 
         def connect() -> Any:
+            import dask
             from distributed import Client, LocalCluster
 
+            stack.enter_context(dask.config.set(_LOCAL_CONFIG))
             logging.getLogger("distributed").setLevel(logging.CRITICAL)
             address: Any = scheduler or stack.enter_context(
                 LocalCluster(

@@ -103,8 +103,10 @@ def dvc(project, edit, tmp_path_factory):
         "DVC_SITE_CACHE_DIR": str(tmp_path_factory.mktemp("dvc")),
     }
 
-    def run(*arguments, program="dvc"):
-        done = subprocess.run([program, *arguments], env=environment, capture_output=True, text=True)
+    def run(*arguments, program="dvc", **variables):
+        done = subprocess.run(
+            [program, *arguments], env=environment | variables, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
@@ -125,7 +127,7 @@ def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit
     )
 
     edit(TINY, "without: [pos]", "without: [word]")
-    assert stages_run(dvc("repro")) == ["inputs", "run@tiny", "report"]
+    assert stages_run(dvc("repro", ESL_JOBS="2")) == ["inputs", "run@tiny", "report"]
     (changes,) = json.loads(dvc("metrics", "diff", "--json")).values()
     assert list(changes) == ["tiny.basic"]
     assert changes["tiny.basic"]["diff"] > 0

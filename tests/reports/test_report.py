@@ -10,8 +10,10 @@ from markdown_it import MarkdownIt
 from esl_lab.features.templates import Template
 from esl_lab.lab.contrasts import contrasts
 from esl_lab.lab.records import RunRecord
+from esl_lab.lab.reports.duels import duels, holm
 from esl_lab.lab.reports.folder import report_files
 from esl_lab.lab.reports.markup import Table, to_latex, to_markdown
+from esl_lab.lab.reports.question import answer
 from esl_lab.lab.reports.rows import collect_rows
 from esl_lab.lab.results import Result, SystemResult, write_result
 from esl_lab.learners.monitor import Epoch
@@ -128,6 +130,68 @@ def test_systems_are_set_against_efg_on_the_same_data():
         ("efg", "rich"): ("efg", "words"),
         ("kernel", "degree=2"): ("kernel", "degree=1"),
     }
+
+
+def rival(name, score, variant="", trials=4, margin=1, seconds=2.0, part="test"):
+    settings = {"features": {"kind": name.removeprefix("fr_").removesuffix("_published")}, "margin": margin}
+    (run,) = system(name, [score], variant, part, settings=settings, trials=trials).runs
+    return SystemResult.of([replace(run, train_seconds=seconds, best_epochs={"main": 2})])
+
+
+def test_holms_adjustment_steps_down_and_never_falls():
+    assert holm([0.04, 0.01, 0.03, 0.005, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.9])
+    assert holm([0.7, 0.6]) == [1, 1]
+
+
+def test_a_baseline_meets_the_efg_that_was_treated_as_it_was():
+    systems = [
+        *(rival("efg", 90), rival("efg", 99, "other"), rival("manual", 91), rival("basic", 80)),
+        *(rival("efg", 90, "dev", part="dev"), rival("kernel", 91, "dev", part="dev")),
+        *(rival("fr_efg", 95), rival("fr_efg", 93, "plain", 0, 0), rival("fr_kernel", 92, "", 0, 0)),
+        rival("kernel", 85, trials=2),
+    ]
+    found = duels([result("a", "chunk", "c", *systems)])
+    assert [(d.label, d.baseline.system, d.difference.points, d.is_tuned_equally) for d in found] == [
+        ("c chunk", "manual", -1, True),
+        ("c chunk, fr, plain", "fr_kernel", 1, False),
+        ("c chunk", "kernel", 5, False),
+    ]
+
+
+def test_a_lead_that_holds_alone_may_not_hold_among_many():
+    efg = rival("efg", 90)
+    counts = efg.runs[0].test.counts.copy()
+    counts[:7, 0] -= 1
+    manual = SystemResult.of([replace(rival("manual", 90).runs[0], test=Evaluation("F1", counts))])
+    one = result("a", "chunk", "c", efg, manual)
+    assert [duel.verdict for duel in duels([one])] == ["ahead"]
+    assert [duel.verdict for duel in duels([one] * 4)] == ["level"] * 4
+
+
+def test_the_answer_to_the_question_follows_the_results():
+    assert answer(RESULTS) is None
+    results = [
+        result(
+            "a",
+            "chunk",
+            "<b>",
+            rival("efg", 92, seconds=6),
+            rival("manual", 90),
+            rival("kernel", 93, trials=0),
+        ),
+        result("b", "pos", "d", rival("efg", 90), rival("manual", 90), rival("efg_published", 80)),
+    ]
+    manual, unequal, original = answer(results).sentences
+    assert (
+        "ahead in 1 of 2 comparisons, level in 1 and behind in 0. It is ahead on <b> chunk (+2.00)." in manual
+    )
+    assert "training time is 2.00 times the baseline's at the median, in a range of 1.00 to 3.00" in manual
+    assert "It is behind on <b> chunk (-1.00 against the kernel)." in unequal
+    assert "ahead in 0 of 1 comparison, level in 0 and behind in 1" in original
+    files = report_files(results)
+    assert "| behind † | 4 / 0 |" in files["README.md"]
+    assert "&lt;b&gt; chunk" in files["tables/efg_minus_baselines.svg"]
+    assert not [name for name in ("README.md", "report.html") if "<b>" in files[name]]
 
 
 def test_the_page_loads_nothing_and_names_stay_text(files):

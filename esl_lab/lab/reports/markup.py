@@ -19,6 +19,8 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "±": r"$\pm$",
         "−": "$-$",
+        "÷": r"$\div$",
+        "†": r"\dag{}",
         # After `\\`, a bracket or star would be read as its argument.
         "[": "{[}",
         "*": "{*}",

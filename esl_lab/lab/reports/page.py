@@ -9,6 +9,7 @@ from esl_lab.lab.analysis.canvas import Picture
 from esl_lab.lab.analysis.plots import plot_curves, plot_score_against_time
 from esl_lab.lab.analysis.runs import curve_table, run_table
 from esl_lab.lab.reports.markup import Table
+from esl_lab.lab.reports.question import TITLE, Answer
 from esl_lab.lab.results import Result
 from esl_lab.lab.specs import label_of
 from esl_lab.lab.studies.sweeps import plot_sweeps
@@ -46,7 +47,9 @@ def _template_lists(result: Result) -> Iterator[dict]:
                 }
 
 
-def render_page(papers: Sequence[Table], results: Sequence[Result], tables: Sequence[Table]) -> str:
+def render_page(
+    answer: Answer | None, papers: Sequence[Table], results: Sequence[Result], tables: Sequence[Table]
+) -> str:
     specs = [
         {
             "table": table,
@@ -57,4 +60,7 @@ def render_page(papers: Sequence[Table], results: Sequence[Result], tables: Sequ
     ]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     source = files("esl_lab.lab.reports").joinpath("page.html").read_text(encoding="utf-8")
-    return environment.from_string(source).render(papers=papers, specs=specs) + "\n"
+    return (
+        environment.from_string(source).render(question=TITLE, answer=answer, papers=papers, specs=specs)
+        + "\n"
+    )
