@@ -1,0 +1,170 @@
+"""Every sh, python and yaml block of the README and the manual, taken from the page itself.
+
+A page's blocks run in order, in a folder of small synthetic files, with no mirror and no downloads.
+"""
+
+import re
+import shlex
+import shutil
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from esl_lab import Model, read_corpus
+from esl_lab.corpus.catalogue import MissingCorpus
+from esl_lab.lab.jobs import execute
+from esl_lab.lab.plans import plan_jobs
+from esl_lab.lab.runner import run_spec
+from esl_lab.lab.spec_files import dump_yaml
+from esl_lab.lab.specs import load_spec
+
+ROOT = Path(__file__).parents[2]
+INPUTS = ROOT / "tests/stored/v1/inputs"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+# What is not run here, by a pattern of its text. An `esl` command's options are still checked.
+NOT_RUN = {
+    r"^pytest": "it is this suite",
+    r"^pip install|^uv sync": "it downloads packages; .ci/check-install installs the wheel",
+    r"^python benchmarks/": "benchmarks time real corpora for minutes",
+    r"^dvc |^ESL_JOBS=\d+ dvc ": "tests/reports/test_pipeline.py runs the pipelines on tiny specs",
+    r"^esl ui": "a server, which tests/workbench/test_commands.py starts",
+    r"^esl notebooks": "a server; tests/reports/test_notebooks.py runs the notebooks",
+    r"^dask |--scheduler": "a cluster, which tests/workbench/test_cluster.py starts",
+    r"SLURMCluster": "it needs a SLURM queue",
+    r"@plugins\.|ESL_PLUGINS|verbs\.txt": "tests/test_extending.py runs it",
+}
+# Which kind of file each task's examples get, under any of these names.
+INPUT_OF = {
+    "chunk": "chunks.txt",
+    "pos": "tags.txt",
+    "clause": "clauses.txt",
+    "parse": "trees.conllu",
+    "coref": "stories.conllu",
+    "quote": "stories.txt",
+}
+FILE_NAMES = ("train", "dev", "test", "new", "gold", "a", "b")
+TASK_OF_PAGE = {"coreference": "coref", "quotations": "quote", "filtering-ranking": "clause"}
+PLACEHOLDERS = {"MODEL": "given.esl", "FILE": "dev.txt", "SPEC": "conllx.yaml"}
+# Added to `esl run` and `esl tune`, whose full length would show nothing more.
+SHORTER = ["--set", "seeds=0", "--set", "learner.epochs=1", "--set", "train_sentences=60"]
+
+
+def blocks_of(page):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(r"^```(sh|python|yaml)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def is_excused(text):
+    return any(re.search(pattern, text) for pattern in NOT_RUN)
+
+
+class Reader:
+    """Someone who follows one page, and has the files that it takes for granted."""
+
+    def __init__(self, page, esl):
+        self.esl, self.task = esl, TASK_OF_PAGE.get(page.stem, "chunk")
+        Path("pyproject.toml").touch()
+        shutil.copytree(ROOT / "experiments", "experiments")
+        self.give_files(self.task)
+        for lexicon in ("clusters.txt", "cities.txt"):
+            Path(lexicon).write_text("Alder\n")
+        Path("conllx.yaml").write_text("task: parse\ncorpus: conllx_portuguese\n")
+        dev = read_corpus("dev.txt")
+        self.names = {"dev": dev, "model": Model(self.task, learner={"epochs": 2}).fit(dev)}
+        self.names["model"].save("given.esl")
+
+    def give_files(self, task):
+        for name in FILE_NAMES:
+            for suffix in ("txt", "conllu"):
+                shutil.copyfile(INPUTS / INPUT_OF[task], f"{name}.{suffix}")
+
+    def filled_in(self, text):
+        if "RUN_ID" in text:
+            (run,) = run_spec(load_spec("sample", SHORTER[1::2]).only(["manual"]), quiet=True).records
+            text = text.replace("RUN_ID", run.run_id)
+        return re.sub(rf"\b({'|'.join(PLACEHOLDERS)})\b", lambda found: PLACEHOLDERS[found[0]], text)
+
+    def sh(self, block):
+        for line in block.replace("\\\n", " ").splitlines():
+            words = shlex.split(line.removeprefix("uv run "), comments=True)
+            if words and not is_excused(" ".join(words)):
+                self.command(line)
+            elif words[:1] == ["esl"]:
+                assert self.esl(*words[1:], "--help").status == 0, line
+
+    def command(self, line):
+        program, *words = shlex.split(self.filled_in(line.removeprefix("uv run ")), comments=True)
+        assert program == "esl", f"teach this test to run {line!r}, or give it a reason in NOT_RUN"
+        words, target = (words[:-2], words[-1]) if words[-2:-1] == [">"] else (words, None)
+        if words[0] == "train" and words[1] != self.task:
+            self.give_files(words[1])
+        done = self.esl(*words, *SHORTER * (words[0] in ("run", "tune")))
+        if done.status:
+            assert self.needs_a_corpus(words, done.err), f"{line}\n{done.err}"
+        elif target:
+            Path(target).write_text(done.out, encoding="utf-8")
+
+    def needs_a_corpus(self, words, message):
+        """Whether the command's only fault is a real corpus that is not here, and it says so."""
+        if words[0] not in ("run", "tune", "reproduce"):
+            return False
+        overrides = [value for option, value in pairwise(words) if option == "--set"]
+        with pytest.raises(MissingCorpus) as missing:
+            plan_jobs(load_spec(words[1], overrides))
+        return str(missing.value) in message
+
+    def python(self, block):
+        if is_excused(block):
+            compile(block, "example", "exec")
+        else:
+            exec(self.filled_in(block), self.names)
+
+    def yaml(self, block):
+        """A spec or a part of one. Each of its systems is trained, on a small file in its corpus's place."""
+        values = {"task": self.task} | YAML(typ="safe").load(block)
+        Path("block.yaml").write_text(dump_yaml({"corpus": {"train": "train.txt"}} | values))
+        spec = load_spec("block.yaml")
+        if spec.entry or "corpus" not in values:
+            self.give_files(spec.task)
+            values["corpus"] = {"train": "train.txt"}
+        else:
+            for name in (*spec.corpus.train, *spec.corpus.dev, *spec.corpus.test):
+                Path(name).parent.mkdir(exist_ok=True)
+                shutil.copyfile(INPUTS / INPUT_OF[spec.task], name)
+        if numeric := values.get("numeric"):
+            values["columns"] = ["word", *numeric, "chunk"]
+            Path("train.txt").write_text(f"Alder{' 1.5' * len(numeric)} B-NP\n\n" * 10)
+        Path("block.yaml").write_text(dump_yaml(values))
+        for job in plan_jobs(load_spec("block.yaml", ["seeds=0", "learner.epochs=1"])):
+            assert execute(job).record.dev is not None
+        self.give_files(self.task)
+
+
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
+def test_a_pages_examples_work(page, esl, tmp_path, shared_home, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("ESL_DATA_MIRROR", raising=False)
+    # The manual's MLflow example names the store by its default place, and sets this variable.
+    Path(".esl").symlink_to(shared_home)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "")
+    monkeypatch.setattr("mlflow.tracking._tracking_service.utils._tracking_uri", None)
+    reader = Reader(page, esl)
+    for language, block in blocks_of(page):
+        getattr(reader, language)(block)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
