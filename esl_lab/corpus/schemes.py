@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from esl_lab.arrays import Flags, Ints, positions_in
+from esl_lab.arrays import Flags, Floats, Ints, positions_in
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 
@@ -125,3 +125,21 @@ def legal_pairs(tags: list[str], scheme: str) -> Flags:
     may_end, may_start = np.isin(prefixes, [OUTSIDE, last, only]), np.isin(prefixes, [OUTSIDE, first, only])
     goes_on, continues = np.isin(prefixes, [first, inner]), np.isin(prefixes, [inner, last])
     return np.outer(may_end, may_start) | (np.outer(goes_on, continues) & (types[:, None] == types))
+
+
+def tags_of_same_type(tags: list[str], scheme: str) -> tuple[Ints, Floats]:
+    """For each of `all_tags`, its type's tags, and in how many of a token's two boundaries each differs.
+
+    `O` has only itself, and fills its row with infinite differences.
+    """
+    first, _, last, only = SCHEMES[scheme]
+    prefixes = list(dict.fromkeys(SCHEMES[scheme]))
+    # IOB2's B does not say whether the span also ends, nor IOE2's E whether it starts.
+    marks = np.array(
+        [(p in (first, only) and first != "I", p in (last, only) and last != "I") for p in prefixes]
+    )
+    n_types = (len(tags) - 1) // len(prefixes)
+    kin = 1 + np.arange(len(tags) - 1).reshape(n_types, len(prefixes)).repeat(len(prefixes), axis=0)
+    differences = np.tile((marks[:, None] != marks).sum(axis=2), (n_types, 1))
+    alone = np.where(np.arange(len(prefixes)), np.inf, 0)
+    return np.vstack((np.zeros(len(prefixes), np.int64), kin)), np.vstack((alone, differences))

@@ -23,11 +23,8 @@ def carried_over(generator: Generator, family: Family) -> Generator:
     state, scorer = generator.to_state(), generator.scorer
     arrays = state["weights"]
     arrays["labels"] = _renumbering(generator.family.labels, family.labels)[arrays["labels"]]
-    if isinstance(scorer, DualScorer):
-        origins, templates = arrays["atoms"][:, 1:], scorer.atoms.features
-    else:
-        origins, templates = arrays["features"], scorer.conjunctions.features
-    owners, values = templates[origins[:, 0]], origins[:, 1:]
+    origins = arrays["atoms"][:, 1:] if isinstance(scorer, DualScorer) else arrays["features"]
+    owners, values = scorer.conjunctions.features[origins[:, 0]], origins[:, 1:]
     for number, (old, new) in enumerate(zip(generator.family.features, family.features, strict=True)):
         if (
             not callable(old.values)

@@ -3,7 +3,8 @@
 A key is the sum of its values' mixed codes, so templates that share a prefix share its partial sum.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,9 @@ from esl_lab.features.rows import MAX_SET_SIZE, Rows
 MAX_SETS_PER_TEMPLATE = 5
 _PICK_BITS = MAX_SET_SIZE.bit_length() - 1
 _EMPTY_KEY = 0x2545F4914F6CDD1D
+DROPPED_KEY = 0x61C8864680B583EB
+"""Stands for a feature that dropout hides. It must never be given a weight."""
+_THRESHOLD, _SALT = range(2)
 
 
 class Fired(NamedTuple):
@@ -44,6 +48,10 @@ class Conjunctions(Struct):
     set_templates: Ints
     set_sums: Ints
     """For each template with sets, the sum of its plain features."""
+    masks: Ints
+    """For each template, a bit for each of its features. Those that are 64 apart share one."""
+    dropout: Ints
+    """The rate in parts of 2 ** 32, and the salt of the draws."""
 
     @classmethod
     def of(cls, templates: Sequence[Sequence[int]], is_set: Flags) -> "Conjunctions":
@@ -71,7 +79,21 @@ class Conjunctions(Struct):
             plain_sums=sum_of[~has_sets],
             set_templates=np.flatnonzero(has_sets),
             set_sums=sum_of[has_sets],
+            masks=np.array([sum({1 << int(f) % 64 for f in template}) for template in ordered], np.uint64),
+            dropout=np.zeros(2, np.uint64),
         )
+
+    @contextmanager
+    def dropping(self, rate: float, salt: int) -> Iterator[None]:
+        """Meanwhile each row loses each basic feature at this rate, and with it the templates that have it.
+
+        What a row loses follows from its values and the salt, so that scoring and updating agree.
+        """
+        self.dropout[:] = int(rate * 2**32), salt
+        try:
+            yield
+        finally:
+            self.dropout[:] = 0
 
     @kernel
     def room(self, rows: Rows, n_rows: int) -> Fired:
@@ -102,11 +124,11 @@ class Conjunctions(Struct):
         """Write the rows' keys one after another, and in `ends` where each row's keys end."""
         singles, prefixes, plain_sums = self.singles, self.prefixes, self.plain_sums
         keys, sums, values = fired.keys, fired.sums, rows.values
-        has_sets = len(self.set_sums) > 0
+        has_sets, has_dropout = len(self.set_sums) > 0, self.dropout[_THRESHOLD] > 0
         sums[0] = _EMPTY_KEY
         end = 0
         for index in range(n_rows):
-            row = unsigned(first_row + index)
+            row, start = unsigned(first_row + index), end
             for single in range(len(singles)):
                 sums[single + 1] = mixed(singles[single], values[row, singles[single]])
             for prefix in range(len(prefixes)):
@@ -118,7 +140,25 @@ class Conjunctions(Struct):
             end += len(plain_sums)
             if has_sets:
                 end = self._fire_sets(rows, first_row + index, fired, end)
+            if has_dropout:
+                self._drop(rows, first_row + index, fired, start, end)
             ends[index] = end
+
+    @lean_kernel
+    def _drop(self, rows: Rows, row: int, fired: Fired, start: int, end: int) -> None:
+        keys, masks, plain_templates, is_set = fired.keys, self.masks, self.plain_templates, self.is_set
+        threshold, draw = self.dropout[_THRESHOLD], self.dropout[_SALT]
+        for feature in range(len(is_set)):
+            # A set's entry is only its place in these rows.
+            draw += mixed(feature, rows.values[unsigned(row), feature]) * np.uint64(not is_set[feature])
+        lost = np.uint64(0)
+        for bit in range(min(len(is_set), 64)):
+            lost |= np.uint64(mixed(bit, draw) >> np.uint64(32) < threshold) << np.uint64(bit)
+        for entry in range(len(plain_templates)):
+            at = unsigned(start + entry)
+            keys[at] = np.uint64(DROPPED_KEY) if masks[unsigned(plain_templates[entry])] & lost else keys[at]
+        for at in range(start + len(plain_templates), end):
+            keys[at] = np.uint64(DROPPED_KEY) if masks[fired.templates[at]] & lost else keys[at]
 
     @lean_kernel
     def _fire_sets(self, rows: Rows, row: int, fired: Fired, end: int) -> int:

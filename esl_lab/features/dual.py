@@ -16,11 +16,13 @@ from esl_lab.compiled.lanes import padded
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
-from esl_lab.features.conjunctions import Conjunctions
+from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions
 from esl_lab.features.rows import MAX_SET_SIZE, Rows
 
 _CACHED_SCORES = 1 << 25
 _START, _LENGTH, _ROOM = range(3)
+# What a support row has for a feature that dropout hid. No other row shares it.
+_NO_VALUE = np.iinfo(np.int32).min
 
 
 class InvertedIndex(Struct):
@@ -55,7 +57,7 @@ class InvertedIndex(Struct):
 class DualScorer(Struct):
     """An update is one row with two (label, amount) pairs, as a wrong tag gives; the second may be empty."""
 
-    atoms: Conjunctions
+    conjunctions: Conjunctions
     """Each basic feature in use, alone."""
     coefficients: Floats
     """The kernel's scale, constant and degree."""
@@ -85,7 +87,7 @@ class DualScorer(Struct):
             return np.zeros(0, dtype)
 
         return cls(
-            atoms=atoms,
+            conjunctions=atoms,
             coefficients=coefficients,
             index=InvertedIndex(KeyTable.empty(), np.zeros(3, np.int64), empty(np.uint32), 0),
             supports=KeyTable.empty(),
@@ -135,12 +137,14 @@ class DualScorer(Struct):
         """A scorer with this kernel and the weights that `to_arrays` gave."""
         n_labels = len(self.label_totals)
         atoms = checked(arrays["atoms"], np.int32, (None, 3))
-        checked(atoms[:, 1], np.int32, (None,), below=len(self.atoms.features))
+        checked(atoms[:, 1], np.int32, (None,), below=len(self.conjunctions.features))
         weights = checked(arrays["weights"], np.float32, (None,))
         owners = checked(arrays["owners"], np.int32, weights.shape, below=len(atoms) + 1)
         labels = checked(arrays["labels"], np.int32, weights.shape, below=n_labels)
-        rows = _rows_of(atoms, int(owners.max(initial=-1)) + 1, self.atoms.features[:, 0], self.atoms.is_set)
-        scorer = DualScorer.untrained(self.atoms, self.coefficients, n_labels, cache_limit=0)
+        rows = _rows_of(
+            atoms, int(owners.max(initial=-1)) + 1, self.conjunctions.features[:, 0], self.conjunctions.is_set
+        )
+        scorer = DualScorer.untrained(self.conjunctions, self.coefficients, n_labels, cache_limit=0)
         scorer.update(rows, owners.astype(np.int64), labels.astype(np.int64), weights, 0)
         return scorer
 
@@ -151,7 +155,7 @@ class DualScorer(Struct):
         n_labels, n_updates = len(self.label_totals), self.n_updates
         words, lists, items = self.index.table.words, self.index.lists, self.index.items
         labels, amounts = self.update_labels, self.update_amounts
-        fired = self.atoms.room(rows, 1)
+        fired = self.conjunctions.room(rows, 1)
         ends = np.empty(1, np.int64)
         # What the kernel gains when a pair of rows shares one more value.
         gains = np.empty(len(fired.keys))
@@ -160,7 +164,7 @@ class DualScorer(Struct):
         shared = np.empty(n_updates, np.uint16)
         scores = np.zeros((len(rows.values), self.width), np.float32)
         for row in range(len(scores)):
-            self.atoms.fire(rows, row, 1, fired, ends)
+            self.conjunctions.fire(rows, row, 1, fired, ends)
             entry = self._cache_entry(_row_key(fired.keys, ends[0]))
             first_new, totals = signed(entry[0]), entry[1:]
             for update in range(first_new, n_updates):
@@ -198,7 +202,7 @@ class DualScorer(Struct):
     @kernel
     def update(self, rows: Rows, chosen: Ints, labels: Ints, amounts: Floats, step: int) -> None:
         """Add each amount to that label's weight of that chosen row, after `step` earlier examples."""
-        fired = self.atoms.room(rows, 1)
+        fired = self.conjunctions.room(rows, 1)
         ends = np.empty(1, np.int64)
         pair = 1
         for index in range(len(chosen)):
@@ -206,7 +210,7 @@ class DualScorer(Struct):
             if pair % 2 == 0 and row == chosen[index - 1]:
                 pair += 1
             else:
-                self.atoms.fire(rows, row, 1, fired, ends)
+                self.conjunctions.fire(rows, row, 1, fired, ends)
                 key = _row_key(fired.keys, ends[0])
                 support = look_up(self.supports.words, key) - 1
                 if support < 0:
@@ -214,12 +218,15 @@ class DualScorer(Struct):
                     self.supports.put(key, support + 1)
                     self.support_atoms = grown(self.support_atoms, 3 * (self.n_support_atoms + ends[0]))
                     for atom in range(ends[0]):
+                        if fired.keys[atom] == np.uint64(DROPPED_KEY):
+                            continue
                         at = 3 * self.n_support_atoms
                         self.support_atoms[at] = support
-                        self.atoms.trace(rows, row, fired, atom, self.support_atoms[at + 1 :])
+                        self.conjunctions.trace(rows, row, fired, atom, self.support_atoms[at + 1 :])
                         self.n_support_atoms += 1
                 for atom in range(ends[0]):
-                    self.index.append(fired.keys[atom], self.n_updates)
+                    if fired.keys[atom] != np.uint64(DROPPED_KEY):
+                        self.index.append(fired.keys[atom], self.n_updates)
                 pair = 2 * self._new_update(support, step)
             self.update_labels[pair], self.update_amounts[pair] = labels[index], amounts[index]
             self.label_totals[labels[index]] += amounts[index]
@@ -250,7 +257,7 @@ def _rows_of(atoms: Ints, n_rows: int, features: Ints, is_set: Flags) -> Rows:
     atoms = atoms[(atoms[:, 0] >= 0) & (atoms[:, 0] < n_rows)]
     cells = atoms[:, 0].astype(np.int64) * len(is_set) + features[atoms[:, 1]]
     in_set = is_set[features[atoms[:, 1]]]
-    values = np.zeros(n_rows * len(is_set), np.int32)
+    values = np.tile(np.where(is_set, 0, _NO_VALUE).astype(np.int32), n_rows)
     values[cells[~in_set]] = atoms[~in_set, 2]
     order = np.argsort(cells[in_set], kind="stable")
     filled, firsts, sizes = np.unique(cells[in_set][order], return_index=True, return_counts=True)

@@ -9,7 +9,7 @@ from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
-from esl_lab.features.conjunctions import Conjunctions, Fired
+from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions, Fired
 from esl_lab.features.rows import Rows
 from esl_lab.features.weights import WeightStore
 
@@ -146,7 +146,8 @@ class PrimalScorer(Struct):
         origins = self.origins = grown(self.origins, (n_features + n_keys) * size)
         for entry in range(n_keys):
             key = fired.keys[entry]
-            if positions[entry] >= 0 or (self.min_count and look_up(counts, key) < self.min_count):
+            is_done = positions[entry] >= 0 or key == np.uint64(DROPPED_KEY)
+            if is_done or (self.min_count and look_up(counts, key) < self.min_count):
                 positions[entry] = -1
                 continue
             positions[entry] = store.claim(key, label)

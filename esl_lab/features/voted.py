@@ -33,7 +33,11 @@ class VotedScorer(Struct):
     def of(cls, scorer: Scorer, rows: Rows, amounts: Floats, steps: Ints, n_steps: int) -> "VotedScorer":
         """From the updates that a scorer was given, in order: each one's row, amounts and step."""
         if isinstance(scorer, DualScorer):
-            features = (scorer.atoms, np.ones(len(scorer.atoms.features), np.float32), scorer.coefficients)
+            features = (
+                scorer.conjunctions,
+                np.ones(len(scorer.conjunctions.features), np.float32),
+                scorer.coefficients,
+            )
         else:
             features = (scorer.conjunctions, scorer.scales, np.array([1.0, 0.0, 1.0]))
         index = InvertedIndex(KeyTable.empty(), np.zeros(3, np.int64), np.zeros(0, np.uint32), 0)

@@ -26,6 +26,8 @@ class BinarySettings(LearnerSettings):
     def _votes_over_all_steps(self) -> "BinarySettings":
         if self.vote and not self.average:
             raise ValueError("vote uses every weight vector, and `average: false` only the last; choose one")
+        if self.vote and self.dropout:
+            raise ValueError("vote replays whole rows, so it needs `dropout: 0`")
         return self
 
 

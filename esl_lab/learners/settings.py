@@ -11,6 +11,8 @@ class LearnerSettings(Section):
     """What each wrong part gains while training decodes. 0 gives the plain perceptron."""
     decay: float = Field(default=0.0, ge=0, le=1000)
     """Weight decay: an update made after e epochs counts 1 + decay * e times as much as the first."""
+    dropout: float = Field(default=0.0, ge=0, le=0.9)
+    """In training, the chance that a row loses each basic feature, and the templates that have it."""
     average: bool = True
     shuffle: bool = True
     patience: int | None = Field(default=4, ge=1)

@@ -1,7 +1,8 @@
 """The epoch loop that every online learner shares: shuffling, averaging and early stopping."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
@@ -91,9 +92,10 @@ class Training:
             began = perf_counter()
             order = random.permutation(n_examples) if settings.shuffle else np.arange(n_examples)
             mistakes = 0
-            for start, end in timed_blocks(n_examples):
-                mistakes += learn(order[start:end], (number - 1) * n_examples + start)
-                self.monitor.examples_done(end - start)
+            with _dropping(generators, settings.dropout, (self.seed, number)):
+                for start, end in timed_blocks(n_examples):
+                    mistakes += learn(order[start:end], (number - 1) * n_examples + start)
+                    self.monitor.examples_done(end - start)
             seconds = perf_counter() - began
             _stop_before_memory_runs_out(generators)
 
@@ -116,6 +118,17 @@ class Training:
             if score_dev and settings.patience and number - self.best_epochs[stage] >= settings.patience:
                 break
         return best
+
+
+@contextmanager
+def _dropping(generators: Generators, rate: float, seed: tuple[int, int]) -> Iterator[None]:
+    random = np.random.default_rng(seed)
+    with ExitStack() as stack:
+        for generator in generators.values():
+            # A lone feature, such as the previous tag, has no other to stand in for it.
+            if len(generator.family.features) > 1:
+                stack.enter_context(generator.scorer.conjunctions.dropping(rate, int(random.integers(2**32))))
+        yield
 
 
 def _stop_before_memory_runs_out(generators: Generators) -> None:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from esl_lab.errors import EslError
 from esl_lab.features import design
+from esl_lab.features.conjunctions import DROPPED_KEY
 from esl_lab.features.design import build_generator, choose_templates
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows, pack_sets
@@ -154,3 +155,45 @@ def test_a_kernel_too_large_to_write_out_points_to_the_dual_solver():
     family = Family("parts", [BasicFeature(f"f{number}") for number in range(60)])
     with pytest.raises(EslError, match="solver to dual"):
         from_settings(family, KernelSettings(degree=4))
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_dropout_hides_each_basic_feature_at_its_rate_and_every_template_that_has_it(rate):
+    family, random = family_of(1), np.random.default_rng(0)
+    values = np.column_stack([random.integers(10**6, size=(4000, 3)), np.zeros((4000, 2))]).astype(np.int32)
+    rows, every_row = Rows(values, np.array([1, 7], np.int32)), np.arange(4000)
+    written = ["a", "b", "s", "ab", "as"]
+    generator = Generator.untrained(family, [Template(tuple(names)) for names in written])
+    conjunctions = generator.scorer.conjunctions
+    fired, ends = conjunctions.room(rows, 4000), np.empty(4000, np.int64)
+    with conjunctions.dropping(rate, salt=1):
+        conjunctions.fire(rows, 0, 4000, fired, ends)
+        generator.scorer.update(rows, every_row, 0 * every_row, np.ones(4000, np.float32), 0)
+    # Templates with sets fire last.
+    a, b, ab, s, a_s = (fired.keys[: ends[-1]].reshape(4000, 5) == DROPPED_KEY).T
+    np.testing.assert_allclose(
+        [a.mean(), b.mean(), s.mean(), (a & b).mean()], [rate] * 3 + [rate**2], atol=0.03
+    )
+    assert (ab == a | b).all()
+    assert (a_s == a | s).all()
+    learned = generator.scorer.to_arrays()
+    totals = np.bincount(learned["features"][learned["owners"], 0], learned["weights"])
+    assert totals.tolist() == [(~lost).sum() for lost in (a, b, s, ab, a_s)]
+    conjunctions.fire(rows, 0, 4000, fired, ends)
+    assert DROPPED_KEY not in fired.keys[: ends[-1]]
+
+
+def test_the_two_solvers_agree_under_dropout():
+    family, scores = family_of(5), []
+    for solver in ("dual", "explicit"):
+        random = np.random.default_rng(0)
+        generator = from_settings(family, KernelSettings(scale=0.5, solver=solver))
+        _, rows = random_rows(random, 10)
+        for chosen, labels, amounts, step in random_updates(random, 10, 5, 8):
+            with generator.scorer.conjunctions.dropping(0.3, salt=step):
+                generator.scorer.update(rows, chosen, labels, amounts, step)
+                during = generator.scorer.score(rows)
+        restored = Generator.from_state(family, generator.averaged(8).to_state())
+        scores.append(np.array([during, generator.scorer.score(rows), restored.scorer.score(rows)])[..., :5])
+    np.testing.assert_allclose(*scores, atol=1e-3)
+    assert not np.allclose(scores[0][0], scores[0][1])

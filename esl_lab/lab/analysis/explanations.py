@@ -115,7 +115,9 @@ def _dual_terms(scorer: DualScorer, part: Part) -> Iterator[tuple[str, float]]:
     """The kernel has no weight for a feature, so its stored rows are grouped by how alike they are."""
     arrays, (scale, constant, degree) = scorer.to_arrays(), scorer.coefficients
     supports, origins = arrays["atoms"][:, 0], np.ascontiguousarray(arrays["atoms"][:, 1:])
-    is_shared = np.isin(scorer.atoms.keys_of(origins), scorer.atoms.keys_of(_fired(scorer.atoms, part)))
+    is_shared = np.isin(
+        scorer.conjunctions.keys_of(origins), scorer.conjunctions.keys_of(_fired(scorer.conjunctions, part))
+    )
     n_shared = np.bincount(supports[is_shared], minlength=int(arrays["owners"].max(initial=0)) + 1)
     of_label = arrays["labels"] == part.label
     for count, weight in enumerate(

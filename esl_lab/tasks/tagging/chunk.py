@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
-from esl_lab.arrays import Flags, Floats, positions_in
+from esl_lab.arrays import Flags, Floats, Ints, positions_in
 from esl_lab.corpus.schemes import (
     OUTSIDE,
     SCHEMES,
@@ -14,6 +15,7 @@ from esl_lab.corpus.schemes import (
     legal_pairs,
     read_spans,
     recognise_scheme,
+    tags_of_same_type,
     well_formed,
     write_spans,
 )
@@ -30,6 +32,8 @@ class ChunkSettings(TaggingSettings):
     """`filter_rank` and `greedy` are other learners, with settings of their own."""
     scheme: Literal["iob2", "ioe2", "bioes"] = "bioes"
     """How the model spells spans for itself. Predictions come back in the training file's scheme."""
+    sharing: float = Field(default=0.0, ge=0, lt=1)
+    """The share of a tag's updates that goes to each tag of its type with one boundary different."""
     strict: bool = False
     """In scoring, drop predicted spans that the gold file's scheme would spell otherwise."""
 
@@ -88,6 +92,10 @@ class ChunkTask(TaggingTask):
 
     def allowed_pairs(self) -> Flags:
         return legal_pairs(self.tags, self.settings.scheme)
+
+    def kinship(self) -> tuple[Ints, Floats]:
+        kin, differences = tags_of_same_type(self.tags, self.settings.scheme)
+        return kin, (self.settings.sharing**differences).astype(np.float32)
 
     def written(self, tags: Column, corpus: Corpus) -> Column:
         if self.file_scheme == self.settings.scheme:

@@ -80,6 +80,10 @@ class TaggingProblem(Struct):
     gold_tags: Ints
     choices: Flags
     """With `gold_tags`, a `KnownTags`."""
+    kin: Ints
+    """For each tag, the tags whose weights its updates reach."""
+    shares: Floats
+    """How much of an update each of those gets."""
 
     @kernel
     def score(self, sentence: int) -> Scored:
@@ -127,27 +131,35 @@ class TaggingProblem(Struct):
 
     @kernel
     def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
-        tagger = self.tagger
-        chosen, labels = np.empty(len(parts), np.int64), np.empty(len(parts), np.int64)
-        ordered_amounts = np.empty(len(parts), np.float32)
-        n_tokens, first_pair = 0, len(parts)
+        tagger, kin, shares = self.tagger, self.kin, self.shares
+        room = len(parts) * kin.shape[1]
+        chosen, labels = np.empty(room, np.int64), np.empty(room, np.int64)
+        changes = np.empty(room, np.float32)
+        n_changes, first_pair = 0, room
         # Token parts gather at the front, and pairs at the back.
         for index, part in enumerate(parts):
-            slot = part >> 2 * _TAG_BITS
-            if slot % 2:
-                place, n_tokens = n_tokens, n_tokens + 1
-                chosen[place] = slot // 2
-            else:
-                place = first_pair = first_pair - 1
-                chosen[place] = part >> _TAG_BITS & _TAG_MASK
-            labels[place], ordered_amounts[place] = part & _TAG_MASK, amounts[index]
-        tagger.tokens.update(
-            scored[0], chosen[:n_tokens], labels[:n_tokens], ordered_amounts[:n_tokens], step
-        )
+            slot, tag = part >> 2 * _TAG_BITS, part & _TAG_MASK
+            if slot % 2 == 0:
+                first_pair -= 1
+                chosen[first_pair], labels[first_pair] = part >> _TAG_BITS & _TAG_MASK, tag
+                changes[first_pair] = amounts[index]
+                continue
+            for relative in range(kin.shape[1]):
+                label, change = kin[tag, relative], amounts[index] * shares[tag, relative]
+                # The right tag and the wrong one often have the same kin, which are then updated once.
+                place = n_changes - 1
+                while place >= 0 and chosen[place] == slot // 2 and labels[place] != label:
+                    place -= 1
+                if place >= 0 and chosen[place] == slot // 2:
+                    changes[place] += change
+                elif change:
+                    chosen[n_changes], labels[n_changes], changes[n_changes] = slot // 2, label, change
+                    n_changes += 1
+        tagger.tokens.update(scored[0], chosen[:n_changes], labels[:n_changes], changes[:n_changes], step)
         previous_tags = chosen[first_pair:]
         rows = pair_rows(previous_tags)
         every_row = np.empty(len(previous_tags), np.int64)
         for row in range(len(every_row)):
             every_row[row] = row
-        tagger.pairs.update(rows, every_row, labels[first_pair:], ordered_amounts[first_pair:], step)
+        tagger.pairs.update(rows, every_row, labels[first_pair:], changes[first_pair:], step)
         tagger.transitions.assign(previous_tags, tagger.pairs.score(rows))

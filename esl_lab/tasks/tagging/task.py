@@ -84,6 +84,10 @@ class TaggingTask(Task):
     def allowed_pairs(self) -> Flags:
         return np.ones((len(self.tags) + 1, len(self.tags) + 1), bool)
 
+    def kinship(self) -> tuple[Ints, Floats]:
+        """For each tag, the tags that its updates reach, and the share that each gets."""
+        return np.arange(len(self.tags))[:, None].copy(), np.ones((len(self.tags), 1), np.float32)
+
     def written(self, tags: Column, corpus: Corpus) -> Column:
         """The model's own tags as the user's files spell them."""
         return tags
@@ -137,7 +141,7 @@ class TaggingTask(Task):
             if self.start
             else Generator.of_singles(pairs),
         }
-        problem = TaggingProblem(self._tagger(generators), codes, train.offsets, *gold)
+        problem = TaggingProblem(self._tagger(generators), codes, train.offsets, *gold, *self.kinship())
         score_dev = None
         if dev is not None:
             dev_codes = self.encode(dev)
