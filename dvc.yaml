@@ -39,9 +39,8 @@ stages:
     deps:
       - results
       - esl_lab/lab/reports
-      - esl_lab/lab/analysis/canvas.py
-      - esl_lab/lab/analysis/plots.py
-      - esl_lab/lab/analysis/runs.py
+      - esl_lab/lab/figures
+      - esl_lab/lab/run_tables.py
       - esl_lab/lab/contrasts.py
       - esl_lab/lab/published.py
       - esl_lab/lab/published.yaml

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from esl_lab.corpus.table import Corpus, normalised
+from esl_lab.corpus.table import Column, Corpus, normalised
 from esl_lab.errors import EslError
 
 
@@ -10,11 +10,13 @@ class DifferentTokens(EslError):
     """The two corpora spell a word differently."""
 
 
+def words_of(corpus: Corpus) -> Column:
+    return corpus.columns.get("word") or next(iter(corpus.columns.values()))
+
+
 def check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
     shared = np.arange(min(gold.n_tokens, predicted.n_tokens))
-    words = [
-        (c.columns.get("word") or next(iter(c.columns.values()))).take(shared) for c in (gold, predicted)
-    ]
+    words = [words_of(corpus).take(shared) for corpus in (gold, predicted)]
     words = [c.with_values(normalised(c.values)) for c in words]
     starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
     # The coreference scorer's own five-column files name the same token differently in key and response.

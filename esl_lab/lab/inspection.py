@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from esl_lab.corpus.alignment import words_of
 from esl_lab.corpus.brackets import read_brackets
 from esl_lab.corpus.schemes import read_spans, recognise_scheme, write_spans
 from esl_lab.corpus.table import Column, Corpus
@@ -168,7 +169,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _sentence_keys(corpus: Corpus) -> list[tuple[str, ...]]:
-    words = (corpus.columns.get("word") or next(iter(corpus.columns.values()))).strings()
+    words = words_of(corpus).strings()
     return [tuple(words[start:end]) for start, end in pairwise(corpus.offsets.tolist())]
 
 

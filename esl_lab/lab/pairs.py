@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from esl_lab.corpus.alignment import words_of
 from esl_lab.corpus.formats import parse_corpus, read_corpus
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, decode_text
-from esl_lab.lab.analysis.mistakes import words_of
-from esl_lab.lab.analysis.runs import full_run_id, load_record
 from esl_lab.lab.store import Store
+from esl_lab.lab.tracked import full_run_id, load_record
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.scoring import evaluate
 

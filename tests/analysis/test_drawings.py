@@ -3,7 +3,7 @@ import pytest
 
 from esl_lab import Corpus, EslError
 from esl_lab.lab import analysis
-from esl_lab.lab.analysis.canvas import RED
+from esl_lab.lab.figures.canvas import RED
 from esl_lab.lab.analysis.sentences import levels_of
 
 

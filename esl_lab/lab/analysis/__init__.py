@@ -5,28 +5,24 @@ from typing import Any
 
 # Imported on first use, so that a table does not wait for matplotlib, nor a figure for MLflow.
 _CONTENTS = {
-    "comparisons": ("comparison_table", "paper_tables", "results_table"),
-    "documents": ("draw_document",),
-    "examples": ("corpus_at_hand", "is_at_hand", "spec_from_text", "treebank_at_hand"),
-    "explanations": ("decision_table", "explain"),
-    "forest": ("draw_efg_tree", "forest_of"),
-    "mistakes": ("confusions", "worst_sentences"),
-    "plots": (
-        "plot_confusions",
-        "plot_curves",
-        "plot_explanation",
-        "plot_score_against_time",
-        "plot_templates",
-    ),
-    "runs": ("curve_table", "load_model", "run_table", "tracked_runs"),
-    "sentences": ("draw_dependencies", "draw_spans"),
-    "templates": (
+    ".bars": ("plot_confusions", "plot_explanation", "plot_templates"),
+    ".comparisons": ("comparison_table", "paper_tables", "results_table"),
+    ".documents": ("draw_document",),
+    ".examples": ("corpus_at_hand", "is_at_hand", "spec_from_text", "treebank_at_hand"),
+    ".explanations": ("decision_table", "explain"),
+    ".forest": ("draw_efg_tree", "forest_of"),
+    ".mistakes": ("confusions", "worst_sentences"),
+    ".sentences": ("draw_dependencies", "draw_spans"),
+    ".templates": (
         "compare_templates",
         "heaviest_features",
         "recurring_templates",
         "template_losses",
         "template_table",
     ),
+    "..figures.curves": ("plot_curves", "plot_score_against_time"),
+    "..run_tables": ("curve_table", "run_table"),
+    "..tracked": ("load_model", "tracked_runs"),
 }
 _HOMES = {name: module for module, names in _CONTENTS.items() for name in names}
 __all__ = sorted(_HOMES)
@@ -35,7 +31,7 @@ __all__ = sorted(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -13,8 +13,8 @@ from esl_lab.corpus.quotations import Quotations, read_quotations
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_block, html_paragraph
 from esl_lab.errors import EslError
-from esl_lab.lab.analysis.canvas import COLOURS, GREY
 from esl_lab.lab.analysis.mistakes import words_of
+from esl_lab.lab.figures.canvas import COLOURS, GREY
 from esl_lab.model import Model
 from esl_lab.tasks.columns import name_columns
 from esl_lab.tasks.coref.task import CorefTask

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from esl_lab.arrays import Ints
+from esl_lab.corpus.alignment import words_of
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError
 from esl_lab.features.conjunctions import Conjunctions
 from esl_lab.features.dual import DualScorer
 from esl_lab.features.generator import Generator
-from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.model import Model
 from esl_lab.tasks.columns import name_columns
 from esl_lab.tasks.decisions import Decision, Part

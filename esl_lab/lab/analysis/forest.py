@@ -7,8 +7,8 @@ import numpy as np
 from esl_lab.errors import EslError
 from esl_lab.features.efg import Forest
 from esl_lab.features.tree import LEAF
-from esl_lab.lab.analysis.canvas import BLUE, GREY, Picture, blank_canvas, styled
 from esl_lab.lab.analysis.templates import generators_of
+from esl_lab.lab.figures.canvas import BLUE, GREY, Picture, blank_canvas, styled
 from esl_lab.model import Model
 
 _ROW, _LEVEL = 0.27, 2.6

@@ -3,17 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.alignment import words_of
+from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import POOLS
 from esl_lab.model import Model
 from esl_lab.tasks.columns import name_columns
 
 _WORDS_SHOWN = 60
-
-
-def words_of(corpus: Corpus) -> Column:
-    return corpus.columns.get("word") or next(iter(corpus.columns.values()))
 
 
 def confusions(model: Model, gold: Corpus, column: str | None = None) -> pd.DataFrame:

@@ -11,8 +11,8 @@ from esl_lab.corpus.formats import as_numbers
 from esl_lab.corpus.schemes import checked_tags, read_spans
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
-from esl_lab.lab.analysis.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled
 from esl_lab.lab.analysis.mistakes import words_of
+from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled
 
 MAX_TOKENS = 150
 _LETTER, _LEVEL, _LEFT = 0.075, 0.24, 0.85

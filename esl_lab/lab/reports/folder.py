@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write
-from esl_lab.lab.analysis.runs import curve_table
 from esl_lab.lab.published import published
 from esl_lab.lab.reports.markup import GENERATED, Table, markdown_text, to_latex, to_markdown
 from esl_lab.lab.reports.page import render_page
@@ -18,6 +17,7 @@ from esl_lab.lab.reports.question import TITLE, Answer, answer
 from esl_lab.lab.reports.rows import collect_rows
 from esl_lab.lab.reports.tables import paper_table, spec_table
 from esl_lab.lab.results import Result, read_results
+from esl_lab.lab.run_tables import curve_table
 from esl_lab.lab.specs import label_of
 
 REPORTS_FOLDER = "reports"

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator, StrMethodFormatter, SymmetricalLogLocator
 
-from esl_lab.lab.analysis.canvas import BLUE, GREY, RED, Picture, styled
 from esl_lab.lab.contrasts import INTERVAL_NOTE
+from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, styled
 from esl_lab.lab.reports.duels import (
     AHEAD,
     BASELINES,

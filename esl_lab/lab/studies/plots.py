@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
-from esl_lab.lab.analysis.canvas import BLUE, GREY, ORANGE, RED, Picture, canvas, log_axis, panels, styled
+from esl_lab.lab.figures.canvas import BLUE, GREY, ORANGE, RED, Picture, canvas, log_axis, panels, styled
 from esl_lab.lab.studies.search import reached
 from esl_lab.lab.studies.space import Axis
 

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from matplotlib.axes import Axes
 
-from esl_lab.lab.analysis.canvas import BLUE, COLOURS, RED, Picture, panels, styled
+from esl_lab.lab.figures.canvas import BLUE, COLOURS, RED, Picture, panels, styled
 from esl_lab.lab.records import RunRecord
 from esl_lab.lab.results import SystemResult, by_system
 from esl_lab.lab.studies import study_folder

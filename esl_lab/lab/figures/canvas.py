@@ -6,22 +6,17 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from esl_lab.errors import EslError, suggestion
 from esl_lab.files import PathLike, atomic_write
 
 # After Okabe and Ito, so that blue and red stay apart for readers with any colour vision.
-BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY = COLOURS = (
-    "#0072b2",
-    "#d6402c",
-    "#009e73",
-    "#e69f00",
-    "#cc79a7",
-    "#56b4e9",
-    "#6b7280",
-)
+BLUE, RED, ORANGE, GREY = "#0072b2", "#d6402c", "#e69f00", "#6b7280"
+COLOURS = (BLUE, RED, "#009e73", ORANGE, "#cc79a7", "#56b4e9", GREY)
 _STYLE: Any = {
     "axes.axisbelow": True,
     "axes.edgecolor": "#9ca3af",
@@ -38,6 +33,14 @@ _STYLE: Any = {
     # The same figure gives the same file, with its text as text.
     "svg.fonttype": "none",
     "svg.hashsalt": "esl",
+}
+
+_AXIS_NAMES = {
+    "dev_score": "development score",
+    "gain": "information gain, bits per row",
+    "lost": "score lost without it",
+    "mass": "share of the weight",
+    "train_seconds": "training time, seconds",
 }
 
 P = ParamSpec("P")
@@ -87,6 +90,16 @@ def panels(count: int, width: float = 3.2, share_y: bool = False) -> tuple[Pictu
     for unused in grid[count:]:
         unused.remove()
     return picture, grid[:count]
+
+
+def check_columns(table: pd.DataFrame, *names: str) -> None:
+    for name in names:
+        if name not in table.columns:
+            raise EslError(f"the table has no column {name!r}. {suggestion(name, table.columns)}")
+
+
+def axis_name(column: str) -> str:
+    return _AXIS_NAMES.get(column, column if "." in column else column.replace("_", " "))
 
 
 def log_axis(axes: Axes) -> None:

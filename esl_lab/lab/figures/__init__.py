@@ -1,0 +1,1 @@
+"""The style and the figures that studies, reports and the analysis API share."""
