@@ -17,7 +17,8 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.experimental import structref
 from numba.extending import intrinsic, lower_builtin, lower_getattr_generic, models, register_model
 
-from esl_lab.compiled.kernels import UNCACHED, kernel, source_stamp
+from esl_lab.compiled.cache import UNCACHED, source_stamp
+from esl_lab.compiled.kernels import kernel
 
 _DATA_POINTER = 3
 

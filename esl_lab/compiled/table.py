@@ -8,7 +8,7 @@ import numpy as np
 
 from esl_lab.arrays import Ints
 from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsigned
-from esl_lab.compiled.lanes import lowest_bit, matching_keys
+from esl_lab.compiled.lanes import lowest_bit, matching_keys, prefetch
 from esl_lab.compiled.memory import allocate
 from esl_lab.compiled.structs import Struct
 
@@ -18,6 +18,8 @@ _FIRST_NUMBER = 2 * _SLOTS
 _SPILL_WORD = _FIRST_NUMBER + _SLOTS
 _SPILLED = -1
 _KEYS_PER_BUCKET = 2.5
+LOOK_AHEAD = 16
+"""How many keys ahead to ask for a bucket, so that it has come when it is needed."""
 
 
 @inlined
@@ -82,6 +84,16 @@ def _rehashed(words: Ints, n_keys: int) -> Ints:
     return fresh
 
 
+@lean_kernel
+def _place_all(words: Ints, keys: Ints, numbers: Ints) -> int:
+    n_new = 0
+    for index in range(len(keys)):
+        if index + LOOK_AHEAD < len(keys):
+            prefetch(words, home_bucket(words, keys[index + LOOK_AHEAD]))
+        n_new += _place(words, keys[index], numbers[index])
+    return n_new
+
+
 class KeyTable(Struct):
     words: Ints
     n_keys: int
@@ -89,6 +101,11 @@ class KeyTable(Struct):
     @classmethod
     def empty(cls, expected_keys: int = 1024) -> "KeyTable":
         return cls(_rehashed(np.zeros(0, np.int32), expected_keys), 0)
+
+    @classmethod
+    def of(cls, keys: Ints, numbers: Ints) -> "KeyTable":
+        words = cls.empty(len(keys)).words
+        return cls(words, _place_all(words, keys, numbers))
 
     def copy(self) -> "KeyTable":
         words = self.words

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from esl_lab.compiled.kernels import UNCACHED, kernel, source_stamp
+from esl_lab.compiled.cache import UNCACHED, source_stamp
+from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.table import KeyTable, look_up
 
 
@@ -35,12 +36,19 @@ def test_python_cannot_set_a_field_behind_the_kernels_back():
 
 
 def test_a_kernels_stamp_follows_what_it_imports(monkeypatch):
-    from esl_lab.compiled import kernels
+    from esl_lab.compiled import cache
 
     before = {name: source_stamp(name) for name in ("esl_lab.features.primal", "esl_lab.decoders.eisner")}
-    read = kernels._source
-    monkeypatch.setattr(kernels, "_source", lambda name: read(name) + "#" * name.endswith(".table"))
+    read = cache._source
+    monkeypatch.setattr(cache, "_source", lambda name: read(name) + "#" * name.endswith(".table"))
     after = {name: source_stamp.__wrapped__(name) for name in before}
     assert after["esl_lab.features.primal"] != before["esl_lab.features.primal"]
     assert after["esl_lab.decoders.eisner"] == before["esl_lab.decoders.eisner"]
     assert source_stamp(__name__) == UNCACHED
+
+
+def test_a_table_can_be_filled_at_once():
+    keys = np.random.default_rng(0).integers(1, 2**64, 500, dtype=np.uint64)
+    table = KeyTable.of(keys[:400], np.arange(1, 401))
+    assert table.n_keys == 400
+    assert look_up_all(table, keys) == [*range(1, 401), *[0] * 100]
