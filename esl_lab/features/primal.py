@@ -78,8 +78,8 @@ class PrimalScorer(Struct):
         origins = checked(arrays["features"], np.int32, (None, conjunctions.features.shape[1] + 1))
         checked(origins[:, 0], np.int32, (None,), below=len(self.scales))
         weights = checked(arrays["weights"], np.float32, (None,))
-        store = WeightStore.empty(n_labels, len(origins))
-        store.assign(
+        store = WeightStore.of(
+            n_labels,
             conjunctions.keys_of(origins),
             checked(arrays["owners"], np.int32, weights.shape, below=len(origins)),
             checked(arrays["labels"], np.int32, weights.shape, below=n_labels),

@@ -14,7 +14,7 @@ from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsig
 from esl_lab.compiled.lanes import LANES, add, load, padded, prefetch, splat, store
 from esl_lab.compiled.memory import allocate, grown
 from esl_lab.compiled.structs import Struct
-from esl_lab.compiled.table import KeyTable, home_bucket, look_up
+from esl_lab.compiled.table import LOOK_AHEAD, KeyTable, home_bucket, look_up
 
 _UNIT = 8
 _TIERS = 4
@@ -32,6 +32,52 @@ def _capacity(tier: int) -> int:
     return 1 << 2 * tier
 
 
+@inlined
+def _tier_for(n_weights: int, width: int) -> int:
+    tier = 1 if n_weights <= _capacity(1) else 2 if n_weights <= _capacity(2) else 3
+    return _DENSE if n_weights > _capacity(tier) or 4 * _capacity(tier) > width else tier
+
+
+@lean_kernel
+def _new_cell(tier: int, width: int, n_floats: int) -> tuple[int, int]:
+    """A cell after the first `n_floats` floats, and where it ends."""
+    size = width if tier == _DENSE else 2 * _capacity(tier)
+    start = n_floats + (-n_floats % LANES if size >= LANES else 0)
+    cell = start if width == 1 else start // _UNIT * _TIERS + tier
+    if cell > _MOST_CELLS:
+        raise MemoryError("the weight store is full")
+    return cell, start + size
+
+
+@lean_kernel
+def _lay_out(owners: Ints, width: int, cells: Ints) -> int:
+    """Turn `cells`, all zero, into a cell for each owner that has room for its weights. Returns their end."""
+    for index in range(len(owners)):
+        cells[owners[index]] += 1
+    n_floats = width
+    for owner in range(len(cells)):
+        cells[owner], n_floats = _new_cell(_tier_for(cells[owner], width), width, n_floats)
+    return n_floats
+
+
+@inlined
+def _spread_free_pairs(weights: Floats, width: int, cell: int) -> None:
+    """Free pairs name different labels, so that scoring them does not queue on one address."""
+    if width > 1 and cell % _TIERS != _DENSE:
+        for pair in range(_capacity(cell % _TIERS)):
+            weights[_start(cell) + 2 * pair + 1] = pair
+
+
+@lean_kernel
+def _spread_all(weights: Floats, width: int, cells: Ints) -> None:
+    for index in range(len(cells)):
+        _spread_free_pairs(weights, width, cells[index])
+
+
+def _width(n_labels: int) -> int:
+    return 1 if n_labels == 1 else padded(n_labels)
+
+
 class WeightStore(Struct):
     table: KeyTable
     weights: Floats
@@ -43,11 +89,23 @@ class WeightStore(Struct):
 
     @classmethod
     def empty(cls, n_labels: int, expected_features: int = 1024) -> "WeightStore":
-        width = 1 if n_labels == 1 else padded(n_labels)
+        width = _width(n_labels)
         # Cell 0, which every unknown key leads to, stays zero.
         weights = allocate(np.zeros(0, np.float32), width)
         weights[:] = 0
         return cls(KeyTable.empty(expected_features), weights, weights.copy(), width, n_labels, width)
+
+    @classmethod
+    def of(cls, n_labels: int, keys: Ints, owners: Ints, labels: Ints, values: Floats) -> "WeightStore":
+        """From weights as `entries` lists them. Each cell is made at its final size."""
+        width, cells = _width(n_labels), np.zeros(len(keys), np.int64)
+        size = _lay_out(owners, width, cells)
+        weights = allocate(values, size)
+        weights[:] = 0
+        _spread_all(weights, width, cells)
+        filled = cls(KeyTable.of(keys, cells), weights, np.zeros(size, np.float32), size, n_labels, width)
+        filled.assign(keys, owners, labels, values)
+        return filled
 
     def averaged(self, steps: int | None) -> "WeightStore":
         """A copy for prediction with the mean weights over `steps`, or with the current ones."""
@@ -126,25 +184,16 @@ class WeightStore(Struct):
             if position >= 0:
                 return position
         width = self.width
-        tier = cell % _TIERS + 1
-        if tier == _TIERS or 4 * _capacity(tier) > width:
-            tier = _DENSE
-        size = width if tier == _DENSE else 2 * _capacity(tier)
-        start = self.n_floats + (-self.n_floats % LANES if size >= LANES else 0)
-        larger = start if width == 1 else start // _UNIT * _TIERS + tier
-        if larger > _MOST_CELLS:
-            raise MemoryError("the weight store is full")
-        if start + size > len(self.weights):
-            self.weights = grown(self.weights, start + size)
-            self.timed = grown(self.timed, start + size)
+        is_full_at = _capacity(cell % _TIERS) if cell else 0
+        larger, end = _new_cell(_tier_for(is_full_at + 1, width), width, self.n_floats)
+        if end > len(self.weights):
+            self.weights = grown(self.weights, end)
+            self.timed = grown(self.timed, end)
         weights, timed = self.weights, self.timed
-        for position in range(self.n_floats, start + size):
+        for position in range(self.n_floats, end):
             weights[position] = timed[position] = 0
-        self.n_floats = start + size
-        if tier != _DENSE:
-            # Free pairs name different labels, so that scoring them does not queue on one address.
-            for pair in range(_capacity(tier)):
-                weights[start + 2 * pair + 1] = pair
+        self.n_floats = end
+        _spread_free_pairs(weights, width, larger)
         if cell:
             for old in range(_start(cell), _start(cell) + 2 * _capacity(cell % _TIERS), 2):
                 position = _position(weights, timed, width, larger, signed(weights[old + 1]))
@@ -152,12 +201,20 @@ class WeightStore(Struct):
         self.table.put(key, larger)
         return _position(weights, timed, width, larger, label)
 
-    @kernel
-    def assign(self, keys: Ints, owners: Ints, labels: Ints, weights: Floats) -> None:
-        """Set weights given as `entries` lists them."""
+    @lean_kernel
+    def assign(self, keys: Ints, owners: Ints, labels: Ints, values: Floats) -> None:
+        """Set weights that `of` made room for, before any update."""
+        words, weights, width = self.table.words, self.weights, self.width
+        cell = 0
         for index in range(len(owners)):
-            position = self.claim(keys[owners[index]], signed(labels[index]))
-            self.weights[position] = weights[index]
+            owner = owners[index]
+            if index == 0 or owner != owners[index - 1]:
+                prefetch(words, home_bucket(words, keys[min(owner + LOOK_AHEAD, len(keys) - 1)]))
+                cell = look_up(words, keys[owner])
+            # `timed` is all zero, and takes no memory until it is touched.
+            position = _position(weights, weights, width, cell, labels[index])
+            if position >= 0:
+                weights[position] = values[index]
 
     @kernel
     def entries(self, keys: Ints) -> tuple[Ints, Ints, Floats]:
@@ -171,6 +228,7 @@ class WeightStore(Struct):
         )
         count = 0
         for owner in range(len(keys)):
+            prefetch(words, home_bucket(words, keys[min(owner + LOOK_AHEAD, len(keys) - 1)]))
             cell = look_up(words, keys[owner])
             is_dense = width == 1 or cell % _TIERS == _DENSE
             start = cell if width == 1 else _start(cell)
