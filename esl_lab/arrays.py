@@ -1,9 +1,10 @@
 """Array aliases, and helpers for ragged data kept as one array with offsets."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 # Kernels check dtypes when they compile; the aliases tell a reader which kind to expect.
 Ints = NDArray[Any]
@@ -11,9 +12,11 @@ Floats = NDArray[Any]
 Flags = NDArray[Any]
 
 
-def offsets_of(lengths: ArrayLike) -> Ints:
+def offsets_of(lengths: Ints | Sequence[int]) -> Ints:
     """Where each of consecutive groups starts, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
 
 
 def positions_in(starts: Ints, ends: Ints) -> Ints:

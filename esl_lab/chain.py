@@ -15,6 +15,8 @@ class Link(Protocol):
 
     def predict(self, corpus: Corpus) -> Corpus: ...
 
+    def to_state(self) -> dict[str, Any]: ...
+
 
 LinkT = TypeVar("LinkT", bound=Link)
 

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from esl_lab.arrays import Floats
-from esl_lab.chain import fit_chain, make_link
 from esl_lab.corpus.alignment import check_same_tokens
 from esl_lab.corpus.formats import with_confidences
 from esl_lab.corpus.table import Corpus
@@ -21,11 +20,11 @@ from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache, Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model_file import read_model_file, write_model_file
+from esl_lab.preparation import Preparation
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.columns import name_columns, settle_columns
-from esl_lab.tasks.derived import DerivedColumns
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
 
@@ -54,9 +53,7 @@ class Model:
         self.history: list[Epoch] = []
         self.best_epochs: dict[str, int] = {}
         """For each stage, the epoch whose weights were kept."""
-        self.links = [make_link(Model, *entry) for entry in self.settings.predicted.items()]
-        """The models that predict some of the input columns."""
-        self._derived = DerivedColumns("", {}, {})
+        self._preparation = Preparation.unfitted(Model, self.settings)
         self._start: Model | None = None
         self._task: Task | None = None
 
@@ -95,6 +92,11 @@ class Model:
         return self._task
 
     @property
+    def links(self) -> list["Model"]:
+        """The models that predict some of the input columns."""
+        return self._preparation.links
+
+    @property
     def templates(self) -> dict[str, list[Template]]:
         """For each family of parts."""
         return {name: generator.templates for name, generator in self.task.generators.items()}
@@ -107,7 +109,7 @@ class Model:
         task.generators = {**self.task.generators, **generators}
         return model
 
-    @safe_interrupts()
+    @safe_interrupts
     def fit(
         self,
         train: Corpus,
@@ -148,24 +150,13 @@ class Model:
     ) -> None:
         self._task, settings, cache = None, self.settings, training.cache
         if self._start:
-            self.links, self._derived = self._start.links, self._start._derived
-            train = self._linked(train)
+            self._preparation = self._start._preparation
+            train = self.inputs_of(train)
         else:
             also_predicted = self._task_class.column_defaults.also_predicted
-            if settings.predicted:
-                answers = (str(settings.target), *also_predicted)
-                chain = partial(fit_chain, Model, settings, train, training.monitor, answers)
-                key = (
-                    train.fingerprint,
-                    settings.model_dump_json(include={"columns", "target", "predicted", "jackknife"}),
-                )
-                self.links, train = cache.get(key, chain) if cache else chain()
-            # A head's number is no class, but its relation is.
-            classes = [name for name in also_predicted if name in train.columns]
-            self._derived = DerivedColumns.learn(
-                settings, train, train[(*classes, str(settings.target))[0]], read
+            self._preparation, train = Preparation.learn(
+                Model, settings, also_predicted, train, training, read
             )
-        train = self._derived.added_to(train)
         if cache:
             shared = settings.model_dump_json(exclude={"seed", "learner", "features"})
             training.cache_scope = (self.task_name, train.fingerprint, shared)
@@ -195,37 +186,32 @@ class Model:
             raise EslError(f"{corpus.name} has no answers: its {self.settings.target!r} column is missing")
         return corpus
 
-    def _linked(self, corpus: Corpus) -> Corpus:
-        for link in self.links:
-            corpus = link.predict(corpus)
-        return corpus
-
     def inputs_of(self, corpus: Corpus) -> Corpus:
         """A corpus whose columns are named, as the task reads it: with predicted and derived columns."""
-        return self._derived.added_to(self._linked(corpus))
+        return self._preparation.derived.added_to(self._preparation.linked(corpus))
 
-    @safe_interrupts()
+    @safe_interrupts
     def predict(self, corpus: Corpus, known: bool = False, confidence: bool = False) -> Corpus:
         """The corpus with predictions in the place of its answers, or in added columns.
 
         With `known`, a tagger keeps the tags that the corpus has, and fills in each `_`. With `confidence`,
         a last column, or a treebank's MISC, says by how much each answer leads its best rival.
         """
-        task = self.task
+        task, preparation = self.task, self._preparation
         if known and confidence:
             raise EslError("confidence is for free predictions, and cannot go with known tags")
-        corpus = self._linked(self._annotated(corpus) if known else name_columns(corpus, self.settings))
-        inputs = self._derived.added_to(corpus)
+        corpus = preparation.linked(self._annotated(corpus) if known else name_columns(corpus, self.settings))
+        inputs = preparation.derived.added_to(corpus)
         annotated = inputs.with_columns(self._tagging().complete(inputs)) if known else task.annotate(inputs)
-        predicted = self._derived.taken_from(annotated, corpus)
+        predicted = preparation.derived.taken_from(annotated, corpus)
         return with_confidences(predicted, task.confidences(inputs)) if confidence else predicted
 
-    @safe_interrupts()
+    @safe_interrupts
     def confidences(self, corpus: Corpus) -> Floats:
         """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
         return self.task.confidences(self.inputs_of(name_columns(corpus, self.settings)))
 
-    @safe_interrupts()
+    @safe_interrupts
     def n_best(self, corpus: Corpus, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
         """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best."""
         corpus = self._annotated(corpus) if known else name_columns(corpus, self.settings)
@@ -262,7 +248,7 @@ class Model:
         with read_model_file(path) as state:
             return cls.from_state(state)
 
-    @safe_interrupts()
+    @safe_interrupts
     def to_state(self) -> dict[str, Any]:
         return {
             "task": self.task_name,
@@ -272,18 +258,16 @@ class Model:
             "best_epochs": self.best_epochs,
             "learned": self.task.to_state(),
             "generators": {name: generator.to_state() for name, generator in self.task.generators.items()},
-            "derived": self._derived.to_state(),
-            "links": [link.to_state() for link in self.links],
+            **self._preparation.to_state(),
         }
 
     @classmethod
-    @safe_interrupts()
+    @safe_interrupts
     def from_state(cls, state: Mapping[str, Any]) -> "Model":
         model = cls(state["task"], **state["settings"])
         model.history = [Epoch(**epoch) for epoch in state["history"]]
         model.best_epochs = state["best_epochs"]
-        model._derived = DerivedColumns.from_state(state["derived"])
-        model.links = [cls.from_state(link) for link in state["links"]]
+        model._preparation = Preparation.from_state(cls.from_state, state)
         task = model._task = model._task_class(model.settings)
         task.restore(state["learned"])
         for family in task.families():

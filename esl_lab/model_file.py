@@ -1,6 +1,5 @@
 """The model file: a zip of one JSON document and the `.npy` arrays that it refers to. Nothing is pickled."""
 
-import io
 import json
 import zipfile
 import zlib
@@ -42,9 +41,12 @@ def read_model_file(path: PathLike) -> Iterator[dict[str, Any]]:
             def load(value: dict[str, Any]) -> Any:
                 if list(value) != [_ARRAY_KEY]:
                     return value
-                return np.lib.format.read_array(
-                    io.BytesIO(archive.read(value[_ARRAY_KEY])), allow_pickle=False
-                )
+                with archive.open(value[_ARRAY_KEY]) as member:
+                    array = np.lib.format.read_array(member, allow_pickle=False)
+                    # The checksum is tested only at the member's end.
+                    if member.read(1):
+                        raise ValueError("an array is longer than it says")
+                return array
 
             state = json.loads(archive.read(_DOCUMENT), object_hook=load)
         version = state["format_version"]

@@ -4,15 +4,17 @@ numba calls Python to convert a kernel's arguments and results, and does not che
 A `KeyboardInterrupt` inside one is lost, or leaves a null pointer that crashes the process.
 """
 
+import _signal
 import _thread
-import signal
 import threading
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from functools import wraps
 from types import FrameType
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 Handler = Callable[[int, FrameType | None], Any]
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _CONVERSIONS = {"_numba_unpickle", "_numba_box_", "_numba_type_", "typeof_pyval"}
 _RETRY_SECONDS = 0.003
@@ -39,15 +41,19 @@ def deferred(handler: Handler, packages: Collection[str] = ()) -> Handler:
     return handle
 
 
-@contextmanager
-def safe_interrupts() -> Iterator[None]:
-    """For code that calls kernels. Only the main thread is ever interrupted."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGINT, deferred(handler))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
+def safe_interrupts(function: Callable[P, T]) -> Callable[P, T]:
+    """For a function that calls kernels. Only the main thread is ever interrupted."""
+
+    # `signal` wraps these calls in enum look-ups, which take a third as long as tagging a sentence.
+    @wraps(function)
+    def guarded(*arguments: P.args, **keywords: P.kwargs) -> T:
+        handler = _signal.getsignal(_signal.SIGINT)
+        if not callable(handler) or threading.current_thread() is not threading.main_thread():
+            return function(*arguments, **keywords)
+        _signal.signal(_signal.SIGINT, deferred(handler))
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            _signal.signal(_signal.SIGINT, handler)
+
+    return guarded

@@ -90,6 +90,15 @@ def write_spans(spans: Spans, offsets: Ints, scheme: str) -> Column:
     return Column(codes, []).with_values([OUTSIDE, *names])
 
 
+def tag_for_tag(tags: list[str], scheme: str, other: str) -> Column | None:
+    """Each tag of `scheme` as `other` spells it in a legal sequence, if its neighbours do not matter."""
+    pairs = set(zip(SCHEMES[scheme], SCHEMES[other], strict=True))
+    prefixes = dict(pairs)
+    if len(prefixes) < len(pairs) or {scheme, other} & {"iob1", "ioe1"}:
+        return None
+    return Column.from_strings([prefixes.get(tag[0], OUTSIDE) + tag[1:] for tag in tags])
+
+
 def recognise_scheme(tags: Column, offsets: Ints, telling: Flags | bool = True) -> str:
     """The scheme that spells the tags' spans most nearly as they stand, at the `telling` tokens."""
     used = {tag[0] for tag in tags.values} - {OUTSIDE}

@@ -44,7 +44,8 @@ class Column:
         return cls(np.concatenate(codes), merged.values)
 
     def strings(self) -> list[str]:
-        return np.array(self.values, dtype=object)[self.codes].tolist()
+        values = self.values
+        return [values[code] for code in self.codes.tolist()]
 
     def take(self, tokens: Ints) -> Column:
         """Those tokens' strings, with only the values they use, in order of first use."""
@@ -227,7 +228,20 @@ class Corpus:
 
     def with_columns(self, columns: Mapping[str, Column]) -> Corpus:
         """The corpus with these columns in the place of their namesakes, or added at the end."""
-        return replace(self, columns={**self.columns, **columns})
+        return self._with_only({**self.columns, **columns})
 
     def renamed(self, names: Sequence[str]) -> Corpus:
-        return replace(self, columns=dict(zip(names, self.columns.values(), strict=True)))
+        return self._with_only(dict(zip(names, self.columns.values(), strict=True)))
+
+    def _with_only(self, columns: dict[str, Column]) -> Corpus:
+        """As `dataclasses.replace`, whose microseconds count when one sentence is predicted."""
+        return Corpus(
+            columns,
+            self.offsets,
+            self.documents,
+            self.name,
+            self.format,
+            self.separator,
+            self.notes,
+            self.lines,
+        )

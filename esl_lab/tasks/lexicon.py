@@ -99,12 +99,12 @@ class _ColumnLexicon:
 
     def encode(self, column: Column) -> Ints:
         rows = _look_up(self.rows, column.values)
-        table = self.table[rows]
-        new = np.flatnonzero(rows == UNSEEN)
+        table = self.table.take(rows, axis=0)
+        (new,) = (rows == UNSEEN).nonzero()
         if len(new):
             normal = normalised([column.values[code] for code in new.tolist()])
-            for number, (transform, index) in enumerate(zip(self.transforms, self.indexes, strict=True)):
-                table[new, number] = _look_up(index, transform(normal))
+            pairs = zip(self.transforms, self.indexes, strict=True)
+            table.T[:, new] = [[index.get(value, UNSEEN) for value in of(normal)] for of, index in pairs]
         return table.take(column.codes, axis=0)
 
 
@@ -145,7 +145,7 @@ class Lexicon:
     def encode(self, corpus: Corpus) -> Ints:
         """int32 codes of shape (tokens, attributes)."""
         tables = [lexicon.encode(corpus[name]) for name, lexicon in self._columns.items()]
-        return tables[0] if len(tables) == 1 else np.hstack(tables)
+        return tables[0] if len(tables) == 1 else np.concatenate(tables, axis=1)
 
     def reads(self, column: str) -> bool:
         return column in self._columns

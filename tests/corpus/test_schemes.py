@@ -5,7 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from esl_lab.corpus.schemes import SCHEMES, all_tags, legal_pairs, read_spans, recognise_scheme, write_spans
+from esl_lab.corpus.schemes import (
+    SCHEMES,
+    all_tags,
+    legal_pairs,
+    read_spans,
+    recognise_scheme,
+    tag_for_tag,
+    write_spans,
+)
 from esl_lab.corpus.table import Column
 
 SPELLINGS = {
@@ -51,3 +59,11 @@ def test_the_legal_sequences_are_those_that_the_scheme_writes(scheme):
         column = Column(np.array(codes, np.int32), tags)
         is_written = write_spans(read_spans(column, offsets), offsets, scheme).strings() == column.strings()
         assert all(allowed[pair] for pair in pairwise([-1, *codes, -1])) == is_written
+
+
+@pytest.mark.parametrize(("scheme", "other"), list(product(SCHEMES, repeat=2)))
+def test_schemes_are_converted_tag_for_tag_only_where_that_is_right(scheme, other):
+    converted = tag_for_tag(SPELLINGS[scheme].split(), scheme, other)
+    if scheme == "bioes":
+        assert (converted is None) == (other in ("iob1", "ioe1"))
+    assert converted is None or converted.strings() == SPELLINGS[other].split()

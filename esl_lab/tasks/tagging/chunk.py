@@ -1,6 +1,7 @@
 """The `chunk` task: flat typed spans, such as phrases or named entities."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from esl_lab.corpus.schemes import (
     legal_pairs,
     read_spans,
     recognise_scheme,
+    tag_for_tag,
     tags_of_same_type,
     well_formed,
     write_spans,
@@ -97,9 +99,13 @@ class ChunkTask(TaggingTask):
         kin, differences = tags_of_same_type(self.tags, self.settings.scheme)
         return kin, (self.settings.sharing**differences).astype(np.float32)
 
+    @cached_property
+    def _file_tags(self) -> Column | None:
+        return tag_for_tag(self.tags, self.settings.scheme, self.file_scheme)
+
     def written(self, tags: Column, corpus: Corpus) -> Column:
-        if self.file_scheme == self.settings.scheme:
-            return tags
+        if self._file_tags:
+            return Column(self._file_tags.codes.take(tags.codes), self._file_tags.values)
         return write_spans(read_spans(tags, corpus.offsets), corpus.offsets, self.file_scheme)
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
