@@ -3,11 +3,13 @@
 import os
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from esl_lab import Corpus, EslError, Model, evaluate
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.files import atomic_write
+from esl_lab.lab.pyfunc import LoggedModel
 from esl_lab.streaming import predict_stream
 from tests.tasks.test_parse import PLAIN
 
@@ -112,3 +114,36 @@ def test_links_are_written_through_and_special_files_are_left_alone(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(EslError, match="not a regular file"), atomic_write(tmp_path / "pipe"):
         pass
+
+
+def numbered(rows, first=1):
+    return "".join(f"{number}\t{row}\n" for number, row in enumerate(rows, first)) + "\n"
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("n_more", range(5))
+@pytest.mark.parametrize("task", ["pos", "chunk"])
+def test_token_numbers_never_pass_for_words_nor_another_column_for_the_answer(task, n_more, first):
+    def text(words, answers=True):
+        rows = [word + "\tx" * n_more + f"\tB-{word.upper()}" * answers for word in words]
+        return numbered(rows, first)
+
+    train, settings = parse_corpus((text("ab") + text("ba")) * 10), {}
+    if (task, n_more, first) == ("pos", 3, 1):
+        with pytest.raises(EslError, match="--target 6 for the last"):
+            Model(task).fit(train)
+        settings = {"target": 6}
+    model, gold = Model(task, **settings).fit(train), text("bba")
+    for given in (gold, text("bba", answers=False)):
+        assert render_corpus(model.predict(parse_corpus(given))) == gold
+    assert model.tag([[(word, *"x" * (len(model.settings.inputs) - 1)) for word in "ba"]]) == [["B-B", "B-A"]]
+    assert evaluate(task, parse_corpus(gold), parse_corpus(gold), **settings).score == 100
+    with pytest.raises(EslError, match="the tokens differ"):
+        evaluate(task, parse_corpus(gold), parse_corpus(text("aba")), **settings)
+
+
+def test_a_logged_model_bins_the_numbers_of_a_table():
+    train = Corpus.from_sentences([[("x", str(n), "high" if n > 50 else "low")] for n in range(0, 100, 2)])
+    model = Model("pos", columns="word,size,pos", inputs="word,size", numeric="size").fit(train)
+    table = pd.DataFrame({"sentence": [0, 1], "word": "x", "size": [3, 97]})
+    assert LoggedModel(model).predict(table)["pos"].tolist() == ["low", "high"]

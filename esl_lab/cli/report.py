@@ -1,5 +1,6 @@
 """`esl report`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,5 +15,8 @@ def command(
     """Rebuild the tables and the HTML report from the files in results/. Nothing is trained."""
     from esl_lab.home import project_root
     from esl_lab.lab.reports.folder import write_reports
+    from esl_lab.lab.results import RESULTS_FOLDER
 
     print(write_reports(project_root(), output) / "report.html")
+    if not any((results := project_root() / RESULTS_FOLDER).glob("*.json")):
+        print(f"Nothing is measured yet: {results} is empty until `esl run SPEC` fills it.", file=sys.stderr)

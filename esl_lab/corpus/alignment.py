@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from esl_lab.arrays import owners_of
+from esl_lab.corpus.formats import as_numbers
 from esl_lab.corpus.table import Column, Corpus, normalised
 from esl_lab.errors import EslError
 
@@ -10,8 +12,19 @@ class DifferentTokens(EslError):
     """The two corpora spell a word differently."""
 
 
+def is_numbered(corpus: Corpus) -> bool:
+    """Whether the first column counts each sentence's tokens, from 1 or from 0."""
+    first = next(iter(corpus.columns.values()))
+    if not (corpus.n_tokens and first.values[first.codes[0]] in ("0", "1")):
+        return False
+    numbers = as_numbers(first)
+    places = np.arange(corpus.n_tokens) - corpus.offsets[owners_of(corpus.offsets)]
+    return np.array_equal(numbers, places + numbers[0])
+
+
 def words_of(corpus: Corpus) -> Column:
-    return corpus.columns.get("word") or next(iter(corpus.columns.values()))
+    columns = list(corpus.columns.values())
+    return corpus.columns.get("word") or columns[len(columns) > 2 and is_numbered(corpus)]
 
 
 def check_same_tokens(gold: Corpus, predicted: Corpus) -> None:

@@ -43,7 +43,7 @@ class LoggedModel:
         corpus = name_columns(
             Corpus(columns, np.append(starts, len(tokens)), name="the table"), self.model.settings
         )
-        predicted = self.model.task.predict(corpus)
+        predicted = self.model.task.predict(self.model.inputs_of(corpus))
         return pd.DataFrame({name: column.strings() for name, column in predicted.items()}, tokens.index)
 
 

@@ -16,7 +16,8 @@ from esl_lab.lab.records import RunRecord
 from esl_lab.lab.results import RESULTS_FOLDER, Result, SystemResult, read_result, write_result
 from esl_lab.lab.spec_files import PATH_KEYS, builtin_specs
 from esl_lab.lab.specs import Spec, System, label_of, load_spec
-from esl_lab.lab.tracking import Tracker
+from esl_lab.lab.tracking import KEY_TAG, Tracker
+from esl_lab.model import resolve_settings
 
 # Where a corpus lies changes no result.
 _HARMLESS_OVERRIDES = {"corpus.path"}
@@ -129,14 +130,36 @@ def record_missing_corpus(spec: Spec) -> None:
         record_result(spec, [])
 
 
+def _without_newer_defaults(labels: RunRecord, older: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings, less those that an older run did not have and that stand at their defaults."""
+
+    def kept(values: Mapping[str, Any], old: Any, defaults: Any) -> dict[str, Any]:
+        if not (isinstance(old, Mapping) and isinstance(defaults, Mapping)):
+            return dict(values)
+        return {
+            key: kept(value, old.get(key), defaults.get(key)) if isinstance(value, Mapping) else value
+            for key, value in values.items()
+            if key in old or key not in defaults or value != defaults[key]
+        }
+
+    choices = {key: value for key, value in labels.settings.items() if key == "method"}
+    defaults = resolve_settings(labels.task, {"features": labels.kind, **choices})
+    return kept(labels.settings, older, defaults.model_dump(mode="json"))
+
+
 def finished_runs(spec: Spec) -> list[RunRecord]:
     """The tracked runs with the spec's settings and data, from whichever version of the code ran last."""
     tracker = Tracker(spec.name)
     runs = tracker.store.search([tracker.experiment_id], "attributes.status = 'FINISHED'")
-    versions = list(dict.fromkeys(run.data.tags.get("code_hash", "") for run in runs))
+    tags = [run.data.tags for run in runs if run.data.tags.get("esl.kind") == "run"]
 
     def find(job: Job) -> RunRecord | None:
-        keys = (replace(job, labels=replace(job.labels, code_hash=version)).key for version in versions)
-        return next((job.labelled(record) for key in keys if (record := tracker.find(key))), None)
+        for own in tags:
+            if own.get("mlflow.runName") == job.title and (record := tracker.find(own[KEY_TAG])):
+                settings = _without_newer_defaults(job.labels, record.settings)
+                labels = replace(job.labels, code_hash=record.code_hash, settings=settings)
+                if replace(job, labels=labels).key == own[KEY_TAG]:
+                    return job.labelled(record)
+        return None
 
     return [record for job in plan_jobs(spec) if (record := find(job))]

@@ -1,14 +1,18 @@
 """Which of a file's columns a model reads, and which it predicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from esl_lab.corpus.alignment import is_numbered
 from esl_lab.corpus.formats import TREEBANK_ALIASES, TREEBANK_COLUMNS
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.tasks.settings import Settings
 
 _USUAL_NAMES = ("word", "pos", "chunk")
+_NUMBER = "token_number"
+_BLIND_COLUMNS = TREEBANK_COLUMNS[:6]
+"""Those of a CoNLL-X file without heads. Numbered plain columns look the same."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,14 @@ class ColumnDefaults:
 
 def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> Settings:
     """The settings with `columns`, `inputs` and `target` spelt out for this annotated corpus."""
+    if _is_blind(corpus) and not defaults.also_predicted:
+        if settings.columns or not (settings.target or defaults.target in _BLIND_COLUMNS):
+            corpus = _as_plain(corpus)
+        elif not settings.target:
+            raise EslError(
+                f"{corpus.name} has six columns and numbered tokens, so it may be CoNLL-X without heads, or "
+                "plain columns. Say where its answers are: --target 4 for CoNLL-X, --target 6 for the last."
+            )
     names = _names(corpus, settings, defaults)
     if settings.target:
         target = _find(settings.target, names, "target")
@@ -46,7 +58,7 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
         inputs = [_find(name, names, "inputs") for name in settings.inputs if name not in settings.lexicons]
     else:
         usual = defaults.plain_inputs if corpus.format == "columns" else defaults.treebank_inputs
-        candidates = [name for name in names if name not in answers]
+        candidates = [name for name in names if name not in (*answers, _NUMBER)]
         if defaults.placeholders:
             values = {
                 name: column.values for name, column in zip(names, corpus.columns.values(), strict=False)
@@ -70,6 +82,14 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
     return settings.model_copy(update={"columns": names, "inputs": inputs, "target": target})
 
 
+def _is_blind(corpus: Corpus) -> bool:
+    return corpus.format == "treebank" and tuple(corpus.columns) == _BLIND_COLUMNS
+
+
+def _as_plain(corpus: Corpus) -> Corpus:
+    return replace(corpus.renamed([str(n + 1) for n in range(len(corpus.columns))]), format="columns")
+
+
 def _names(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> list[str]:
     names = list(corpus.columns)
     given = settings.columns
@@ -90,6 +110,8 @@ def _names(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> list
     usual = [_USUAL_NAMES[i] if i < len(_USUAL_NAMES) else f"col{i + 1}" for i in range(len(names))]
     if len(names) == 1:
         return usual
+    if len(names) > 2 and is_numbered(corpus):
+        usual = [_NUMBER, *_USUAL_NAMES, *usual[len(_USUAL_NAMES) + 1 :]][: len(names)]
     wanted = settings.target or names[-1]
     position = names.index(wanted) if wanted in names else usual.index(wanted) if wanted in usual else -1
     if position == -1 and wanted != defaults.target:
@@ -121,9 +143,15 @@ def name_columns(corpus: Corpus, settings: Settings) -> Corpus:
     columns, target = settings.columns or [], settings.target
     inputs = [name for name in settings.inputs or () if name not in settings.lexicons]
     given = settings.given_inputs
+    # A model of numbered plain columns takes six of them for its own, with or without their answers.
+    is_own = len(columns) in (6, 7) and columns[0] != "word" and tuple(columns[:6]) != _BLIND_COLUMNS
+    if is_own and _is_blind(corpus):
+        corpus = _as_plain(corpus)
     if corpus.format == "treebank":
         corpus = corpus.renamed(_treebank_names(list(corpus.columns), columns))
     elif not corpus.is_named:
+        if _NUMBER in columns and not is_numbered(corpus):
+            columns = [name for name in columns if name != _NUMBER]
         layouts = (
             columns,
             [name for name in columns if name != target],

@@ -10,6 +10,7 @@ from esl_lab.lab import analysis, jobs
 from esl_lab.lab.results import read_result, write_result
 from esl_lab.lab.runner import run_spec
 from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.tasks.tagging.chunk import ChunkTask
 
 TINY, RESULT = "experiments/tiny.yaml", Path("results/tiny.json")
 
@@ -94,6 +95,20 @@ def test_a_result_is_written_from_runs_that_older_code_finished(project, esl, ed
     assert esl("results", TINY).status == 0
     assert RESULT.read_bytes() == before
     edit(TINY, "epochs: 2", "epochs: 9")
+    assert "no finished run has the settings" in esl("results", TINY).err
+
+
+def test_older_runs_still_match_when_a_setting_is_added(project, esl, edit, monkeypatch):
+    class Newer(ChunkTask.settings_class):
+        novelty: int = 0
+
+    esl("run", TINY)
+    before = RESULT.read_bytes()
+    RESULT.unlink()
+    monkeypatch.setattr(ChunkTask, "settings_class", Newer)
+    assert esl("results", TINY).status == 0
+    assert RESULT.read_bytes() == before
+    edit(TINY, "seeds:", "novelty: 1\nseeds:")
     assert "no finished run has the settings" in esl("results", TINY).err
 
 
