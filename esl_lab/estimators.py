@@ -17,6 +17,7 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.templates import Template
 from esl_lab.model import Model
+from esl_lab.signals import safe_interrupts
 from esl_lab.validation import merge
 
 Token = Mapping[str, Any] | Sequence[str]
@@ -52,6 +53,7 @@ class _Estimator(BaseEstimator):
         self.settings = settings
         self.random_state = random_state
 
+    @safe_interrupts
     def _fit_table(self, table: pd.DataFrame, labels: Sequence[Any], offsets: Ints) -> Self:
         if len(labels) != len(table):
             raise EslError(f"there are {len(table):,} rows of features but {len(labels):,} labels")
@@ -101,6 +103,7 @@ class _Estimator(BaseEstimator):
             columns[key] = Column(codes, []).with_values([*map(_spelt, values), _ABSENT])
         return Corpus(columns, offsets, name="X")
 
+    @safe_interrupts
     def _predict_table(self, table: pd.DataFrame, offsets: Ints) -> np.ndarray:
         predicted = self.model_.predict(self._corpus(table, offsets))[_LABEL]
         return self.classes_[

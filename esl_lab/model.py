@@ -61,6 +61,7 @@ class Model:
         state = "not fitted" if self._task is None else f"{sum(map(len, self.templates.values()))} templates"
         return f"<Model {self.task_name}, {self.settings.features.kind}, {state}>"
 
+    @safe_interrupts
     def _repr_html_(self) -> str:
         settings = self.settings
         rows = [("features", settings.features), ("learner", settings.learner)]
@@ -228,6 +229,7 @@ class Model:
         """The predicted column for sentences of words, or of rows such as `("He", "PRP")`."""
         return self.predict(Corpus.from_sentences(sentences)).sentences(str(self.settings.target))
 
+    @safe_interrupts
     def evaluate(self, gold: Corpus, predicted: Corpus | None = None) -> Evaluation:
         """Score the model's predictions for `gold`, which are made here unless given."""
         gold = self._annotated(gold)

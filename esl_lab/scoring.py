@@ -9,12 +9,14 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model import resolve_settings
+from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.columns import settle_columns
 
 _CONFIDENCE = re.compile(r"-?\d+\.\d\d|-?inf|_")
 
 
+@safe_interrupts
 def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **settings: Any) -> Evaluation:
     """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags."""
     chosen = task_class(task, settings.get("method"))

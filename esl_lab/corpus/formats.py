@@ -12,6 +12,7 @@ from esl_lab.corpus.fields import AT_BLANKS, AT_EACH_TAB, AT_TAB_RUNS, Lines
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, read_text
+from esl_lab.signals import safe_interrupts
 
 TREEBANK_COLUMNS = ("id", "word", "lemma", "pos", "xpos", "feats", "head", "deprel", "deps", "misc")
 TREEBANK_ALIASES = {"form": "word", "upos": "pos", "cpostag": "pos", "postag": "xpos"}
@@ -27,6 +28,7 @@ def read_corpus(path: PathLike, encoding: str = "utf-8") -> Corpus:
     return parse_corpus(read_text(path, encoding), str(path))
 
 
+@safe_interrupts
 def parse_corpus(text: str, name: str = "the corpus") -> Corpus:
     """Read text whose lines end in `\\n`, as `esl_lab.files.decode_text` gives it."""
     if "\0" in text:

@@ -15,6 +15,7 @@ from esl_lab.lab.specs import Spec, load_spec
 from esl_lab.lab.tracking import Tracker
 from esl_lab.lab.workers import Workers, open_workers
 from esl_lab.learners.monitor import Epoch, Monitor
+from esl_lab.signals import safe_interrupts
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,7 @@ def open_runner(
         yield Runner(spec, tracker, workers, display)
 
 
+@safe_interrupts
 def run_spec(
     spec: Spec | PathLike,
     dev_only: bool = False,

@@ -30,7 +30,7 @@ NOT_RUN = {
     r"^pip install|^uv sync": "it downloads packages; .ci/check-install installs the wheel",
     r"^python benchmarks/": "benchmarks time real corpora for minutes",
     r"^dvc |^ESL_JOBS=\d+ dvc ": "tests/reports/test_pipeline.py runs the pipelines on tiny specs",
-    r"^esl ui": "a server, which tests/workbench/test_commands.py starts",
+    r"^esl ui": "a server, which tests/workbench/test_faults.py starts",
     r"^esl notebooks": "a server; tests/reports/test_notebooks.py runs the notebooks",
     r"^dask |--scheduler": "a cluster, which tests/workbench/test_cluster.py starts",
     r"SLURMCluster": "it needs a SLURM queue",

@@ -16,6 +16,7 @@ from esl_lab.errors import EslError
 from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.lab.figures.canvas import COLOURS, GREY
 from esl_lab.model import Model
+from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.columns import name_columns
 from esl_lab.tasks.coref.task import CorefTask
 
@@ -86,6 +87,7 @@ def _subtree(words: list[str], nodes: Mentions, parents: Ints, members: list[int
     return f'<div style="overflow-x:auto"><svg {size}>{"".join(shapes)}</svg></div>'
 
 
+@safe_interrupts
 def draw_document(corpus: Corpus, document: int = 0, *models: Model, max_tokens: int = 600) -> Page:
     """The start of a document, as annotated, or as a `coref` model and a `quote` model predict it.
 

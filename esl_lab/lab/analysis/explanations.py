@@ -16,6 +16,7 @@ from esl_lab.features.conjunctions import Conjunctions
 from esl_lab.features.dual import DualScorer
 from esl_lab.features.generator import Generator
 from esl_lab.model import Model
+from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.columns import name_columns
 from esl_lab.tasks.decisions import Decision, Part
 
@@ -45,6 +46,7 @@ class Explanation:
         return html_paragraph(repr(self)) + html_table(shown.to_numpy().tolist(), list(shown.columns))
 
 
+@safe_interrupts
 def explain(model: Model, corpus: Corpus, sentence: int = 0, token: int | None = None) -> list[Explanation]:
     """The model's decisions in a sentence, or at one of its tokens. Both are counted from 0."""
     if not 0 <= sentence < len(corpus):

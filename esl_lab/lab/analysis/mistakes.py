@@ -8,11 +8,13 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import POOLS
 from esl_lab.model import Model
+from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.columns import name_columns
 
 _WORDS_SHOWN = 60
 
 
+@safe_interrupts
 def confusions(model: Model, gold: Corpus, column: str | None = None) -> pd.DataFrame:
     """How often each gold label is mistaken for each other, commonest first, with the commonest word.
 
@@ -30,6 +32,7 @@ def confusions(model: Model, gold: Corpus, column: str | None = None) -> pd.Data
     return table.sort_values("count", ascending=False, kind="stable").reset_index()
 
 
+@safe_interrupts
 def worst_sentences(model: Model, gold: Corpus, top: int = 10) -> pd.DataFrame:
     """The sentences, or documents, that cost the most: without one, the score would be higher by its `cost`.
 

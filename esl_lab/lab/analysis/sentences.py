@@ -13,6 +13,7 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled
+from esl_lab.signals import safe_interrupts
 
 MAX_TOKENS = 150
 _LETTER, _LEVEL, _LEFT = 0.075, 0.24, 0.85
@@ -75,6 +76,7 @@ def _arcs(sentence: Corpus) -> list[Link]:
 
 
 @styled
+@safe_interrupts
 def draw_dependencies(gold: Corpus, predicted: Corpus | None = None, sentence: int = 0) -> Picture:
     """A dependency tree, and perhaps a predicted one under it. Wrong arcs and labels are red."""
     sides = _one_sentence(gold, predicted, sentence)
@@ -111,6 +113,7 @@ def _spans(sentence: Corpus, column: str | None) -> list[Link]:
 
 
 @styled
+@safe_interrupts
 def draw_spans(
     gold: Corpus, predicted: Corpus | None = None, sentence: int = 0, column: str | None = None
 ) -> Picture:

@@ -23,6 +23,7 @@ from esl_lab.lab.studies.search import Params, propose, thresholds
 from esl_lab.lab.studies.space import Axis, current_value, space_of
 from esl_lab.lab.tracking import KEY_TAG
 from esl_lab.learners.monitor import MAIN_STAGE
+from esl_lab.signals import safe_interrupts
 
 STUDY_VERSION = 1
 
@@ -146,6 +147,7 @@ class _Study:
         return run_id
 
 
+@safe_interrupts
 def tune_spec(
     spec: Spec | PathLike,
     trials: int | None = None,
