@@ -3,8 +3,8 @@ import pytest
 
 from esl_lab import Corpus, EslError
 from esl_lab.lab import analysis
-from esl_lab.lab.figures.canvas import RED
 from esl_lab.lab.analysis.sentences import levels_of
+from esl_lab.lab.figures.canvas import RED
 
 
 def tree(heads, labels):

@@ -167,7 +167,7 @@ def plot_duels(found: Sequence[Duel]) -> Picture:
     panels[0].set_ylim(len(labels) - 0.4, -0.6)
     keys = [Line2D([], [], marker="o", color=colour, label=verdict) for verdict, colour in _COLOURS.items()]
     keys.append(Line2D([], [], marker="o", color=GREY, markerfacecolor="white", label="without equal tuning"))
-    picture.legend(handles=keys, loc="outside lower center", ncols=len(keys))
+    picture.legend(handles=keys, loc="outside lower center", ncols=len(keys), title="after Holm's adjustment")
     return picture
 
 
