@@ -100,6 +100,7 @@ def induce_templates(
             length,
             limit,
             simplify if settings.simplify else frozenset,
+            settings.ordered,
         )
     sets = {feature.name for feature in family.features if feature.is_set}
     longer = [

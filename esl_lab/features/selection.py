@@ -1,8 +1,8 @@
 """Choosing templates for yes/no parts by the entropy that each removes beyond those already chosen.
 
 A tree's gains say little of which templates repeat one another, or overfit. Here a logistic model takes one
-template at a time: the one whose cells best predict each row's error from the *other* rows in its cell. A
-chosen template offers its own splits, one feature longer, as further candidates.
+template at a time: the one whose cells best predict each row's error from the *other* rows in its cell.
+A chosen template offers its own splits, one feature longer, as further candidates.
 """
 
 import heapq
@@ -13,7 +13,7 @@ from math import inf, log
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import lean_kernel
+from esl_lab.compiled.kernels import lean_kernel, unsigned
 from esl_lab.compiled.table import mixed
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
 from esl_lab.features.rows import Family, Rows
@@ -25,6 +25,7 @@ _PRIOR = 4.0
 # Short steps leave work for many overlapping templates, which suits the perceptron better than a few.
 _STEP = 0.25
 _ROUNDS_PER_DRAW = 4
+_N_BLOCKS = 64
 
 
 @lean_kernel
@@ -34,13 +35,8 @@ def _hash_column(values: Ints, feature: int, hashes: Ints) -> None:
 
 
 @lean_kernel
-def _held_out_steps(
-    hashes: Ints, features: Ints, slopes: Floats, curves: Floats, cells: Floats, slots: Ints, steps: Floats
-) -> float:
-    """Each row's Newton step from the other rows in its cell, and the log loss that the steps would save.
-
-    `cells`, zero before and after, is a table in which cells may collide, which only blurs the estimate.
-    """
+def _find_cells(hashes: Ints, features: Ints, cells: Floats, slots: Ints) -> None:
+    """Each row's place in `cells`, a table in which cells may collide, which only blurs the estimate."""
     for row in range(len(slots)):
         slots[row] = 0
     for feature in features:
@@ -48,6 +44,11 @@ def _held_out_steps(
             slots[row] += hashes[feature, row]
     for row in range(len(slots)):
         slots[row] &= len(cells) - 1
+
+
+@lean_kernel
+def _held_out_steps(slopes: Floats, curves: Floats, cells: Floats, slots: Ints, steps: Floats) -> float:
+    """Each row's Newton step from the other rows in its cell, and the log loss that the steps would save."""
     for row in range(len(slots)):
         cells[slots[row], 0] += slopes[row]
         cells[slots[row], 1] += curves[row]
@@ -56,34 +57,66 @@ def _held_out_steps(
         others = cells[slots[row], 1] - curves[row] + np.float32(_PRIOR)
         step = steps[row] = np.float32(_STEP) * (cells[slots[row], 0] - slopes[row]) / others
         saved += step * (slopes[row] - np.float32(0.5) * curves[row] * step)
+    return saved
+
+
+@lean_kernel
+def _ordered_steps(slopes: Floats, curves: Floats, cells: Floats, slots: Ints, steps: Floats) -> float:
+    """The same from earlier blocks only, so that no row learns from its own example, even through others."""
+    saved, size = 0.0, len(slots) // _N_BLOCKS + 1
+    for start in range(0, len(slots), size):
+        first, last = unsigned(start), unsigned(min(start + size, len(slots)))
+        for row in range(first, last):
+            curve = cells[slots[row], 1] + np.float32(_PRIOR)
+            step = steps[row] = np.float32(_STEP) * cells[slots[row], 0] / curve
+            saved += step * (slopes[row] - np.float32(0.5) * curves[row] * step)
+        for row in range(first, last):
+            cells[slots[row], 0] += slopes[row]
+            cells[slots[row], 1] += curves[row]
+    return saved
+
+
+@lean_kernel
+def _clear_cells(cells: Floats, slots: Ints) -> None:
     for row in range(len(slots)):
         cells[slots[row], 0] = cells[slots[row], 1] = 0
-    return saved
 
 
 class _Sample:
     """Rows with their features hashed, and room to work out a template's steps on them."""
 
-    def __init__(self, hashes: Ints) -> None:
+    def __init__(self, hashes: Ints, ordered: bool) -> None:
         n_rows = hashes.shape[1]
-        self.hashes = hashes
+        self.hashes, self.take_steps = hashes, _ordered_steps if ordered else _held_out_steps
         self.cells = np.zeros((1 << (3 * n_rows).bit_length(), 2), np.float32)
         self.slots, self.steps = np.empty(n_rows, np.uint32), np.empty(n_rows, np.float32)
 
     def judge(self, features: Ints, slopes: Floats, curves: Floats) -> float:
-        return _held_out_steps(self.hashes, features, slopes, curves, self.cells, self.slots, self.steps)
+        _find_cells(self.hashes, features, self.cells, self.slots)
+        saved = self.take_steps(slopes, curves, self.cells, self.slots, self.steps)
+        _clear_cells(self.cells, self.slots)
+        return saved
+
+
+def _contests(rows: Rows, family: Family) -> Ints | None:
+    """The offsets of the runs of rows that compete, as a word's heads do, if shared features show them."""
+    shared = [n for n, feature in enumerate(family.features) if feature.is_shared and not feature.is_set]
+    if not shared:
+        return None
+    return np.flatnonzero(np.r_[True, np.diff(rows.values[:, shared], axis=0).any(axis=1), True])
 
 
 class _LogisticModel:
-    def __init__(self, rows: Rows, classes: Ints, family: Family) -> None:
+    def __init__(self, rows: Rows, classes: Ints, family: Family, ordered: bool) -> None:
         self.rows, self.family, self.classes = rows, family, classes.astype(np.float32)
-        self.random = np.random.default_rng(0)
+        self.random, self.ordered = np.random.default_rng(0), ordered
         self.numbers = {name: number for number, name in enumerate(family.names)}
-        self.all_rows = _Sample(np.empty(rows.values.shape[::-1], np.uint32))
+        self.all_rows = _Sample(np.empty(rows.values.shape[::-1], np.uint32), ordered)
         for number in range(len(family.features)):
             self._hash(number)
         n_gold = int(classes.sum())
         self.scores = np.full(len(classes), log((n_gold + 1) / (len(classes) - n_gold + 1)), np.float32)
+        self.contests = _contests(rows, family)
         self.rounds = 0
         self._refresh()
 
@@ -96,16 +129,24 @@ class _LogisticModel:
             values = self.rows.members[values + np.minimum(picks + 1, sizes)] - (sizes == 0)
         _hash_column(np.ascontiguousarray(values), number, self.all_rows.hashes[number])
 
+    def _chances(self) -> Floats:
+        scores = np.clip(self.scores, -15, 15)
+        if self.contests is None:
+            return 1 / (1 + np.exp(-scores))
+        odds = np.exp(scores)
+        n_gold, totals = (np.add.reduceat(each, self.contests[:-1]) for each in (self.classes, odds))
+        return np.minimum(odds * np.repeat(n_gold / totals, np.diff(self.contests)), 1)
+
     def _refresh(self) -> None:
-        chances = 1 / (1 + np.exp(-np.clip(self.scores, -15, 15)))
+        chances = self._chances()
         self.slopes, self.curves = self.classes - chances, chances * (1 - chances)
         if self.rounds % _ROUNDS_PER_DRAW == 0:
             # Candidates are judged on a draw of mostly hard rows, weighted to stand for all.
             hardness = np.abs(self.slopes)
-            odds = np.minimum(hardness * (_JUDGING_ROWS / hardness.sum()), 1)
+            odds = np.minimum(hardness * (_JUDGING_ROWS / max(hardness.sum(), 1e-6)), 1)
             self.drawn = np.flatnonzero(self.random.random(len(odds), np.float32) < odds)
             self.weights = 1 / odds[self.drawn]
-            self.drawn_rows = _Sample(self.all_rows.hashes.take(self.drawn, axis=1))
+            self.drawn_rows = _Sample(self.all_rows.hashes.take(self.drawn, axis=1), self.ordered)
         self.drawn_slopes = self.slopes[self.drawn] * self.weights
         self.drawn_curves = self.curves[self.drawn] * self.weights
 
@@ -134,9 +175,10 @@ def select_templates(
     max_length: int,
     limit: int,
     simplify: Callable[[Features], Features],
+    ordered: bool,
 ) -> dict[Features, float]:
     """Up to `limit` conjunctions, starting from the `proposed` ones, with the bits per row each saved."""
-    model = _LogisticModel(rows, classes, family)
+    model = _LogisticModel(rows, classes, family, ordered)
     sets = {feature.name for feature in family.features if feature.is_set}
     # Entries are (-promise, tie-breaker, round judged in, template); a stale promise is judged again.
     queue: list[tuple[float, int, int, Features]] = []

@@ -38,6 +38,8 @@ class EfgSettings(TemplateSettings):
     """Keep this many conjunctions, those with the most gain."""
     select: bool = False
     """For yes/no parts, choose among the trees' templates and their splits by held-out gain."""
+    ordered: bool = False
+    """With `select`, predict each row from earlier examples only, not from all other rows."""
     singles: bool = True
     """Add each basic feature alone."""
     rootless: bool = True

@@ -104,17 +104,21 @@ class Task(ABC):
         training: Training,
         features: FeatureSettings | None = None,
         rows_vary: bool = False,
+        sample: TrainingRows | None = None,
     ) -> Generator:
         """An untrained generator for one family, under the model's `features` settings or the given ones.
 
         `rows_vary` says that the rows depend on an earlier stage, so their templates cannot be reused.
+        `sample` takes their place for choosing templates, though not for counting features.
         """
         if self.start is not None:
             return carried_over(self.start.generators[family.name], family)
         chosen = features or self.settings.features
 
         def choose() -> Any:
-            return choose_templates(family, rows, chosen, self.settings.without, self._written_for(family))
+            return choose_templates(
+                family, sample or rows, chosen, self.settings.without, self._written_for(family)
+            )
 
         if chosen.kind == "efg" and not rows_vary:
             key = (family.name, chosen.model_dump_json(exclude={"damping", "min_count"}))

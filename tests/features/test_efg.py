@@ -70,8 +70,8 @@ def test_templates_are_the_paths_of_the_published_example(rootless, expected):
     )
 
 
-def induce(columns, classes, sets=None, **options):
-    features = [BasicFeature(name) for name in columns]
+def induce(columns, classes, sets=None, shared=(), **options):
+    features = [BasicFeature(name, is_shared=name in shared) for name in columns]
     values, members = list(columns.values()), np.zeros(0, np.int32)
     if sets is not None:
         positions, members = pack_sets(sets)
@@ -120,10 +120,27 @@ def test_a_feature_that_another_settles_leaves_the_template():
     assert "word suffix" not in induce(columns, classes)[0]
 
 
-def test_selection_finds_what_no_split_gains_from_and_passes_over_noise():
+@pytest.mark.parametrize("ordered", [False, True])
+def test_selection_finds_what_no_split_gains_from_and_passes_over_noise(ordered):
     a, b, c, noise = draws(4, 4, 4, 4000)
     classes = (a > 0) & ((a + b) % 2 == 0)
     gains, _ = induce(
-        {"a": a, "b": b, "c": c, "id": noise}, classes, select=True, max_templates=1, singles=False
+        {"a": a, "b": b, "c": c, "id": noise},
+        classes,
+        select=True,
+        ordered=ordered,
+        max_templates=1,
+        singles=False,
     )
     assert [name for name in gains if " " in name] == ["a b"]
+
+
+def test_ordered_selection_is_not_fooled_by_rows_of_one_example():
+    a, b, noise = draws(2, 2, 2)
+    place = np.arange(4000) // 20
+    # Half of the runs of 20 rows have one class throughout, which a run's two coordinates give away.
+    classes = np.where(place % 2, noise[place], a ^ b)
+    columns = {"a": a, "b": b, "x": place // 14, "y": place % 14}
+    options = {"select": True, "max_templates": 1, "max_length": 2, "singles": False}
+    assert "x y" in induce(columns, classes, **options)[0]
+    assert "a b" in induce(columns, classes, ordered=True, **options)[0]
