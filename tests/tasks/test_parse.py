@@ -6,8 +6,10 @@ from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.table import Column
 from esl_lab.corpus.trees import read_heads
 from esl_lab.decoders.arc_graph import pair_number
+from esl_lab.tasks.lexicon import BEFORE
 from esl_lab.tasks.parsing.problem import PartReader
 from esl_lab.tasks.parsing.pruning import EVERY_ARC
+from esl_lab.tasks.parsing.samples import training_rows
 
 
 def sentence(*tokens):
@@ -102,7 +104,7 @@ def described(family, rows, row):
 
 def test_rows_hold_what_their_names_say(model):
     tokens, corpus = model.task.tokens, parse_corpus(CROSSING)
-    families, sentences = tokens.families(model.task.relations), tokens.encode(corpus)
+    families, sentences = tokens.families(model.task.relations, guided=False), tokens.encode(corpus)
     graph, arcs, siblings, grandparents = PartReader(sentences, *EVERY_ARC, *tokens.widths[:0:-1], True).read(
         0
     )
@@ -139,6 +141,73 @@ def test_rows_hold_what_their_names_say(model):
     }
     rows = model.task.tree_reader(sentences, read_heads(corpus)).read(0)
     assert expected.items() <= described(families["relations"], rows, 0).items()
+
+
+def arc_described(model, text, head, modifier, best=None, second=None):
+    tokens, corpus = model.task.tokens, parse_corpus(text)
+    favourites = np.array([best, second], np.int32).T.copy() if best else EVERY_ARC.favourites
+    candidates = EVERY_ARC._replace(favourites=favourites)
+    graph, arcs, *_ = PartReader(tokens.encode(corpus), *candidates, tokens.widths[2], 0, True).read(0)
+    arc = int(np.flatnonzero((graph.heads == head) & (graph.modifiers == modifier))[0])
+    return described(tokens.families([], guided=bool(best))["arcs"], arcs, arc)
+
+
+def test_arcs_show_their_place_in_the_guide(model):
+    # sleeps heads men and the stop, men heads the and cat, and cat heads tall.
+    text = sentence(
+        *(
+            f"{token}/_/_/_"
+            for token in ["sleeps/VERB", "the/DET", "men/NOUN", "tall/ADJ", "cat/NOUN", "./PUNCT"]
+        )
+    )
+    guide = [0, 3, 1, 5, 3, 1], [-1, -1, 0, 3, 6, -1]
+    expected = {
+        "guide.link": "grandparent", "guide.crossings": "0", "guide.rival.tag": "NOUN",
+        "guide.inner.lemma": "men", "guide.outer.tag": "PUNCT", "guide.head.parent.tag": "<start>",
+        "guide.mod.first_child.lemma": "tall", "guide.mod.last_child.lemma": "<end>",
+        "guide.mod.before.lemma": "men", "guide.mod.after.tag": "PUNCT",
+    }  # fmt: skip
+    assert expected.items() <= arc_described(model, text, 1, 5, *guide).items()
+    expected = {
+        "guide.link": "parent", "guide.rival.tag": "PUNCT", "guide.head.first_child.tag": "DET",
+        "guide.head.before.lemma": "sleeps", "guide.inner.tag": "<end>", "likeness": "tag|feats",
+    }  # fmt: skip
+    assert expected.items() <= arc_described(model, text, 3, 5, *guide).items()
+    expected = {"guide.link": "nephew", "guide.crossings": "1", "guide.mod.last_child.lemma": "<end>"}
+    assert expected.items() <= arc_described(model, text, 2, 6, *guide).items()
+
+
+def test_arcs_show_unpaired_marks_and_open_conjunctions(model):
+    tokens = [
+        "a/NOUN/_",
+        ",/PUNCT/_",
+        "(/PUNCT/_",
+        ",/PUNCT/_",
+        "and/CCONJ/S",
+        "b/NOUN/_",
+        ")/PUNCT/_",
+        "c/NOUN/_",
+    ]
+    text = sentence(*(f"{token}/_/_" for token in tokens))
+    expected = {"between.unpaired": "(", "mod.open_conjunction": "S", "head.open_conjunction": "<start>"}
+    assert expected.items() <= arc_described(model, text, 1, 6).items()
+    expected = {"between.unpaired": "(|)", "head.open_conjunction": "<start>"}
+    assert expected.items() <= arc_described(model, text, 8, 1).items()
+
+
+def test_a_conjunction_does_not_reach_into_the_next_sentence(model):
+    corpus = parse_corpus(sentence("and/CCONJ/S/_/_") + PLAIN)
+    assert model.task.tokens.encode(corpus).codes[:, -1].tolist() == [BEFORE] * 5
+
+
+def test_triples_are_sampled_where_a_guess_is_wrong(model):
+    task, corpus = model.task, parse_corpus(PLAIN)
+    reader = PartReader(task.tokens.encode(corpus), *EVERY_ARC, *task.tokens.widths[:0:-1], True)
+    family, heads = task.generators["grandparents"].family, read_heads(corpus)
+    guess = np.array([3, 3, 0, 3], np.int32)
+    ((rows, classes),) = training_rows(reader, family, heads, [heads, guess]).blocks()
+    found = [(described(family, rows, row)["head.lemma"], gold) for row, gold in enumerate(classes)]
+    assert found == [("cat", 1), ("sleeps", 0)]
 
 
 def test_each_head_is_explained_against_its_best_rival(model):

@@ -1,18 +1,20 @@
 """The parser's basic features: what it learns about tokens, and the names of its rows' columns."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from esl_lab.arrays import Ints
+from esl_lab.arrays import Ints, owners_of
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.rows import BasicFeature, Family, pack_sets
 from esl_lab.metrics.attachment import is_punctuation
-from esl_lab.tasks.lexicon import Lexicon
+from esl_lab.tasks.lexicon import BEFORE, Lexicon
+from esl_lab.tasks.parsing.guide import GUIDE_WORDS, LINKS, MOST_CROSSINGS
 from esl_lab.tasks.parsing.rows import DISTANCE_LIMITS, MOST_COUNTED, N_TAGS, RELATIVES, Sentences
 from esl_lab.tasks.windows import Window, window_layout
 
@@ -36,6 +38,20 @@ _DISTANCES = [
     for limit in (*(f"<={limit}" for limit in DISTANCE_LIMITS), f">{DISTANCE_LIMITS[-1]}")
 ]
 _ORDERS = ["g m h", "m g h", "m h g", "g h m", "h g m", "h m g"]
+# Sorts of punctuation, by character or else by Unicode category.
+_MARKS = {
+    ",": ",",
+    ":": ":",
+    ";": ";",
+    '"': '"',
+    "Ps": "(",
+    "Pe": ")",
+    "Pi": "«",
+    "Pf": "»",
+    "Pd": "-",
+    "Po": ".",
+}
+_MARK_BITS = {key: 1 << bit for bit, key in enumerate(_MARKS)}
 
 
 class TripleFamily(Family):
@@ -49,6 +65,14 @@ class TripleFamily(Family):
 def _by_frequency(column: Column) -> list[str]:
     counts = np.bincount(column.codes, minlength=len(column.values))
     return [column.values[code] for code in np.argsort(-counts, kind="stable").tolist()]
+
+
+def _mark(word: str) -> int:
+    return _MARK_BITS.get(word[:1]) or _MARK_BITS.get(unicodedata.category(word[:1] or " "), 0)
+
+
+def _named_bits(names: Sequence[str]) -> Callable[[int], str]:
+    return lambda mask: "|".join(name for bit, name in enumerate(names) if mask >> bit & 1) or "_"
 
 
 def _members(feats: str) -> list[str]:
@@ -113,11 +137,19 @@ class TokenFeatures:
         agreement = np.array(
             [sum(1 << code for code in known if code < _AGREEING) for known in sets], np.int32
         )
+        window, _ = _window(self.inputs, self.tag_column)
+        words, kinds, token_codes = corpus[self.inputs[0]], self._kinds(corpus), self.lexicon.encode(corpus)
+        marks = np.array([_mark(word) for word in words.values], np.int32)[words.codes]
+        # The window's last feature is no neighbour at a fixed offset, so it gets a column of its own.
+        layout = window_layout(window, self.lexicon)
+        conjunctions = _open_conjunctions(token_codes[:, layout[-1, 0]], kinds, corpus.offsets)
+        layout[-1, 0] = token_codes.shape[1]
         return Sentences(
             offsets=corpus.offsets,
-            layout=window_layout(_window(self.inputs, self.tag_column)[0], self.lexicon),
-            codes=self.lexicon.encode(corpus),
-            kinds=np.column_stack(list(self._kinds(corpus).values())).astype(np.int32),
+            layout=layout,
+            codes=np.column_stack((token_codes, conjunctions)),
+            kinds=np.column_stack(list(kinds.values())).astype(np.int32),
+            marks=np.where(kinds["punctuation"], marks, np.int32(0)),
             tags=np.where(tags < 0, np.int32(N_TAGS - 1), tags),
             agreement=agreement[feats.codes],
             morphology=positions[feats.codes],
@@ -145,25 +177,17 @@ class TokenFeatures:
             kinds["clause_ends"] = measure("clause", lambda tag: tag.count(")"))
         return kinds
 
-    def families(self, relations: Sequence[str]) -> dict[str, Family]:
+    def families(self, relations: Sequence[str], guided: bool) -> dict[str, Family]:
         """Every family that a parser may have, with its columns as `rows.py` fills them."""
         window, (shortest, short, full) = _window(self.inputs, self.tag_column)
+        names = [self._alias(name) + (f"[{offset}]" if offset else "") for name, offset in window[:-1]]
+        names.append("open_conjunction")
 
         def token(role: str, width: int, is_shared: bool = False) -> list[BasicFeature]:
             return [
-                BasicFeature(
-                    f"{role}.{self._alias(attribute)}" + (f"[{offset}]" if offset else ""),
-                    self.lexicon.values[attribute],
-                    is_shared=is_shared,
-                )
-                for attribute, offset in window[:width]
+                BasicFeature(f"{role}.{name}", self.lexicon.values[attribute], is_shared=is_shared)
+                for name, (attribute, _) in zip(names[:width], window, strict=False)
             ]
-
-        def agreeing(mask: int) -> str:
-            return (
-                "|".join(name for bit, name in enumerate(self.morphology[:_AGREEING]) if mask >> bit & 1)
-                or "_"
-            )
 
         def tag_set(name: str) -> BasicFeature:
             return BasicFeature(
@@ -173,7 +197,9 @@ class TokenFeatures:
         kinds = self._kinds(Corpus.from_sentences([], self.inputs))
         between = [BasicFeature(f"between.{kind}", _COUNTS) for kind in kinds]
         direction, distance = BasicFeature("direction", _DIRECTIONS), BasicFeature("distance", _DISTANCES)
-        agreement = BasicFeature("agreement", agreeing)
+        agreement = BasicFeature("agreement", _named_bits(self.morphology[:_AGREEING]))
+        unpaired = BasicFeature("between.unpaired", _named_bits(list(_MARKS.values())))
+        likeness = BasicFeature("likeness", _named_bits(["tag", "lemma", "feats"]))
 
         def arc(width: int, with_sets: bool, competing: bool) -> list[BasicFeature]:
             alike = [BasicFeature(f"between.like_{role}", _COUNTS) for role in ("head", "mod")]
@@ -183,7 +209,8 @@ class TokenFeatures:
                 tag_set("between.tags"),
             ]
             ends = token("head", width) + token("mod", width, is_shared=competing)
-            return [*ends, *between, *alike, direction, distance, agreement, *(sets if with_sets else [])]
+            plain = [*ends, *between, *alike, direction, distance, agreement, unpaired, likeness]
+            return plain + sets * with_sets
 
         siblings = [*token("head", short), *token("sibling", short), *token("mod", short), *between]
         siblings += [direction, distance, BasicFeature("gap", _DISTANCES), agreement]
@@ -201,8 +228,14 @@ class TokenFeatures:
             tag_set("head.children"),
             tag_set("mod.children"),
         ]
+        guide = [
+            BasicFeature(name, self.lexicon.values[window[column][0]], is_shared=".mod." in name)
+            for name, (_, _, column) in GUIDE_WORDS.items()
+        ]
+        crossings = [*_COUNTS[:MOST_CROSSINGS], f"{MOST_CROSSINGS}+"]
+        guide += [BasicFeature("guide.link", LINKS), BasicFeature("guide.crossings", crossings)]
         return {
-            ARCS: Family(ARCS, arc(full, with_sets=True, competing=True)),
+            ARCS: Family(ARCS, arc(full, with_sets=True, competing=True) + guide * guided),
             SIBLINGS: Family(SIBLINGS, siblings),
             GRANDPARENTS: Family(GRANDPARENTS, grandparents),
             PRUNER: Family(PRUNER, arc(short, with_sets=False, competing=True)),
@@ -228,6 +261,18 @@ class TokenFeatures:
         return cls(**{**state, "lexicon": Lexicon.from_state(state["lexicon"])})
 
 
+def _open_conjunctions(codes: Ints, kinds: Mapping[str, Ints], offsets: Ints) -> Ints:
+    """For each token, the code of the last conjunction, unless punctuation or a finite verb came since."""
+    if "conjunctions" not in kinds:
+        return np.full(len(codes), BEFORE, np.int32)
+    tokens, is_conjunction = np.arange(len(codes)), kinds["conjunctions"] > 0
+    matters = is_conjunction | (kinds["punctuation"] + kinds["finite_verbs"] > 0)
+    last = np.maximum.accumulate(np.concatenate(([-1], np.where(matters, tokens, -1))))[:-1]
+    return np.where(
+        is_conjunction[last] & (last >= offsets[owners_of(offsets)]), codes[last], np.int32(BEFORE)
+    )
+
+
 def _tag_attribute(inputs: Sequence[str], tag_column: str) -> str:
     """Without a tag column, a word's ending stands in."""
     return f"{tag_column}.suffix2" if tag_column == inputs[0] else tag_column
@@ -243,4 +288,6 @@ def _window(inputs: Sequence[str], tag_column: str) -> tuple[Window, tuple[int, 
     short = [*shortest, *((name, 0) for name in others), (tag, -1), (tag, 1)]
     full = [*short, (word, 0), (tag, -2), (tag, 2), (lemma, -1), (lemma, 1)]
     full += [(name, offset) for name in extra for offset in (-1, 1)]
+    # Of the open conjunction. Some treebanks' morphology says what a conjunction joins.
+    full.append(("feats" if "feats" in inputs else lemma, 0))
     return full, (len(shortest), len(short), len(full))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.compiled.kernels import kernel, signed
+from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.arborescence import chu_liu_edmonds
 from esl_lab.decoders.arc_graph import ArcGraph, arc_graph, arcs_of, tree_parts
@@ -13,6 +13,7 @@ from esl_lab.decoders.eisner import eisner
 from esl_lab.decoders.higher_order import best_projective, climb
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.tasks.parsing.guide import N_GUIDE_FEATURES, fill_guide
 from esl_lab.tasks.parsing.rows import Sentences, arc_rows, grandparent_rows, sibling_rows
 
 EACH_WORD, PROJECTIVE, NON_PROJECTIVE = range(3)
@@ -23,6 +24,8 @@ class Candidates(NamedTuple):
 
     starts: Ints
     heads: Ints
+    favourites: Ints
+    """[token, rank]: the pruner's two best heads, or -1. Empty without a pruner."""
 
 
 class Parts(NamedTuple):
@@ -36,13 +39,13 @@ Scored = tuple[Parts, Floats, Floats, Floats]
 
 
 @kernel
-def all_heads(n_words: int) -> Candidates:
+def all_heads(n_words: int) -> tuple[Ints, Ints]:
     starts, heads = np.zeros(n_words + 1, np.int64), np.empty(n_words * n_words, np.int32)
     for word in range(1, n_words + 1):
         starts[word] = word * n_words
         for index in range(n_words):
             heads[starts[word - 1] + index] = index + (index >= word)
-    return Candidates(starts, heads)
+    return starts, heads
 
 
 class PartReader(Struct):
@@ -51,6 +54,7 @@ class PartReader(Struct):
     sentences: Sentences
     starts: Ints
     heads: Ints
+    favourites: Ints
     arc_width: int
     triple_width: int
     """0 for a first-order model."""
@@ -60,12 +64,13 @@ class PartReader(Struct):
     def read(self, sentence: int) -> Parts:
         first, last = self.sentences.offsets[sentence], self.sentences.offsets[sentence + 1]
         starts, heads = (
-            Candidates(self.starts[first : last + 1], self.heads)
-            if len(self.starts)
-            else all_heads(last - first)
+            (self.starts[first : last + 1], self.heads) if len(self.starts) else all_heads(last - first)
         )
         graph, words = arc_graph(starts, heads), self.sentences.words(sentence)
-        arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, signed(0))
+        n_guide = N_GUIDE_FEATURES * (len(self.favourites) > 0)
+        arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, n_guide)
+        if n_guide:
+            fill_guide(words, graph, self.favourites[first:last], arcs.values)
         if self.triple_width == 0:
             nothing = Rows(arcs.values[:0], arcs.members)
             return Parts(graph, arcs, nothing, nothing)
@@ -161,18 +166,19 @@ class Parser(Struct):
             )
 
     @kernel
-    def prune(self, sentences: Ints, beam: float, kept: Ints) -> None:
-        """Fill each token's row of `kept`, at first all -1, with its best heads within `beam` of the top."""
+    def prune(self, sentences: Ints, beam: float, kept: Ints, gaps: Floats) -> None:
+        """Write each token's best heads within `beam` of the top, in order, and how far each is behind."""
         for sentence in sentences:
             parts, scores, _, _ = self.score(sentence)
             graph, start = parts.graph, self.reader.sentences.offsets[sentence]
             for word in range(1, len(graph.first_into) - 1):
-                floor = -np.inf
+                top = -np.inf
                 for rank in range(min(kept.shape[1], graph.first_into[word + 1] - graph.first_into[word])):
                     best = graph.first_into[word]
                     for arc in range(best, graph.first_into[word + 1]):
                         best = arc if scores[arc] > scores[best] else best
-                    if scores[best] < floor:
+                    if scores[best] < top - beam:
                         break
-                    floor = max(floor, scores[best] - beam)
+                    top = max(top, scores[best])
+                    gaps[start + word - 1, rank] = top - scores[best]
                     kept[start + word - 1, rank], scores[best] = graph.heads[best], -np.inf

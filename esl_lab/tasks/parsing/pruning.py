@@ -1,11 +1,12 @@
 """The pruner: a small first-order model that leaves each word a few candidate heads."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from esl_lab.arrays import Ints, offsets_of, owners_of
+from esl_lab.arrays import Floats, Ints, offsets_of, owners_of
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family
 from esl_lab.features.templates import Template
@@ -23,14 +24,30 @@ _MARGIN = 50.0
 _FOLDS = 2
 # On a small treebank, more epochs give the pruner as many steps to learn from.
 _LEAST_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 2, 10, 8000
+# At this temperature the pruner's scores fit held-out heads best, as log probabilities.
+_TEMPERATURE = _MARGIN / 3
+_N_GUESSES = 3
 
-EVERY_ARC = Candidates(np.zeros(0, np.int64), np.zeros(0, np.int32))
+EVERY_ARC = Candidates(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros((0, 2), np.int32))
 
 
 class PrunerSettings(Section):
     max_heads: int = Field(default=12, ge=1, le=100)
     beam: float = Field(default=2.2, ge=0)
     """A head is kept if it scores within this many of the pruner's margins of the best."""
+
+
+class _Ranking(NamedTuple):
+    """[token, rank]: the best heads and how far each is behind the first, padded with -1 and infinity."""
+
+    heads: Ints
+    gaps: Floats
+
+    def guesses(self) -> list[Ints]:
+        """Heads for all tokens, drawn several times with the chances that the pruner gives them."""
+        random, tokens = np.random.default_rng(0), np.arange(len(self.heads))
+        noises = (random.gumbel(0, _TEMPERATURE, self.gaps.shape) for _ in range(_N_GUESSES))
+        return [self.heads[tokens, (noise - self.gaps).argmax(axis=1)] for noise in noises]
 
 
 @dataclass(frozen=True)
@@ -46,14 +63,20 @@ class Pruning:
         self._prune(pruner, np.arange(len(self.sentences.offsets) - 1), kept)
         return self._completed(kept, *required)
 
-    def learn(self, family: Family, heads: Ints, training: Training) -> tuple[Generator, Candidates]:
-        """The pruner, and each sentence's candidates: its gold arcs, and those of a pruner not shown it."""
+    def learn(
+        self, family: Family, heads: Ints, training: Training
+    ) -> tuple[Generator, Candidates, list[Ints]]:
+        """The pruner, then candidates and guesses from pruners not shown the sentence. Gold arcs stay."""
         everything = np.arange(len(self.sentences.offsets) - 1)
         kept = self._no_heads()
         for number, fold in enumerate(np.array_split(everything, _FOLDS), start=1):
             rest = np.setdiff1d(everything, fold) if len(everything) >= _FOLDS else everything
             self._prune(self._train(family, heads, rest, training, f"{PRUNER}/fold{number}"), fold, kept)
-        return self._train(family, heads, everything, training, PRUNER), self._completed(kept, heads)
+        return (
+            self._train(family, heads, everything, training, PRUNER),
+            self._completed(kept, heads),
+            kept.guesses(),
+        )
 
     def _train(
         self, family: Family, heads: Ints, examples: Ints, training: Training, stage: str
@@ -77,23 +100,26 @@ class Pruning:
         reader = PartReader(self.sentences, *EVERY_ARC, arc_width=self.width, triple_width=0, with_sets=False)
         return Parser(reader, generator.scorer, generator.scorer, generator.scorer, EACH_WORD, False, heads)
 
-    def _no_heads(self) -> Ints:
-        return np.full((self.sentences.offsets[-1], self.settings.max_heads), -1, np.int32)
+    def _no_heads(self) -> _Ranking:
+        shape = self.sentences.offsets[-1], self.settings.max_heads
+        return _Ranking(np.full(shape, -1, np.int32), np.full(shape, np.inf, np.float32))
 
-    def _prune(self, pruner: Generator, sentences: Ints, kept: Ints) -> None:
+    def _prune(self, pruner: Generator, sentences: Ints, kept: _Ranking) -> None:
         parser = self._parser(pruner, np.zeros(0, np.int32))
         for first, last in timed_blocks(len(sentences)):
-            parser.prune(sentences[first:last], self.settings.beam * _MARGIN, kept)
+            parser.prune(sentences[first:last], self.settings.beam * _MARGIN, *kept)
 
-    def _completed(self, kept: Ints, *required: Ints) -> Candidates:
+    def _completed(self, kept: _Ranking, *required: Ints) -> Candidates:
         """With each word's left neighbour among its heads, so that a projective tree always exists."""
         offsets = self.sentences.offsets
-        neighbours = (np.arange(len(kept)) - offsets[owners_of(offsets)]).astype(np.int32)
-        heads = np.sort(np.column_stack((kept, neighbours, *required)), axis=1)
+        neighbours = (np.arange(len(kept.heads)) - offsets[owners_of(offsets)]).astype(np.int32)
+        heads = np.sort(np.column_stack((kept.heads, neighbours, *required)), axis=1)
         is_new = np.diff(heads, axis=1, prepend=-1) > 0
-        return Candidates(offsets_of(is_new.sum(axis=1)), heads[is_new])
+        favourites = np.full((len(heads), 2), -1, np.int32)
+        favourites[:, : self.settings.max_heads] = kept.heads[:, :2]
+        return Candidates(offsets_of(is_new.sum(axis=1)), heads[is_new], favourites)
 
 
-def share_reachable(candidates: Candidates, heads: Ints) -> float:
+def share_reachable(candidates: PartReader, heads: Ints) -> float:
     """The percentage of tokens whose gold head is a candidate."""
     return 100 * np.count_nonzero(candidates.heads == heads[owners_of(candidates.starts)]) / len(heads)

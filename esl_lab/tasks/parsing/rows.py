@@ -9,7 +9,7 @@ from esl_lab.compiled.kernels import inlined, kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.arc_graph import RIGHT, ArcGraph, pair_number
 from esl_lab.features.rows import Rows
-from esl_lab.tasks.lexicon import AFTER, BEFORE
+from esl_lab.tasks.lexicon import AFTER, BEFORE, UNSEEN
 from esl_lab.tasks.windows import fill_windows
 
 MOST_COUNTED = 3
@@ -20,6 +20,10 @@ _DISTANCE_BINS = np.searchsorted(DISTANCE_LIMITS, np.arange(DISTANCE_LIMITS[-1] 
 N_TAGS = 63
 """Rarer tags share the last of this many codes, so that a set of tags fits in one integer."""
 N_ARC_SETS = 3
+TAG, LEMMA = range(2)
+"""The first columns of every window."""
+PUNCTUATION = 0
+"""The first kind of word."""
 
 
 class Words(NamedTuple):
@@ -28,6 +32,8 @@ class Words(NamedTuple):
     windows: Ints
     counts: Ints
     """[word, kind]: how many of the earlier words are of each kind."""
+    marks: Ints
+    """A bit for each sort of punctuation that the earlier words have an odd number of."""
     tags: Ints
     agreement: Ints
     morphology: Ints
@@ -36,12 +42,13 @@ class Words(NamedTuple):
 
 
 class Sentences(Struct):
-    """A corpus as the parser reads it. The last five fields are per token, as in `Words`."""
+    """A corpus as the parser reads it. Fields from `codes` to `morphology` are per token; see `Words`."""
 
     offsets: Ints
     layout: Ints
     codes: Ints
     kinds: Ints
+    marks: Ints
     tags: Ints
     agreement: Ints
     morphology: Ints
@@ -56,11 +63,8 @@ class Sentences(Struct):
         for feature in range(windows.shape[1]):
             windows[0, feature], windows[size - 1, feature] = BEFORE, AFTER
         counts = np.zeros((size, kinds.shape[1]), np.int32)
-        tags, agreement, morphology = (
-            np.zeros(size, np.int32),
-            np.zeros(size, np.int32),
-            np.zeros(size, np.int32),
-        )
+        marks, tags = np.zeros(size, np.int32), np.zeros(size, np.int32)
+        agreement, morphology = np.zeros(size, np.int32), np.zeros(size, np.int32)
         n_members = 1
         for token in range(start, end):
             n_members += all_members[self.morphology[token]] + 1
@@ -68,12 +72,13 @@ class Sentences(Struct):
         for token in range(start, end):
             word, position = token - start + 1, self.morphology[token]
             tags[word], agreement[word], morphology[word] = self.tags[token], self.agreement[token], n_members
+            marks[word + 1] = marks[word] ^ self.marks[token]
             for kind in range(kinds.shape[1]):
                 counts[word + 1, kind] = counts[word, kind] + kinds[token, kind]
             for index in range(all_members[position] + 1):
                 members[n_members] = all_members[position + index]
                 n_members += 1
-        return Words(windows, counts, tags, agreement, morphology, members)
+        return Words(windows, counts, marks, tags, agreement, morphology, members)
 
 
 @inlined
@@ -101,7 +106,7 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
     """Rows with `width` window features of each end, and `n_extra` columns left for the caller."""
     windows, counts, tags = words.windows, words.counts, words.tags
     geometry = 2 * width + counts.shape[1]
-    values = np.empty((len(heads), geometry + 5 + N_ARC_SETS * with_sets + n_extra), np.int32)
+    values = np.empty((len(heads), geometry + 7 + N_ARC_SETS * with_sets + n_extra), np.int32)
     n_members = room = len(words.members)
     if with_sets:
         for arc in range(len(heads)):
@@ -126,12 +131,18 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
         values[arc, geometry + 2] = direction
         values[arc, geometry + 3] = direction * N_DISTANCES + _distance(head, modifier)
         values[arc, geometry + 4] = words.agreement[head] & words.agreement[modifier]
+        values[arc, geometry + 5] = words.marks[first] ^ words.marks[last]
+        values[arc, geometry + 6] = (
+            (windows[head, TAG] == windows[modifier, TAG])
+            + 2 * (windows[head, LEMMA] == windows[modifier, LEMMA] != UNSEEN)
+            + 4 * (words.agreement[head] == words.agreement[modifier])
+        )
         if with_sets:
-            values[arc, geometry + 5], values[arc, geometry + 6] = (
+            values[arc, geometry + 7], values[arc, geometry + 8] = (
                 words.morphology[head],
                 words.morphology[modifier],
             )
-            values[arc, geometry + 7] = position = n_members
+            values[arc, geometry + 9] = position = n_members
             n_members, seen = n_members + 1, 0
             for word in range(first, last):
                 if not seen >> tags[word] & 1:

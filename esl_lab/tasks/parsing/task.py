@@ -8,7 +8,6 @@ import numpy as np
 from esl_lab.arrays import Flags, Floats, Ints, checked, members_of
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.corpus.trees import read_heads, share_with_several_roots, write_heads
-from esl_lab.decoders.arc_graph import arcs_of, tree_parts
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.carrying import carried_over
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
@@ -33,6 +32,7 @@ from esl_lab.tasks.parsing.problem import NON_PROJECTIVE, PROJECTIVE, Candidates
 from esl_lab.tasks.parsing.pruning import EVERY_ARC, Pruning, share_reachable
 from esl_lab.tasks.parsing.rivals import head_decisions, head_leads
 from esl_lab.tasks.parsing.rows import Sentences
+from esl_lab.tasks.parsing.samples import training_rows
 from esl_lab.tasks.parsing.settings import ParseSettings
 
 MAX_SENTENCE_LENGTH = 1500
@@ -40,7 +40,6 @@ DEPREL = "deprel"
 
 # In a smaller share of the sentences, several roots are slips.
 _SEVERAL_ROOTS = 0.01
-_SHARE_OF_WRONG_TRIPLES = 0.25
 _LABELLER = {
     "features": {"kind": "efg", "damping": 0.5, "max_templates": 40, "max_rows": 100_000},
     "learner": {"epochs": 5, "margin": 30},
@@ -63,6 +62,7 @@ class ParseTask(Task):
             "learner": {"epochs": 6, "margin": 200},
             "features": {
                 "select": True,
+                "ordered": True,
                 "max_templates": 100,
                 "max_length": 5,
                 "singles": False,
@@ -109,32 +109,33 @@ class ParseTask(Task):
     def _fit_heads(
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
     ) -> None:
-        families, candidates = self.tokens.families(self.relations), EVERY_ARC
-        pruning = self._pruning(sentences)
+        families, candidates = self._families(), EVERY_ARC
+        pruning, guesses = self._pruning(sentences), list[Ints]()
         if pruning and self.start:
             # The pruner never saw these sentences, so it serves as it is.
             self.generators[PRUNER] = carried_over(self.start.generators[PRUNER], families[PRUNER])
             candidates = pruning.candidates(self.generators[PRUNER], heads)
         elif pruning:
             learned = training.reuse(PRUNER, lambda: pruning.learn(families[PRUNER], heads, training))
-            self.generators[PRUNER], candidates = learned
+            self.generators[PRUNER], candidates, guesses = learned
         reader = self._reader(sentences, candidates)
         generators = {}
-        for kind, name in enumerate(self._parser_families):
+        for name in self._parser_families:
             family, features = families[name], self.settings.features
+            rows = sample = training_rows(reader, family, heads)
             if name != ARCS and features.kind == "efg":
                 family = TripleFamily(name, family.features)
                 features = features.model_copy(update={"max_templates": self.settings.max_triple_templates})
-            rows = _training_rows(reader, kind, family, heads)
-            generators[name] = self.generator(family, rows, training, features)
+                sample = training_rows(reader, family, heads, guesses)
+            generators[name] = self.generator(family, rows, training, features, sample=sample)
         score_dev = None
         if dev is not None:
             dev_heads = read_heads(_within_limit(dev), str(self.settings.target))
             dev_reader = self.pruned_reader(self.tokens.encode(dev))
-            pruned, curves = Candidates(dev_reader.starts, dev_reader.heads), {}
+            curves = {}
             if pruning:
-                curves["ceiling"] = share_reachable(pruned, dev_heads)
-                curves["heads_per_word"] = len(pruned.heads) / dev.n_tokens
+                curves["ceiling"] = share_reachable(dev_reader, dev_heads)
+                curves["heads_per_word"] = len(dev_reader.heads) / dev.n_tokens
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
                 right = self._parse(dev_reader, frozen) == dev_heads
@@ -149,7 +150,7 @@ class ParseTask(Task):
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
     ) -> None:
         """On gold trees, in development too, so that the stages do not depend on each other."""
-        settings, family = self.settings.labeller, self.tokens.families(self.relations)[RELATIONS]
+        settings, family = self.settings.labeller, self._families()[RELATIONS]
         assert settings is not None
         numbers = {name: number for number, name in enumerate(self.relations)}
         gold = train[DEPREL].codes_in(numbers)
@@ -181,11 +182,14 @@ class ParseTask(Task):
     def _parser_families(self) -> list[str]:
         return [ARCS] if self.settings.order == 1 else [ARCS, SIBLINGS, GRANDPARENTS]
 
+    def _families(self) -> dict[str, Family]:
+        return self.tokens.families(self.relations, guided=self.settings.pruner is not None)
+
     def families(self) -> list[Family]:
         names = (
             self._parser_families + [PRUNER] * bool(self.settings.pruner) + [RELATIONS] * bool(self.relations)
         )
-        return list(map(self.tokens.families(self.relations).__getitem__, names))
+        return list(map(self._families().__getitem__, names))
 
     def _pruning(self, sentences: Sentences) -> Pruning | None:
         return (
@@ -289,26 +293,3 @@ def _within_limit(corpus: Corpus) -> Corpus:
             f"over the parser's limit of {MAX_SENTENCE_LENGTH:,}. Split it into sentences."
         )
     return corpus
-
-
-def _training_rows(reader: PartReader, kind: int, family: Family, heads: Ints) -> TrainingRows:
-    """Of arcs, siblings or grandparents, as `kind` is 0, 1 or 2.
-
-    Wrong parts far outnumber gold ones, and are thinned so that a sample of rows spans more sentences.
-    """
-    offsets, higher_order = reader.sentences.offsets, reader.triple_width > 0
-
-    def rows_of(chosen: Ints) -> tuple[Rows, Ints]:
-        blocks, classes, random = [], [], np.random.default_rng(chosen)
-        for sentence in chosen.tolist():
-            graph, *rows = reader.read(sentence)
-            bounds = np.cumsum([0, *(len(block.values) for block in rows)])
-            is_gold = np.zeros(bounds[-1], np.int32)
-            is_gold[tree_parts(graph, arcs_of(graph, heads[offsets[sentence] :]), higher_order)] = 1
-            is_gold = is_gold[bounds[kind] : bounds[kind + 1]]
-            kept = is_gold + random.random(len(is_gold)) >= (1 - _SHARE_OF_WRONG_TRIPLES if kind else 0)
-            blocks.append(Rows(rows[kind].values[kept], rows[kind].members))
-            classes.append(is_gold[kept])
-        return concat_rows(blocks, family.set_flags), np.concatenate(classes)
-
-    return TrainingRows(rows_of, len(offsets) - 1, len(heads))
