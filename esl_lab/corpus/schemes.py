@@ -141,7 +141,7 @@ def tags_of_same_type(tags: list[str], scheme: str) -> tuple[Ints, Floats]:
 
     `O` has only itself, and fills its row with infinite differences.
     """
-    first, _, last, only = SCHEMES[scheme]
+    first, _, last, only = list(SCHEMES[scheme])
     prefixes = list(dict.fromkeys(SCHEMES[scheme]))
     # IOB2's B does not say whether the span also ends, nor IOE2's E whether it starts.
     marks = np.array(

@@ -86,7 +86,7 @@ def induce_templates(
         singles = {frozenset([family.names[feature]]): 0.0 for feature in usable}
         for column, gain in zip(columns, grower.root_gains().tolist(), strict=True):
             singles[frozenset([column.feature])] = max(singles[frozenset([column.feature])], gain)
-    if settings.select and len(family.labels) == 1 and len(classes):
+    if settings.select and len(classes):
         proposed = sorted(gains, key=gains.__getitem__, reverse=True)[:_MOST_PROPOSED]
         names = [family.names[feature] for feature in usable]
         limit = _USUAL_SELECTION if settings.max_templates is None else settings.max_templates

@@ -1,8 +1,9 @@
-"""Choosing templates for yes/no parts by the entropy that each removes beyond those already chosen.
+"""Choosing templates by the entropy that each removes beyond those already chosen.
 
 A tree's gains say little of which templates repeat one another, or overfit. Here a logistic model takes one
-template at a time: the one whose cells best predict each row's error from the *other* rows in its cell.
-A chosen template offers its own splits, one feature longer, as further candidates.
+template at a time: the one whose cells best predict each row's error from the *other* rows in its cell. A
+chosen template offers its own splits, one feature longer, as further candidates. Where parts have several
+labels, the model starts from the held-out doubts of a model of single features.
 """
 
 import heapq
@@ -16,6 +17,7 @@ from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import lean_kernel, unsigned
 from esl_lab.compiled.table import mixed
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
+from esl_lab.features.doubts import held_out_doubts
 from esl_lab.features.rows import Family, Rows
 
 Features = frozenset[str]
@@ -26,6 +28,7 @@ _PRIOR = 4.0
 _STEP = 0.25
 _ROUNDS_PER_DRAW = 4
 _N_BLOCKS = 64
+_LEAST_CHANCE = 1e-3
 
 
 @lean_kernel
@@ -107,39 +110,49 @@ def _contests(rows: Rows, family: Family) -> Ints | None:
 
 
 class _LogisticModel:
-    def __init__(self, rows: Rows, classes: Ints, family: Family, ordered: bool) -> None:
-        self.rows, self.family, self.classes = rows, family, classes.astype(np.float32)
-        self.random, self.ordered = np.random.default_rng(0), ordered
+    """Of yes/no questions, each a row with a label. The label joins every template."""
+
+    def __init__(
+        self, rows: Rows, classes: Ints, family: Family, usable: Sequence[str], ordered: bool
+    ) -> None:
         self.numbers = {name: number for number, name in enumerate(family.names)}
-        self.all_rows = _Sample(np.empty(rows.values.shape[::-1], np.uint32), ordered)
-        for number in range(len(family.features)):
-            self._hash(number)
-        n_gold = int(classes.sum())
-        self.scores = np.full(len(classes), log((n_gold + 1) / (len(classes) - n_gold + 1)), np.float32)
-        self.contests = _contests(rows, family)
+        self.n_rows = len(classes)
+        if len(family.labels) > 1:
+            asked, labels, chances = held_out_doubts(rows, classes, family, [self.numbers[n] for n in usable])
+            rows, classes = Rows(rows.values[asked], rows.members), labels == classes[asked]
+            chances, self.contests = chances.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE), None
+        else:
+            labels = np.zeros(len(classes), np.int32)
+            self.contests = _contests(rows, family)
+            chances = np.full(len(classes), (classes.sum() + 1) / (len(classes) + 2), np.float32)
+        self.answers, self.scores = classes.astype(np.float32), np.log(chances / (1 - chances))
+        self.random, self.ordered = np.random.default_rng(0), ordered
+        self.all_rows = _Sample(np.empty((len(family.features) + 1, len(classes)), np.uint32), ordered)
+        for number, feature in enumerate(family.features):
+            values = self._one_member(rows, number) if feature.is_set else rows.values[:, number]
+            _hash_column(np.ascontiguousarray(values), number, self.all_rows.hashes[number])
+        _hash_column(labels, len(family.features), self.all_rows.hashes[-1])
         self.rounds = 0
         self._refresh()
 
-    def _hash(self, number: int) -> None:
-        values = self.rows.values[:, number]
-        if self.family.features[number].is_set:
-            # One member stands for its set, which also charges a set for the many features that it fires.
-            sizes = self.rows.members[values]
-            picks = (self.random.random(len(values), np.float32) * sizes).astype(np.int32)
-            values = self.rows.members[values + np.minimum(picks + 1, sizes)] - (sizes == 0)
-        _hash_column(np.ascontiguousarray(values), number, self.all_rows.hashes[number])
+    def _one_member(self, rows: Rows, number: int) -> Ints:
+        """One member stands for its set, which also charges a set for the many features that it fires."""
+        places = rows.values[:, number]
+        sizes = rows.members[places]
+        picks = (self.random.random(len(places), np.float32) * sizes).astype(np.int32)
+        return rows.members[places + np.minimum(picks + 1, sizes)] - (sizes == 0)
 
     def _chances(self) -> Floats:
         scores = np.clip(self.scores, -15, 15)
         if self.contests is None:
             return 1 / (1 + np.exp(-scores))
         odds = np.exp(scores)
-        n_gold, totals = (np.add.reduceat(each, self.contests[:-1]) for each in (self.classes, odds))
+        n_gold, totals = (np.add.reduceat(each, self.contests[:-1]) for each in (self.answers, odds))
         return np.minimum(odds * np.repeat(n_gold / totals, np.diff(self.contests)), 1)
 
     def _refresh(self) -> None:
         chances = self._chances()
-        self.slopes, self.curves = self.classes - chances, chances * (1 - chances)
+        self.slopes, self.curves = self.answers - chances, chances * (1 - chances)
         if self.rounds % _ROUNDS_PER_DRAW == 0:
             # Candidates are judged on a draw of mostly hard rows, weighted to stand for all.
             hardness = np.abs(self.slopes)
@@ -151,7 +164,7 @@ class _LogisticModel:
         self.drawn_curves = self.curves[self.drawn] * self.weights
 
     def _columns(self, names: Features) -> Ints:
-        return np.array([self.numbers[name] for name in names], np.uint32)
+        return np.array([*(self.numbers[name] for name in names), len(self.numbers)], np.uint32)
 
     def promise(self, names: Features) -> float:
         return self.drawn_rows.judge(self._columns(names), self.drawn_slopes, self.drawn_curves)
@@ -163,7 +176,7 @@ class _LogisticModel:
             self.scores += self.all_rows.steps
             self.rounds += 1
             self._refresh()
-        return saved / log(2) / len(self.scores)
+        return saved / log(2) / self.n_rows
 
 
 def select_templates(
@@ -178,7 +191,7 @@ def select_templates(
     ordered: bool,
 ) -> dict[Features, float]:
     """Up to `limit` conjunctions, starting from the `proposed` ones, with the bits per row each saved."""
-    model = _LogisticModel(rows, classes, family, ordered)
+    model = _LogisticModel(rows, classes, family, usable, ordered)
     sets = {feature.name for feature in family.features if feature.is_set}
     # Entries are (-promise, tie-breaker, round judged in, template); a stale promise is judged again.
     queue: list[tuple[float, int, int, Features]] = []

@@ -37,7 +37,7 @@ class EfgSettings(TemplateSettings):
     max_templates: int | None = Field(default=None, ge=0)
     """Keep this many conjunctions, those with the most gain."""
     select: bool = False
-    """For yes/no parts, choose among the trees' templates and their splits by held-out gain."""
+    """Choose among the trees' templates and their splits by held-out gain."""
     ordered: bool = False
     """With `select`, predict each row from earlier examples only, not from all other rows."""
     singles: bool = True

@@ -1,0 +1,78 @@
+"""The labels that a model of single features is unsure of, on rows that it has not learned from.
+
+They turn a choice among many labels into yes/no questions, for which templates can be selected.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from esl_lab.arrays import Floats, Ints
+from esl_lab.compiled.kernels import kernel
+from esl_lab.features.primal import PrimalScorer
+from esl_lab.features.rows import Family, Rows
+
+# For each pass, shared among a row's features.
+_LEARNING_RATES = (4.0, 1.0)
+_LEAST_DOUBT = 0.003
+_LEAST_UPDATE = 0.02
+_NEGLIGIBLE_LOG_ODDS = -9
+_MOST_DOUBTS_PER_ROW = 4
+
+
+class Doubts(NamedTuple):
+    """Parallel arrays: a row's number, one of its labels, and the chance that the model gave it."""
+
+    rows: Ints
+    labels: Ints
+    chances: Floats
+
+    @classmethod
+    def room(cls, size: int) -> "Doubts":
+        return cls(np.empty(size, np.int64), np.empty(size, np.int32), np.empty(size, np.float32))
+
+
+@kernel
+def _visit(scorer: PrimalScorer, rows: Rows, classes: Ints, rate: float, doubts: Doubts) -> int:
+    """One pass of logistic regression. Writes as many doubts as there is room for, and counts them."""
+    n_labels, n_doubts = scorer.store.n_labels, 0
+    chosen, labels = np.zeros(n_labels, np.int64), np.empty(n_labels, np.int64)
+    amounts = np.empty(n_labels, np.float32)
+    for row in range(len(classes)):
+        alone = Rows(rows.values[row : row + 1], rows.members)
+        odds = scorer.score(alone)[0]
+        top, total = odds[0], 0.0
+        for label in range(n_labels):
+            top = max(top, odds[label])
+        for label in range(n_labels):
+            odds[label] = np.exp(odds[label] - top) if odds[label] - top > _NEGLIGIBLE_LOG_ODDS else 0
+            total += odds[label]
+        n_updates = 0
+        for label in range(n_labels):
+            chance = odds[label] / total
+            error = (label == classes[row]) - chance
+            if abs(error) > _LEAST_DOUBT and n_doubts < len(doubts.rows):
+                doubts.rows[n_doubts], doubts.labels[n_doubts], doubts.chances[n_doubts] = row, label, chance
+                n_doubts += 1
+            if rate and abs(error) > _LEAST_UPDATE:
+                labels[n_updates], amounts[n_updates] = label, rate * error
+                n_updates += 1
+        if n_updates:
+            scorer.update(alone, chosen[:n_updates], labels[:n_updates], amounts[:n_updates], row)
+    return n_doubts
+
+
+def held_out_doubts(rows: Rows, classes: Ints, family: Family, usable: Sequence[int]) -> Doubts:
+    """Each half of the rows is judged by a model of the other."""
+    singles, found = [[feature] for feature in usable], []
+    halves = slice(0, len(classes) // 2), slice(len(classes) // 2, len(classes))
+    for learned, judged in (halves, halves[::-1]):
+        scorer = PrimalScorer.untrained(singles, [1.0] * len(singles), family.set_flags, len(family.labels))
+        for rate in _LEARNING_RATES:
+            seen = Rows(rows.values[learned], rows.members)
+            _visit(scorer, seen, classes[learned], rate / len(singles), Doubts.room(0))
+        doubts = Doubts.room(_MOST_DOUBTS_PER_ROW * len(classes[judged]))
+        count = _visit(scorer, Rows(rows.values[judged], rows.members), classes[judged], 0.0, doubts)
+        found.append((judged.start + doubts.rows[:count], doubts.labels[:count], doubts.chances[:count]))
+    return Doubts(*map(np.concatenate, zip(*found, strict=True)))
