@@ -10,8 +10,8 @@ tune:
   trials: 4
   batch: 2
   space:
-    learner.margin: {low: 100, high: 1000, log: true}
-    learner.root_loss: {low: 1, high: 3, step: 0.25}
+    learner.margin: {low: 50, high: 500, log: true}
+    learner.root_loss: {low: 1, high: 2, step: 0.25}
     learner.false_link_loss: {low: 0.25, high: 1, step: 0.125}
 systems:
   efg: {}

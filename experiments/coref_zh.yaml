@@ -4,14 +4,14 @@ description: >-
 task: coref
 corpus: mmc-zh
 tuned: true
-seeds: [0, 1, 2]
-learner: {epochs: 8, patience: 3}
+seeds: [0, 1]
+learner: {epochs: 8, patience: 2}
 tune:
   trials: 4
   batch: 2
   space:
-    learner.margin: {low: 100, high: 1000, log: true}
-    learner.root_loss: {low: 1, high: 3, step: 0.25}
+    learner.margin: {low: 50, high: 500, log: true}
+    learner.root_loss: {low: 1, high: 2, step: 0.25}
     learner.false_link_loss: {low: 0.25, high: 1, step: 0.125}
 systems:
   efg: {}

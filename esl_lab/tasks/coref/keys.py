@@ -7,6 +7,7 @@ import numpy as np
 from esl_lab.arrays import Ints
 from esl_lab.corpus.mentions import flagged
 from esl_lab.tasks.documents.profiles import NAME, PRONOUN, Profiles, first_known
+from esl_lab.tasks.documents.syntax import subjects_above
 from esl_lab.tasks.documents.text import hashed, keys_of, nearest, running
 
 _WORD_IN_NAME = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
@@ -106,6 +107,7 @@ def mention_keys(mentions: Profiles) -> dict[str, Ints]:
         * (mentions.ends - mentions.starts > 1),
         "head_token": heads + 1,
         "governor": governors + 1,
+        "subject": subjects_above(mentions) + 1,
         "governor_word": stems[governors] * (governors >= 0),
         "role": keys_of(mentions.roles),
         "head_word": _as_bits(stems[mentions.last_names]) * ~is_pronoun,

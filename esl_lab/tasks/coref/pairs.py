@@ -11,7 +11,7 @@ from esl_lab.tasks.coref.keys import mention_keys
 from esl_lab.tasks.coref.problem import DISTANCE, EQUAL, LATEST, OVERLAP, SIZE, TOTAL, UNION, Graph, sieve
 from esl_lab.tasks.documents.profiles import PRONOUN, Profiles, first_known
 from esl_lab.tasks.documents.tables import DISTANCES, bin_names, binned
-from esl_lab.tasks.documents.text import nearest
+from esl_lab.tasks.documents.text import running
 
 # Each feature's way of comparing, the mention's key and the antecedent's.
 COMPARISONS = {
@@ -46,6 +46,7 @@ COMPARISONS = {
     "spells_out": (EQUAL, "initials", "letters"),
     "depends_on": (EQUAL, "governor", "head_token"),
     "governs": (EQUAL, "head_token", "governor"),
+    "is_subject": (EQUAL, "subject", "head_token"),
     "addresses": (EQUAL, "addressee", "speaker"),
     "was_addressed": (EQUAL, "speaker", "addressee"),
     "quoted_from": (EQUAL, "turn", "speaks_turn"),
@@ -59,7 +60,7 @@ COMPARISONS = {
     "turns_apart": (DISTANCE, "turn_number", "turn_number"),
     "tokens_apart": (DISTANCE, "start", "end"),
 }
-# The same against the antecedent's entity: the chain of arcs that leads from it to the root.
+# The same against the antecedent's entity: all the mentions that have been linked to it so far.
 ENTITY_COMPARISONS = {
     **{
         f"entity.same_{key}": (EQUAL, key, f"entity.{key}")
@@ -70,6 +71,8 @@ ENTITY_COMPARISONS = {
     "entity.same_pronoun": (EQUAL, "third_person", "entity.third_person"),
     "entity.shared_words": (OVERLAP, "words", "entity.words"),
     "entity.speaker_is_named": (OVERLAP, "speaker_words", "entity.words"),
+    "entity.sentences_apart": (DISTANCE, "sentence", "entity.sentence"),
+    "entity.mentions_apart": (DISTANCE, "mention", "entity.mention"),
     "entity.size": (SIZE, "one", "entity.one"),
     "entity.names": (SIZE, "one", "entity.is_name"),
 }
@@ -153,14 +156,17 @@ class Arcs:
         )
         return cls(
             keys,
-            np.array([(how, place(mine), place(theirs)) for how, mine, theirs in compared], np.uint32),
+            np.array(
+                [(how, place(mine), place(theirs), theirs not in own) for how, mine, theirs in compared],
+                np.uint32,
+            ),
             np.array(inherited, np.uint32).reshape(-1, 3),
             offsets,
             antecedents,
             np.where(previous[:, 0] < 0, ROOT, previous[:, 0] // len(strings)),
         )
 
-    def graph(self, attributes: Ints) -> Graph:
+    def graph(self, attributes: Ints, sees_branches: bool) -> Graph:
         bins = binned(np.arange(DISTANCES[-1] + 1)).codes
         return Graph(
             attributes,
@@ -170,6 +176,9 @@ class Arcs:
             bins,
             self.offsets,
             self.antecedents,
+            sees_branches,
+            self.antecedents.copy(),
+            *np.zeros((2, len(attributes)), np.int64),
         )
 
     def within(self, entities: Ints) -> Flags:
@@ -177,9 +186,13 @@ class Arcs:
         own = entities[owners_of(self.offsets)]
         return (own == entities[self.antecedents]) & (own >= 0)
 
+    def is_closest(self, is_right: Flags) -> Flags:
+        """Whether each arc leads to its mention's nearest right antecedent."""
+        counts = running(is_right)
+        return is_right & (counts[:-1] == counts[self.offsets[owners_of(self.offsets)]])
+
     def closest(self, is_right: Flags) -> Ints:
         """Each mention's nearest right antecedent, or `ROOT`."""
-        first = np.append(nearest(is_right)[1], len(is_right))[self.offsets[:-1]]
-        return np.where(first < self.offsets[1:], np.append(self.antecedents, ROOT)[first], ROOT).astype(
-            np.int64
-        )
+        parents, chosen = np.full(len(self.keys), ROOT), self.is_closest(is_right)
+        parents[owners_of(self.offsets)[chosen]] = self.antecedents[chosen]
+        return parents

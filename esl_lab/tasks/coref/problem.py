@@ -82,18 +82,26 @@ class Graph(Struct):
     keys: Ints
     """(mentions, keys). Those of entities change as arcs are chosen."""
     comparisons: Ints
-    """(features, 3): how to compare, the mention's key, and the antecedent's."""
+    """(features, 4): how to compare, the mention's key, the antecedent's, and whether that is an entity's."""
     inherited: Ints
     """(entity keys, 3): how it is inherited, the mention's own key, and the entity's."""
     bins: Ints
     offsets: Ints
     antecedents: Ints
+    sees_branches: bool
+    """Whether an entity's keys describe all of it so far, or only the chain from a mention to the root."""
+    newest: Ints
+    """For each arc, the mention that holds the keys of the antecedent's entity as the arc finds it."""
+    entities: Ints
+    """Each mention's entity, as its first mention."""
+    latest: Ints
+    """Each entity's last mention so far."""
 
     @kernel
     def arc_rows(self, first: int, last: int) -> Rows:
         """For a run of mentions: the features of both ends, the comparisons, and the derived features."""
         attributes, keys, comparisons, bins = self.attributes, self.keys, self.comparisons, self.bins
-        offsets, antecedents = self.offsets, self.antecedents
+        offsets, antecedents, newest = self.offsets, self.antecedents, self.newest
         n_own, farthest = attributes.shape[1], len(bins) - 1
         derived = 2 * n_own + len(comparisons)
         values = np.empty((offsets[last] - offsets[first], derived + N_DERIVED), np.int32)
@@ -102,13 +110,14 @@ class Graph(Struct):
             n_agreeing = n_same_head = 0
             for arc in range(offsets[mention], offsets[mention + 1]):
                 other, row = unsigned(antecedents[arc]), unsigned(arc - offsets[first])
-                theirs = keys[other]
+                theirs, entity = keys[other], unsigned(newest[arc])
                 for feature in range(n_own):
                     values[row, unsigned(feature)] = attributes[unsigned(mention), unsigned(feature)]
                     values[row, unsigned(n_own + feature)] = attributes[other, unsigned(feature)]
                 for feature in range(len(comparisons)):
                     how = comparisons[feature, 0]
-                    a, b = mine[comparisons[feature, 1]], theirs[comparisons[feature, 2]]
+                    a = mine[comparisons[feature, 1]]
+                    b = keys[entity if comparisons[feature, 3] else other, comparisons[feature, 2]]
                     is_known = (a != 0) & (b != 0)
                     if how == EQUAL:
                         value = is_known * (1 + (a == b))
@@ -135,13 +144,22 @@ class Graph(Struct):
 
     @kernel
     def inherit(self, parents: Ints, first: int, last: int) -> None:
-        """Let the entity keys of a run of mentions describe the chains that these parents give them."""
-        keys, inherited = self.keys, self.inherited
+        """Let the entity keys of a run of mentions describe the entities that these parents build."""
+        keys, inherited, entities, latest = self.keys, self.inherited, self.entities, self.latest
+        offsets, antecedents, newest = self.offsets, self.antecedents, self.newest
         for mention in range(first, last):
+            before = parents[mention]
+            entity = entities[mention] = mention if before == ROOT else entities[before]
+            if self.sees_branches and before != ROOT:
+                before = latest[entity]
+            latest[entity] = mention
+            if self.sees_branches and mention + 1 < len(keys):
+                for arc in range(offsets[mention + 1], offsets[mention + 2]):
+                    newest[arc] = latest[entities[antecedents[arc]]]
             for index in range(len(inherited)):
                 how, key = inherited[index, 0], inherited[index, 2]
                 own = keys[mention, inherited[index, 1]]
-                earlier = 0 if parents[mention] == ROOT else keys[parents[mention], key]
+                earlier = 0 if before == ROOT else keys[before, key]
                 keys[mention, key] = (
                     own + earlier
                     if how == TOTAL

@@ -1,11 +1,9 @@
 """The `coref` task: find mentions, sieve pairs of them, and learn latent trees over what is left."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field
 
 from esl_lab.arrays import Ints, members_of
 from esl_lab.corpus.mentions import (
@@ -22,62 +20,27 @@ from esl_lab.errors import EslError
 from esl_lab.features.rows import Family, Rows, TrainingRows
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.perceptron import learn_block
-from esl_lab.learners.settings import LearnerSettings
 from esl_lab.learners.training import Generators, Training
 from esl_lab.metrics.coreference import score_coreference
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.coref.candidates import Candidates, grade_table
 from esl_lab.tasks.coref.pairs import Arcs, pair_features
 from esl_lab.tasks.coref.problem import Graph, Linker, TreeProblem
+from esl_lab.tasks.coref.settings import CorefSettings
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.documents.filters import Found
 from esl_lab.tasks.documents.mention_features import mention_table
 from esl_lab.tasks.documents.profiles import Profiles
 from esl_lab.tasks.documents.scans import without_crossing
 from esl_lab.tasks.documents.tables import Table, Vocabulary, plain_rows
-from esl_lab.tasks.documents.task import DocumentSettings, DocumentTask
+from esl_lab.tasks.documents.task import DocumentTask
 from esl_lab.tasks.documents.text import BLANK, KNOWN_INPUTS, Text
-from esl_lab.validation import Section
 
 ARCS, ROOTS = "arcs", "roots"
 _STRAY_SINGLETONS = 0.05
 _MENTIONS_PER_BLOCK = 32
-
-
-class TreeLearnerSettings(LearnerSettings):
-    root_loss: float = Field(default=1.5, ge=0)
-    """The loss of a wrong link to the root, where a link to a wrong entity costs 1."""
-    false_link_loss: float = Field(default=0.5, ge=0)
-    """The loss of any link from a mention that belongs under the root."""
-    trees: Literal["latent", "closest"] = "latent"
-    update: Literal["mention", "document"] = "mention"
-
-
-class SieveSettings(Section):
-    window: int = Field(default=12, ge=1, le=1000)
-    """This many mentions just before are all candidates."""
-    agreeing: int = Field(default=10, ge=0, le=200)
-    """For a pronoun, this many more that do not clash in gender, number, person or animacy."""
-    matching: int = Field(default=4, ge=0, le=200)
-    """At any distance, this many with the same words, head, first name, initials or speaker."""
-
-
-class CorefSettings(DocumentSettings):
-    singletons: bool | None = None
-    """Whether entities of one mention count. By default they are predicted if the training data has them."""
-    entity_features: bool = True
-    sieves: SieveSettings = SieveSettings()
-    learner: TreeLearnerSettings = TreeLearnerSettings()
-
-
-@dataclass(frozen=True, eq=False)
-class Candidates:
-    found: Found
-    arcs: Arcs
-    attributes: Ints
-
-    def graph(self) -> Graph:
-        return self.arcs.graph(self.attributes)
+_LEARNER = {"epochs": 8, "margin": 200, "dropout": 0.1}
 
 
 class CorefTask(DocumentTask):
@@ -87,15 +50,15 @@ class CorefTask(DocumentTask):
         "coref", KNOWN_INPUTS, ("word", "pos"), treebank_target=MISC, placeholders=BLANK
     )
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 8, "margin": 200}},
-        "manual": {"learner": {"epochs": 8, "margin": 500}},
+        "basic": {"learner": _LEARNER | {"margin": 100}},
+        "manual": {"learner": _LEARNER},
         "efg": {
-            "learner": {"epochs": 8, "margin": 500},
+            "learner": _LEARNER,
             "features": {
                 "select": True,
                 "trees": 2,
                 "max_length": 4,
-                "max_templates": 100,
+                "max_templates": 200,
                 "confidence": None,
             },
         },
@@ -103,6 +66,8 @@ class CorefTask(DocumentTask):
     }
     vocabulary: Vocabulary
     predicts_singletons: bool
+    sees_branches = True
+    """See `Graph`. A model file that does not say so was trained on chains."""
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
         gold = self._annotated(train)
@@ -163,17 +128,28 @@ class CorefTask(DocumentTask):
             )
         table, arcs = self._describe(text, found)
         self.vocabulary = Vocabulary.learn(table, text.documents[found.spans.starts])
-        return self.to_state(), filters, Candidates(found, arcs, self.vocabulary.encode(table))
+        return (
+            self.to_state(),
+            filters,
+            Candidates(found, arcs, self.vocabulary.encode(table), self.sees_branches),
+        )
 
     def _generators(self, graph: Graph, arcs: Arcs, is_right: Ints, training: Training) -> Generators:
         is_root = arcs.closest(is_right) == ROOT
         blocks = np.append(np.arange(0, len(is_root), _MENTIONS_PER_BLOCK), len(is_root))
 
+        is_shown = np.ones(len(is_right), bool)
+        if getattr(self.settings.features, "select", False):
+            # One right arc is enough. More would draw the choice to the easy pairs of large entities.
+            is_shown = ~is_right | arcs.is_closest(is_right)
+
         def arc_rows(chosen: Ints) -> tuple[Rows, Ints]:
             values = np.concatenate(
                 [graph.arc_rows(blocks[block], blocks[block + 1]).values for block in chosen]
             )
-            return plain_rows(values), is_right[members_of(arcs.offsets[blocks], chosen)].astype(np.int32)
+            members = members_of(arcs.offsets[blocks], chosen)
+            shown = is_shown[members]
+            return plain_rows(values[shown]), is_right[members[shown]].astype(np.int32)
 
         def root_rows(chosen: Ints) -> tuple[Rows, Ints]:
             mentions = members_of(blocks, chosen)
@@ -198,7 +174,9 @@ class CorefTask(DocumentTask):
 
     def _describe(self, text: Text, found: Found) -> tuple[Table, Arcs]:
         profiles, sieves = Profiles(text, found.spans), self.settings.sieves
-        table = mention_table(profiles) | ({} if self.source == "gold" else {"grade": found.grades})
+        table = mention_table(profiles) | (
+            {} if self.source == "gold" else grade_table(found, profiles.heads)
+        )
         return table, Arcs.of(
             profiles, self.settings.entity_features, sieves.window, sieves.agreeing, sieves.matching
         )
@@ -212,7 +190,7 @@ class CorefTask(DocumentTask):
         else:
             raise EslError(f"the model reads gold mentions, and {corpus.name} has no coreference column")
         table, arcs = self._describe(text, found)
-        return Candidates(found, arcs, self.vocabulary.encode(table))
+        return Candidates(found, arcs, self.vocabulary.encode(table), self.sees_branches)
 
     def _ceilings(self, candidates: Candidates, gold: Mentions, bounds: Ints) -> dict[str, float]:
         """What the candidates allow at best."""
@@ -294,8 +272,10 @@ class CorefTask(DocumentTask):
         return super().to_state() | {
             "vocabulary": self.vocabulary.values,
             "singletons": self.predicts_singletons,
+            "sees_branches": self.sees_branches,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
         self.vocabulary, self.predicts_singletons = Vocabulary(state["vocabulary"]), bool(state["singletons"])
+        self.sees_branches = bool(state.get("sees_branches"))

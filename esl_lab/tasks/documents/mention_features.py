@@ -18,6 +18,7 @@ from esl_lab.tasks.documents.profiles import (
     first_known,
     majority,
 )
+from esl_lab.tasks.documents.syntax import syntax_table
 from esl_lab.tasks.documents.tables import COUNTS, Table, binned, named, picked, yes_no
 from esl_lab.tasks.documents.text import nearest
 
@@ -112,6 +113,8 @@ def mention_table(mentions: Profiles) -> Table:
     }
     if text.is_tagged:
         table["governor"] = picked(text.stems, mentions.governors, mentions.governors >= 0)
+    if text.is_parsed:
+        table |= syntax_table(mentions)
     if "ner" in text.columns:
         table["entity_type"] = mentions.entity_types
     return table | {f"head_{name}": picked(text.columns[name], heads) for name in text.extra_inputs}

@@ -149,7 +149,7 @@ class Profiles:
     @cached_property
     def is_coordinated(self) -> Flags:
         text = self.text
-        if "head" in text.columns and "deprel" in text.columns:
+        if text.is_parsed:
             first_conjunct = np.full(text.n_tokens + 1, text.n_tokens)
             conjuncts = np.flatnonzero(flagged(text.columns["deprel"], "conj".__eq__))
             np.minimum.at(first_conjunct, text.dependencies[0][conjuncts], conjuncts)

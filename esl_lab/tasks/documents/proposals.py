@@ -42,27 +42,25 @@ _OPENING, _CLOSING, _STRAIGHT = frozenset("([“‘«"), frozenset(")]”’»")
 def from_dependencies(text: Text) -> Mentions:
     """The phrase of each noun or pronoun: whole, and without conjuncts, appositions or clauses after it."""
     heads, _, subtree_starts, subtree_ends = text.dependencies
-    tokens, relations = np.arange(text.n_tokens), text.columns["deprel"]
-
-    def is_related(names: frozenset[str] | set[str]) -> Flags:
-        return flagged(relations, lambda name: name.lower().partition(":")[0] in names)
-
-    is_head = text.has_tag("noun", "name", "pronoun") | is_related({"nsubj", "obj", "iobj", "obl", "nmod"})
-    is_head |= text.is_one_of(text.language.pronoun_of) & ~is_related({"det", "mark", "case"})
-    is_head[heads[is_related({"det"}) & (heads >= 0)]] = True
-    is_head &= ~is_related(_INSIDE_NAMES) & ~text.is_punctuation
-    is_genitive = text.is_listed("genitive") & is_related({"case"}) & (heads < tokens)
-    is_inside = (heads >= 0) & (~is_related(_OUTSIDE) | is_genitive)
+    tokens = np.arange(text.n_tokens)
+    is_head = text.has_tag("noun", "name", "pronoun") | text.has_relation(
+        "nsubj", "obj", "iobj", "obl", "nmod"
+    )
+    is_head |= text.is_one_of(text.language.pronoun_of) & ~text.has_relation("det", "mark", "case")
+    is_head[heads[text.has_relation("det") & (heads >= 0)]] = True
+    is_head &= ~text.has_relation(*_INSIDE_NAMES) & ~text.is_punctuation
+    is_genitive = text.is_listed("genitive") & text.has_relation("case") & (heads < tokens)
+    is_inside = (heads >= 0) & (~text.has_relation(*_OUTSIDE) | is_genitive)
     # A conjunct with a subject or copula of its own is another clause.
     is_clause = np.zeros(text.n_tokens + 1, bool)
-    is_clause[heads[is_related({"nsubj", "cop", "aux"})]] = True
-    is_inside &= ~(is_related({"conj"}) & (is_clause[:-1] | text.has_tag("verb")))
+    is_clause[heads[text.has_relation("nsubj", "cop", "aux")]] = True
+    is_inside &= ~(text.has_relation("conj") & (is_clause[:-1] | text.has_tag("verb")))
 
     starts = tokens.copy()
     np.minimum.at(starts, heads[is_inside], subtree_starts[is_inside])
     found = []
     for left_out in (set(), {"conj"}, {"conj", "appos"}, {"conj", "appos", "acl"}):
-        kept, ends = is_inside & ~is_related(left_out), tokens + 1
+        kept, ends = is_inside & ~text.has_relation(*left_out), tokens + 1
         np.maximum.at(ends, heads[kept], subtree_ends[kept])
         found.append(_trimmed(text, starts[is_head], ends[is_head], is_genitive))
     return Mentions.of(*np.concatenate(found, axis=1))

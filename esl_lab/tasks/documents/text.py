@@ -164,10 +164,18 @@ class Text:
         known = self.language.class_of_tag
         return flagged(tags, lambda tag: (known.get(tag) or known.get(tag.partition("+")[0])) in classes)
 
+    def has_relation(self, *names: str) -> Flags:
+        """Whether each token's dependency relation is one of these, or a subtype of one."""
+        return flagged(self.columns["deprel"], lambda name: name.lower().partition(":")[0] in names)
+
     @cached_property
     def is_tagged(self) -> bool:
         tags = self.columns.get("pos") or self.columns.get("xpos")
         return tags is not None and (bool(self.language.tags) or "head" in self.columns)
+
+    @property
+    def is_parsed(self) -> bool:
+        return "head" in self.columns and "deprel" in self.columns
 
     @cached_property
     def is_function_word(self) -> Flags:
