@@ -18,4 +18,5 @@ systems:
   gold_tags:
     system: efg
     variant: gold_tags
+    seeds: [0]
     note: These tags are derived from the gold trees, and give much of them away.

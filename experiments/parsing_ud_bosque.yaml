@@ -1,14 +1,13 @@
 description: Dependency parsing on UD Portuguese-Bosque with gold tags, which anyone can download. Every system has its defaults.
 task: parse
 corpus: ud_portuguese_bosque
-seeds: [0, 1, 2]
 learner: {patience: 2}
 order: 1
 variant: first_order
 
 systems:
   efg: {}
-  manual: {note: MSTParser's templates.}
-  kernel: {seeds: [0], keep_model: false, learner: {epochs: 4}}
+  manual: {note: "MSTParser's templates, and ours for the basic features that it lacks."}
+  kernel: {keep_model: false, learner: {epochs: 4}}
   basic: {}
   efg_higher_order: {system: efg, variant: higher_order, order: 2}

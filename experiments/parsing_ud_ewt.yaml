@@ -7,6 +7,6 @@ variant: first_order
 
 systems:
   efg: {}
-  manual: {note: MSTParser's templates.}
+  manual: {note: "MSTParser's templates, and ours for the basic features that it lacks."}
   efg_higher_order: {system: efg, variant: higher_order, order: 2}
   efg_from_words: {system: efg, variant: first_order_predicted_tags, predicted: {pos: {}}}

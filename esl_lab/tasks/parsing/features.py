@@ -139,7 +139,9 @@ class TokenFeatures:
         )
         window, _ = _window(self.inputs, self.tag_column)
         words, kinds, token_codes = corpus[self.inputs[0]], self._kinds(corpus), self.lexicon.encode(corpus)
-        marks = np.array([_mark(word) for word in words.values], np.int32)[words.codes]
+        marks = np.zeros(len(words.values), np.int32)
+        punctuation = np.unique(words.codes[kinds["punctuation"]])
+        marks[punctuation] = [_mark(words.values[code]) for code in punctuation.tolist()]
         # The window's last feature is no neighbour at a fixed offset, so it gets a column of its own.
         layout = window_layout(window, self.lexicon)
         conjunctions = _open_conjunctions(token_codes[:, layout[-1, 0]], kinds, corpus.offsets)
@@ -149,7 +151,7 @@ class TokenFeatures:
             layout=layout,
             codes=np.column_stack((token_codes, conjunctions)),
             kinds=np.column_stack(list(kinds.values())).astype(np.int32),
-            marks=np.where(kinds["punctuation"], marks, np.int32(0)),
+            marks=marks[words.codes],
             tags=np.where(tags < 0, np.int32(N_TAGS - 1), tags),
             agreement=agreement[feats.codes],
             morphology=positions[feats.codes],
