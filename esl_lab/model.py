@@ -266,7 +266,11 @@ class Model:
     @classmethod
     @safe_interrupts
     def from_state(cls, state: Mapping[str, Any]) -> "Model":
-        model = cls(state["task"], **state["settings"])
+        # A setting that the file lacks was off when it was trained, whatever the task's default is now.
+        stored = validate(
+            task_class(state["task"], state["settings"].get("method")).settings_class, state["settings"]
+        )
+        model = cls(state["task"], **stored.model_dump(mode="json"))
         model.history = [Epoch(**epoch) for epoch in state["history"]]
         model.best_epochs = state["best_epochs"]
         model._preparation = Preparation.from_state(cls.from_state, state)

@@ -3,16 +3,22 @@ task: chunk
 corpus: conll2000
 tuned: true
 seeds: [0, 1, 2]
-learner: {epochs: 12, patience: 3, refit: true}
+learner: {refit: true}
 
 systems:
   # The task's default features: lowercased words, shapes, affixes and POS, with BIOES tags.
   efg: {variant: rich}
-  efg_published:
+  efg_published: &published
     variant: rich
-    features: &published {kind: efg, trees: 1, max_length: 4, max_templates: null, singles: false, simplify: false, damping: 1}
-    learner: {margin: 300}
-    tune: &margin_only {space: {features.damping: null, features.min_count: null, features.max_templates: null}}
+    features:
+      {kind: efg, select: false, trees: 1, max_length: 4, max_templates: null, singles: false, simplify: false,
+       damping: 1, min_count: 0}
+    learner: {margin: 300, epochs: 12, patience: 3, dropout: 0}
+    sharing: 0
+    tune:
+      space:
+        {learner.margin: {low: 5, high: 500, log: true}, learner.dropout: null, features.damping: null,
+         features.max_templates: null}
   manual: {variant: rich}
   kernel: {variant: rich}
   basic: {variant: rich, tune: {space: {features.damping: null}}}
@@ -21,7 +27,7 @@ systems:
   efg_words:
     <<: &words {variant: words, scheme: iob2, basic_features: {word: -2..2, pos: -2..2}}
     system: efg
-  efg_published_words: {<<: *words, system: efg_published, features: *published, learner: {margin: 300}, tune: *margin_only}
+  efg_published_words: {<<: [*words, *published], system: efg_published}
   manual_words: {<<: *words, system: manual, features: manual}
   kernel_words: {<<: *words, system: kernel, features: kernel}
   basic_words: {<<: *words, system: basic, features: basic, tune: {space: {features.damping: null}}}
@@ -29,8 +35,8 @@ systems:
 tune:
   trials: 8
   space:
-    learner.margin: {low: 5, high: 500, log: true}
-    features.damping: {low: 0.3, high: 1}
-    features.min_count: [0, 2]
-    features.max_templates: {low: 40, high: 160, step: 20}
-    features.scale: {low: 0.05, high: 1, log: true}
+    learner.margin: {low: 5, high: 100, log: true}
+    learner.dropout: {low: 0.05, high: 0.25}
+    features.damping: {low: 0.6, high: 1}
+    features.max_templates: {low: 60, high: 120, step: 20}
+    features.scale: {low: 0.1, high: 1, log: true}

@@ -5,19 +5,22 @@ task: chunk
 corpus: floresta
 tuned: true
 seeds: [0, 1, 2]
-learner: {epochs: 12, patience: 3}
 systems:
   efg: {}
   efg_published:
-    features: {kind: efg, trees: 1, max_length: 5, max_templates: null, singles: false, simplify: false, damping: 1}
-    learner: {margin: 300}
-    tune: {space: {features.damping: null}}
+    features:
+      {kind: efg, select: false, trees: 1, max_length: 5, max_templates: null, singles: false, simplify: false,
+       damping: 1, min_count: 0}
+    learner: {margin: 300, epochs: 12, patience: 3, dropout: 0}
+    sharing: 0
+    tune: {space: {learner.margin: {low: 5, high: 500, log: true}, learner.dropout: null, features.damping: null}}
   manual: {}
   kernel: {}
   basic: {tune: {space: {features.damping: null}}}
 tune:
   trials: 8
   space:
-    learner.margin: {low: 5, high: 500, log: true}
-    features.damping: {low: 0.3, high: 1}
-    features.scale: {low: 0.05, high: 1, log: true}
+    learner.margin: {low: 5, high: 100, log: true}
+    learner.dropout: {low: 0, high: 0.25}
+    features.damping: {low: 0.6, high: 1}
+    features.scale: {low: 0.1, high: 1, log: true}

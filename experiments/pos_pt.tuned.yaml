@@ -2,14 +2,14 @@
 extends: pos_pt.yaml
 systems:
   efg:
-    learner: {margin: 54.1}
-    features: {damping: 0.353}
+    learner: {margin: 50.0, dropout: 0.05}
+    features: {damping: 0.6}
     trials: 3
   efg_published:
-    learner: {margin: 150.0}
+    learner: {margin: 188.0}
     trials: 3
   manual:
-    learner: {margin: 30.0}
+    learner: {margin: 40.0, dropout: 0.05}
     features: {damping: 1.0}
     trials: 3
   kernel:

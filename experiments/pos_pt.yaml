@@ -3,23 +3,25 @@ task: pos
 corpus: mac_morpho
 tuned: true
 seeds: [0, 1, 2]
-learner: {epochs: 6, patience: 2, refit: true}
+learner: {patience: 3, refit: true}
 
 systems:
   efg: {}
   efg_published:
-    features: {kind: efg, trees: 1, max_length: 4, max_templates: 100, singles: false, simplify: false, damping: 1}
-    learner: {margin: 150}
+    features:
+      {kind: efg, select: false, trees: 1, max_length: 4, max_templates: 100, singles: false, simplify: false, damping: 1}
+    learner: {margin: 150, dropout: 0}
     seeds: [0]
     note: Cut to the 100 conjunctions with the most gain.
-    tune: {space: {features.damping: null}}
+    tune: {space: {features.damping: null, learner.dropout: null}}
   manual: {note: The templates are our own.}
-  kernel: {seeds: [0]}
+  kernel: {seeds: [0], keep_model: false}
   basic: {tune: {space: {features.damping: null}}}
 
 tune:
   trials: 3
   space:
-    learner.margin: {low: 10, high: 200, log: true}
-    features.damping: {low: 0.3, high: 1}
+    learner.margin: {low: 20, high: 200, log: true}
+    learner.dropout: {low: 0, high: 0.1}
+    features.damping: {low: 0.4, high: 1}
     features.scale: {low: 0.05, high: 0.5, log: true}

@@ -28,27 +28,37 @@ from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled, known_span_tags, without_marker
 from esl_lab.tasks.tagging.task import TaggingSettings, TaggingTask
 
+# Under dropout the development score rises slowly, and a short patience would stop at a lucky epoch.
+_LEARNER = {"epochs": 20, "patience": 8, "dropout": 0.15}
+
 
 class ChunkSettings(TaggingSettings):
     method: Literal["viterbi"] = "viterbi"
     """`filter_rank` and `greedy` are other learners, with settings of their own."""
     scheme: Literal["iob2", "ioe2", "bioes"] = "bioes"
     """How the model spells spans for itself. Predictions come back in the training file's scheme."""
-    sharing: float = Field(default=0.0, ge=0, lt=1)
-    """The share of a tag's updates that goes to each tag of its type with one boundary different."""
     strict: bool = False
     """In scoring, drop predicted spans that the gold file's scheme would spell otherwise."""
 
 
+class ViterbiSettings(ChunkSettings):
+    sharing: float = Field(default=0.0, ge=0, lt=1)
+    """The share of a tag's updates that goes to each tag of its type with one boundary different."""
+
+
 class ChunkTask(TaggingTask):
     name = "chunk"
-    settings_class: ClassVar[type[TaggingSettings]] = ChunkSettings
+    settings_class: ClassVar[type[TaggingSettings]] = ViterbiSettings
     column_defaults = ColumnDefaults(target="chunk", treebank_inputs=("word", "pos"))
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 15, "margin": 15}},
-        "manual": {"learner": {"epochs": 15, "margin": 30}},
-        "efg": {"learner": {"epochs": 15, "margin": 50}, "features": {"damping": 0.5, "max_templates": 80}},
-        "kernel": {"learner": {"epochs": 15, "margin": 50}, "features": {"scale": 0.3}},
+        "basic": {"sharing": 0.5, "learner": _LEARNER | {"margin": 8, "dropout": 0.05}},
+        "manual": {"sharing": 0.5, "learner": _LEARNER | {"margin": 15}},
+        "efg": {
+            "sharing": 0.5,
+            "learner": _LEARNER | {"margin": 40},
+            "features": {"select": True, "damping": 0.8, "min_count": 2, "max_templates": 60},
+        },
+        "kernel": {"sharing": 0.5, "learner": _LEARNER | {"margin": 20}, "features": {"scale": 0.35}},
     }
     file_scheme: str
 

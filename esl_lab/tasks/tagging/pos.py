@@ -12,25 +12,27 @@ from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled
 from esl_lab.tasks.tagging.task import UNLABELLED, TaggingSettings, TaggingTask
 
+_LEARNER = {"epochs": 8, "dropout": 0.05}
+
 
 class PosTask(TaggingTask):
     name = "pos"
     settings_class = TaggingSettings
     column_defaults = ColumnDefaults(target="pos", treebank_inputs=("word",), plain_inputs=("word",))
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 6, "margin": 30}},
-        "manual": {"learner": {"epochs": 6, "margin": 30}},
+        "basic": {"learner": _LEARNER | {"margin": 30}},
+        "manual": {"learner": _LEARNER | {"margin": 40}},
         "efg": {
-            "learner": {"epochs": 6, "margin": 30},
-            "features": {"damping": 0.5, "max_templates": 40},
+            "learner": _LEARNER | {"margin": 50},
+            "features": {"select": True, "damping": 0.6, "max_templates": 28},
         },
-        "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.3}},
+        "kernel": {"learner": _LEARNER | {"margin": 70}, "features": {"scale": 0.3}},
     }
 
     def default_window(self) -> dict[str, Any]:
         word, *others = self.settings.inputs
-        windows = {"lower": "-2..2", "tags": "-2..2", "shape": "-1..1"}
-        affixes = dict.fromkeys(["suffix1", "suffix2", "suffix3", "suffix4", "prefix3"], 0)
+        windows = {"lower": "-2..2", "tags": "-2..2", "shape": "-1..1", "suffix2": "-1..1"}
+        affixes = dict.fromkeys(["suffix1", "suffix3", "suffix4", "prefix3", "prefix5", "length"], 0)
         own = {f"{word}.{name}": span for name, span in (windows | affixes).items()}
         return own | dict.fromkeys(others, "-1..1")
 
