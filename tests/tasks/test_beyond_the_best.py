@@ -173,9 +173,9 @@ def test_training_continues_with_new_words_and_labels(task, tags, features, tmp_
 
 
 def test_carried_weights_score_as_before(chunker, sample):
-    # With no margin, sentences that the model already gets right teach it nothing.
+    # With no margin or dropout, sentences that the model already gets right teach it nothing.
     agreed = chunker.predict(sample.dev)
-    continued = chunker.continued(learner={"margin": 0, "epochs": 1}).fit(agreed)
+    continued = chunker.continued(learner={"margin": 0, "dropout": 0, "epochs": 1}).fit(agreed)
     np.testing.assert_allclose(
         continued.confidences(sample.test), chunker.confidences(sample.test), atol=1e-2
     )

@@ -130,7 +130,7 @@ def test_the_official_scorers_own_case(mirror):
 
 def test_conll2000(mirror):
     train, dev = read_corpus(mirror("conll2000") / "train.txt.gz").split(10, 9)
-    assert Model("chunk", learner={"epochs": 3}).fit(train).score(dev) > 94.5
+    assert Model("chunk").fit(train).score(dev) > 94.8
 
 
 def test_decomposed_accents_are_the_same_word():
