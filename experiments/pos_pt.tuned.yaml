@@ -13,9 +13,9 @@ systems:
     features: {damping: 1.0}
     trials: 3
   kernel:
-    learner: {margin: 50.0}
-    features: {scale: 0.3}
+    learner: {margin: 188.0, dropout: 0.0362}
+    features: {scale: 0.474}
     trials: 3
   basic:
-    learner: {margin: 30.0}
+    learner: {margin: 30.0, dropout: 0.05}
     trials: 3

@@ -77,8 +77,9 @@ def build_generator(
     damped = [replace(t, scale=settings.damping ** max(len(t.features) - 1, 0)) for t in templates]
     generator = Generator.untrained(family, damped, forest, settings.min_count)
     if settings.min_count and isinstance(generator.scorer, PrimalScorer):
+        spared = np.array([settings.spare_singles and len(t.features) < 2 for t in templates], bool)
         for rows, classes in training.blocks():
-            generator.scorer.count(rows, np.flatnonzero(classes | (len(family.labels) > 1)))
+            generator.scorer.count(rows, np.flatnonzero(classes | (len(family.labels) > 1)), spared)
     return generator
 
 

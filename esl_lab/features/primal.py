@@ -156,8 +156,9 @@ class PrimalScorer(Struct):
                 n_features += 1
 
     @kernel
-    def count(self, rows: Rows, chosen: Ints) -> None:
-        """Note the features of these rows, toward `min_count`."""
+    def count(self, rows: Rows, chosen: Ints, spared: Flags) -> None:
+        """Note the features of these rows, toward `min_count`. A `spared` template's reach it at once."""
+        plain_templates = self.conjunctions.plain_templates
         fired = self.conjunctions.room(rows, 1)
         ends = np.empty(1, np.int64)
         for row in chosen:
@@ -165,4 +166,6 @@ class PrimalScorer(Struct):
             for entry in range(ends[0]):
                 seen = signed(look_up(self.counts.words, fired.keys[entry]))
                 if seen < self.min_count:
-                    self.counts.put(fired.keys[entry], seen + 1)
+                    is_plain = entry < len(plain_templates)
+                    template = plain_templates[entry] if is_plain else signed(fired.templates[entry])
+                    self.counts.put(fired.keys[entry], self.min_count if spared[template] else seen + 1)

@@ -12,6 +12,8 @@ class TemplateSettings(Section):
     """Updates to a template of n features are scaled by damping ** (n - 1)."""
     min_count: int = Field(default=0, ge=0)
     """Features that fire on fewer training rows get no weight. Of yes/no parts, only gold ones count."""
+    spare_singles: bool = False
+    """Apply `min_count` to conjunctions only, so that a word seen once is still learned."""
 
 
 class BasicSettings(TemplateSettings):

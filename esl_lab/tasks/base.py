@@ -13,7 +13,7 @@ from esl_lab.features.carrying import carried_over
 from esl_lab.features.design import build_generator, choose_templates
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family, TrainingRows
-from esl_lab.features.settings import FeatureSettings, ManualSettings
+from esl_lab.features.settings import FeatureSettings, ManualSettings, TemplateSettings
 from esl_lab.features.templates import WrittenTemplate, parse_templates
 from esl_lab.files import read_text
 from esl_lab.learners.training import Generators, Training
@@ -121,7 +121,7 @@ class Task(ABC):
             )
 
         if chosen.kind == "efg" and not rows_vary:
-            key = (family.name, chosen.model_dump_json(exclude={"damping", "min_count"}))
+            key = (family.name, chosen.model_dump_json(exclude=set(TemplateSettings.model_fields)))
             return build_generator(family, rows, chosen, *training.reuse(key, choose))
         return build_generator(family, rows, chosen, *choose())
 

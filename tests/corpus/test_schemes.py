@@ -12,6 +12,7 @@ from esl_lab.corpus.schemes import (
     read_spans,
     recognise_scheme,
     tag_for_tag,
+    tags_of_same_type,
     write_spans,
 )
 from esl_lab.corpus.table import Column
@@ -67,3 +68,21 @@ def test_schemes_are_converted_tag_for_tag_only_where_that_is_right(scheme, othe
     if scheme == "bioes":
         assert (converted is None) == (other in ("iob1", "ioe1"))
     assert converted is None or converted.strings() == SPELLINGS[other].split()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "tag", "expected"),
+    [
+        ("bioes", "B-Y", {"B-Y": 0, "I-Y": 1, "S-Y": 1, "E-Y": 2}),
+        ("bioes", "I-X", {"I-X": 0, "B-X": 1, "E-X": 1, "S-X": 2}),
+        ("iob2", "B-Y", {"B-Y": 0, "I-Y": 1}),
+        ("ioe2", "I-X", {"I-X": 0, "E-X": 1}),
+        ("bioes", "O", {"O": 0}),
+    ],
+)
+def test_tags_of_one_type_differ_in_their_boundaries(scheme, tag, expected):
+    tags = all_tags(["X", "Y"], scheme)
+    kin, differences = (table[tags.index(tag)] for table in tags_of_same_type(tags, scheme))
+    assert [(tags[k], d) for k, d in zip(kin, differences, strict=True) if d < np.inf] == [
+        (other, expected[other]) for other in tags if other in expected
+    ]

@@ -144,3 +144,18 @@ def test_ordered_selection_is_not_fooled_by_rows_of_one_example():
     options = {"select": True, "max_templates": 1, "max_length": 2, "singles": False}
     assert "x y" in induce(columns, classes, **options)[0]
     assert "a b" in induce(columns, classes, ordered=True, **options)[0]
+
+
+def test_selection_among_many_labels_takes_the_pair_that_single_features_leave_in_doubt():
+    a, b, c, d = draws(3, 3, 2, 2)
+    # The pair "c d" gains the most in a tree, but its two features already tell all that it does.
+    classes = (4 * c + 2 * d + (a + b) % 2 * (a > 0)).astype(np.int32)
+    family = Family("parts", [BasicFeature(name) for name in "abcd"], [str(label) for label in range(8)])
+    rows = Rows(np.column_stack((a, b, c, d)).astype(np.int32), np.zeros(0, np.int32))
+    training = TrainingRows(lambda _: (rows, classes), 1, len(classes))
+
+    def conjunctions(select):
+        options = EfgSettings(select=select, max_length=2, max_templates=1)
+        return [str(t) for t in induce_templates(family, range(4), training, options)[0] if t.features[1:]]
+
+    assert (conjunctions(select=False), conjunctions(select=True)) == (["c d"], ["a b"])

@@ -140,6 +140,18 @@ def test_features_under_the_count_cut_off_get_no_weight():
     assert scorer.score(rows)[:, 1].tolist() == [1, 1, 0]
 
 
+@pytest.mark.parametrize(("spare_singles", "of_rare_row"), [(False, 0), (True, 2)])
+def test_single_features_can_be_spared_the_count_cut_off(spare_singles, of_rare_row):
+    family = Family("parts", [BasicFeature("a"), BasicFeature("b")], ["x", "y"])
+    rows = Rows(np.array([[5, 5], [5, 5], [6, 6]], np.int32), np.zeros(0, np.int32))
+    training = TrainingRows(lambda _: (rows, np.ones(3, np.int32)), 1, 3)
+    features = BasicSettings(min_count=2, spare_singles=spare_singles)
+    chosen = [Template(("a",)), Template(("b",)), Template(("a", "b"))]
+    scorer = build_generator(family, training, features, chosen, None).scorer
+    scorer.update(rows, np.array([0, 2]), np.array([1, 1]), np.ones(2, np.float32), 0)
+    assert scorer.score(rows)[:, 1].tolist() == [3, 3, of_rare_row]
+
+
 def test_templates_too_large_for_memory_are_refused_by_name(monkeypatch):
     monkeypatch.setattr(design, "memory_limit", lambda: 10**9)
     sizes = {"word": 50_000, "next": 50_000, "pos": 40}

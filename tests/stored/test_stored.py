@@ -35,6 +35,13 @@ def test_a_stored_model_predicts_as_it_did_even_if_saved_again(expected, tmp_pat
         model.save(path)
 
 
+def test_a_stored_model_does_not_take_up_later_defaults(tmp_path):
+    path = tmp_path / "model.esl"
+    path.write_bytes(lzma.decompress((V1 / "models" / "chunk.esl.xz").read_bytes()))
+    stored, fresh = Model.load(path).settings, Model("chunk").settings
+    assert (stored.learner.dropout, stored.sharing) == (0, 0) != (fresh.learner.dropout, fresh.sharing)
+
+
 def test_a_stored_spec_runs_and_still_owns_its_result():
     spec, result = load_spec(V1 / "stored.yaml"), read_result(V1 / "result.json")
     assert [recipe_of(spec, system) for system in spec.systems] == [one.recipe for one in result.systems]

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 from esl_lab import Corpus, EslError, Model, evaluate, read_corpus
@@ -136,3 +137,35 @@ def test_conll2000(mirror):
 def test_decomposed_accents_are_the_same_word():
     train = Corpus.from_sentences([[("ação", "B-X")], [("acao", "O")], [("b", "O")]] * 5)
     assert Model("chunk").fit(train).tag([["ac\u0327a\u0303o"]]) == [["B-X"]]
+
+
+@pytest.mark.parametrize("sharing", [0, 0.5])
+def test_shared_updates_are_those_of_each_boundary_added_up(sharing):
+    """Each word's weights are whole numbers of updates, spread over its type's tags."""
+    learner = {"epochs": 3, "dropout": 0, "average": False}
+    model = Model("chunk", features="basic", basic_features={"word": 0}, sharing=sharing, learner=learner)
+    task = model.fit(parse_corpus(TRAIN)).task
+    stored = task.generators["tokens"].scorer.to_arrays()
+    weights = np.zeros((len(stored["features"]), len(task.tags)))
+    weights[stored["owners"], stored["labels"]] = stored["weights"]
+
+    def share(a, b):
+        return (a[2:] == b[2:]) * sharing ** sum((a[0] in ends) != (b[0] in ends) for ends in ("BS", "ES"))
+
+    updates = np.linalg.solve([[share(a, b) for a in task.tags] for b in task.tags], weights.T)
+    np.testing.assert_allclose(updates, updates.round(), atol=1e-4)
+    np.testing.assert_allclose(updates.sum(axis=0), 0, atol=1e-4)
+    assert (weights != weights.round()).any() == bool(sharing)
+
+
+def test_dropout_follows_the_seed_and_ends_with_training():
+    corpus = parse_corpus(TRAIN)
+
+    def confidences(seed, dropout):
+        model = Model("chunk", seed=seed, learner={"dropout": dropout, "shuffle": False}).fit(corpus, corpus)
+        leads = model.confidences(corpus).tolist()
+        assert leads == pytest.approx(Model.from_state(model.to_state()).confidences(corpus), abs=1e-3)
+        return leads
+
+    assert confidences(0, 0.3) == confidences(0, 0.3) != confidences(1, 0.3)
+    assert confidences(0, 0) == confidences(1, 0)

@@ -56,7 +56,13 @@ class ChunkTask(TaggingTask):
         "efg": {
             "sharing": 0.5,
             "learner": _LEARNER | {"margin": 40},
-            "features": {"select": True, "damping": 0.8, "min_count": 2, "max_templates": 60},
+            "features": {
+                "select": True,
+                "damping": 0.8,
+                "max_templates": 60,
+                "min_count": 2,
+                "spare_singles": True,
+            },
         },
         "kernel": {"sharing": 0.5, "learner": _LEARNER | {"margin": 20}, "features": {"scale": 0.35}},
     }
