@@ -1,14 +1,19 @@
-"""How well confidence ranks errors on development data: `python benchmarks/confidence.py`.
+"""How well confidence ranks errors.
 
-The area under the ROC curve is the chance that a wrong answer has less confidence than a right one.
+On development data, after five epochs. The area under the ROC curve is the chance that a wrong answer has
+less confidence than a right one.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 
-from esl_lab import Model
-from esl_lab.corpus.catalogue import load_corpus
+from benchmarks.inputs import Bench, splits_of
+from benchmarks.pages import Table
+from esl_lab import Corpus, Model
+from esl_lab.arrays import Flags
 
 CASES = [
     ("pos", "ud_english_ewt", 12544),
@@ -17,21 +22,28 @@ CASES = [
     ("parse", "ud_portuguese_bosque", 2000),
 ]
 
-print("| task | corpus | training sentences | area under the curve | errors in the least confident tenth |")
-print("| --- " * 5 + "|")
-for task, name, size in CASES:
-    splits = load_corpus(name)
-    model = Model(task, learner={"epochs": 5}).fit(splits.train.select(range(size)))
-    gold, predicted, confidences = splits.dev, model.predict(splits.dev), model.confidences(splits.dev)
-    right = gold[model.settings.target].equals(predicted[model.settings.target])
-    if task == "clause":
-        found, true = (model.task.read(corpus) for corpus in (predicted, gold))
-        right[:] = True
-        right[
-            found.starts[
-                ~np.isin(found.starts * gold.n_tokens + found.ends, true.starts * gold.n_tokens + true.ends)
-            ]
-        ] = False
-    right, ranks = right[~np.isnan(confidences)], rankdata(confidences[~np.isnan(confidences)])
-    caught = np.mean(ranks[~right] <= len(ranks) / 10)
-    print(f"| {task} | {name} | {size:,} | {roc_auc_score(right, ranks):.2f} | {caught:.0%} |", flush=True)
+
+def _is_right(model: Model, gold: Corpus) -> Flags:
+    """For each token. A clause is judged at its first."""
+    predicted, target = model.predict(gold), str(model.settings.target)
+    if model.task_name != "clause":
+        return gold[target].equals(predicted[target])
+    found, true = (model.task.read(corpus) for corpus in (predicted, gold))
+    is_found_right = np.isin(*(spans.starts * gold.n_tokens + spans.ends for spans in (found, true)))
+    return ~np.isin(np.arange(gold.n_tokens), found.starts[~is_found_right])
+
+
+def measure(bench: Bench) -> Iterator[Table]:
+    rows = []
+    for task, name, size in [("chunk", "sample", 100)] if bench.quick else CASES:
+        splits = splits_of(name)
+        model = Model(task, learner={"epochs": 5}).fit(splits.train.select(range(size)))
+        confidences = model.confidences(splits.dev)
+        is_answer = ~np.isnan(confidences)
+        right, ranks = _is_right(model, splits.dev)[is_answer], rankdata(confidences[is_answer])
+        rows.append(
+            {"task": task, "corpus": name, "training sentences": size}
+            | {"area under the curve": f"{roc_auc_score(right, ranks):.2f}"}
+            | {"errors in the least confident tenth": f"{np.mean(ranks[~right] <= len(ranks) / 10):.0%}"}
+        )
+    yield Table("Errors", rows)

@@ -1,25 +1,24 @@
-"""Time and memory at ten times the usual corpus size: `python benchmarks/scale.py`.
+"""Ten times the data.
 
-The large corpus is copies of a real one, in each of which the words seen once are new, so that the
-vocabulary grows too. Each figure is one whole `esl` process; training is two epochs.
+Whole `esl` processes, two epochs, a first-order parser. The large corpus is copies of a real one, in each of
+which the words seen once are new, so that the vocabulary grows too. Prediction is of the same file, always by
+the small model, so that its memory shows the input's size alone.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 
+from benchmarks.inputs import Bench, splits_of
+from benchmarks.measuring import as_options, esl
+from benchmarks.pages import Table
 from esl_lab import Corpus
-from esl_lab.corpus.catalogue import load_corpus
 from esl_lab.corpus.formats import render_corpus
 
-CASES = [("pos", "mac_morpho", (1, 11), []), ("parse", "ud_portuguese_bosque", (1, 12), ["--set", "order=1"])]
+CASES = [("pos", 11, {}), ("parse", 12, {"order": 1})]
 
 
-def copy_of(corpus: Corpus, number: int) -> str:
+def _copy_of(corpus: Corpus, number: int) -> str:
     columns = {}
     for name in {"word", "lemma"} & set(corpus.columns):
         counts = zip(corpus[name].values, np.bincount(corpus[name].codes), strict=False)
@@ -29,27 +28,20 @@ def copy_of(corpus: Corpus, number: int) -> str:
     return render_corpus(corpus.with_columns(columns))
 
 
-def esl(*arguments: object) -> str:
-    """CPU seconds and peak megabytes."""
-    command = [sys.executable, "-m", "esl_lab.cli", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
-    return f"{usage.ru_utime + usage.ru_stime:.0f} | {usage.ru_maxrss / 1e3:,.0f}"
-
-
-print("| task | tokens | training, s | peak, MB | predicting, s | peak, MB |\n" + "| --- " * 6 + "|")
-with tempfile.TemporaryDirectory() as folder:
-    for task, name, sizes, options in CASES:
-        train, data = load_corpus(name).train, Path(folder, "data")
-        for copies in sizes:
+def measure(bench: Bench) -> Iterator[Table]:
+    rows, data = [], bench.folder / "copies"
+    for task, most_copies, settings in [("chunk", 2, {})] if bench.quick else CASES:
+        train, options = splits_of(bench.corpora[task]).train, as_options(settings | {"learner.epochs": 2})
+        for copies in (1, most_copies):
             with data.open("w", encoding="utf-8") as file:
-                file.writelines(copy_of(train, number) for number in range(copies))
-            model = Path(folder, f"{task}{copies}")
+                file.writelines(_copy_of(train, number) for number in range(copies))
             training = esl(
-                "train", task, data, "-o", model, "--no-track", "--set", "learner.epochs=2", *options
+                "train", task, data, "-o", bench.folder / f"copies{copies}", "--no-track", *options
             )
-            # The smallest model throughout, so that memory shows the input's size alone.
-            predicting = esl("predict", Path(folder, f"{task}{sizes[0]}"), data)
-            print(f"| {task} | {copies * train.n_tokens:,} | {training} | {predicting} |", flush=True)
+            predicting = esl("predict", bench.folder / "copies1", data)
+            rows.append(
+                {"task": task, "tokens": copies * train.n_tokens}
+                | {"training, s": training.seconds, "training's peak, MB": training.megabytes}
+                | {"predicting, s": predicting.seconds, "predicting's peak, MB": predicting.megabytes}
+            )
+    yield Table("Training and prediction", rows)

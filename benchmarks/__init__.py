@@ -1,0 +1,1 @@
+"""ESL Lab's benchmarks: `python -m benchmarks`. A section is a module whose `measure` yields tables."""

@@ -1,0 +1,72 @@
+"""Our parser against UDPipe's, which trains too slowly for more than the small input."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks.inputs import SMALL, Bench, Files
+from benchmarks.measuring import isolated, peak_megabytes, timed
+from benchmarks.pages import Row, Table
+from benchmarks.stages import System
+from esl_lab import EslError, Model, evaluate, read_corpus
+from esl_lab.corpus.formats import parse_corpus, render_corpus
+
+_TITLE = "Parsing, against UDPipe"
+
+
+def _row(files: Files, training: float, parsing: float, output: str) -> Row:
+    peak, gold = peak_megabytes(), read_corpus(files.unseen)
+    scores = evaluate("parse", gold, parse_corpus(output)).to_dict()
+    return {
+        "training tokens": read_corpus(files.train).n_tokens,
+        "UAS": f"{scores['score']:.2f}",
+        "LAS": f"{scores['las']:.2f}",
+        "training, s": training,
+        "parsing, tokens/s": gold.n_tokens / parsing,
+        "peak, MB": peak,
+    }
+
+
+def _run_peer(files: Files, model_file: Path) -> Row:
+    from ufal import udpipe
+
+    def train() -> None:
+        reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+        reader.setText(files.train.read_text(encoding="utf-8"))
+        while reader.nextSentence(sentence := udpipe.Sentence()):
+            sentences.push_back(sentence)
+        error = udpipe.ProcessingError()
+        model = udpipe.Trainer.train("morphodita_parsito", sentences, [], "none", "none", "", error)
+        if error.occurred():
+            raise EslError(f"UDPipe: {error.message}")
+        model_file.write_bytes(model)
+
+    training, _ = timed(train)
+    model, text = udpipe.Model.load(str(model_file)), files.unseen.read_text(encoding="utf-8")
+    pipeline = udpipe.Pipeline(model, "conllu", "none", "", "conllu")
+    return _row(files, training, *timed(lambda: pipeline.process(text)))
+
+
+def _run_ours(files: Files, system: System) -> Row:
+    system.load_kernels(read_corpus(files.train))
+    training, _ = timed(lambda: system.fitted(read_corpus(files.train)).save(system.model_file))
+    model, text = Model.load(system.model_file), files.unseen.read_text(encoding="utf-8")
+    return _row(files, training, *timed(lambda: render_corpus(model.predict(parse_corpus(text)))))
+
+
+def parsing_table(bench: Bench) -> Table:
+    if bench.quick:
+        return Table(_TITLE, [], "Not run: the sample has no trees.")
+    if not find_spec("ufal"):
+        return Table(_TITLE, [], "Not run: it needs `uv run --group peers python -m benchmarks`.")
+    files, model_file = (
+        Files(bench.files("parse", SMALL).train, bench.files("parse").unseen),
+        bench.folder / "p",
+    )
+    rows = [{"system": "ufal.udpipe, defaults"} | isolated(_run_peer, files, model_file)]
+    for label, settings in {"EFG, first order": {"order": 1}, "EFG, defaults": {}}.items():
+        rows.append({"system": label} | isolated(_run_ours, files, System("parse", settings, model_file)))
+    method = (
+        "On the start of UD Bosque, from CoNLL-U text to text, with gold tags and no word vectors.\n"
+        "Scores are on development data, without punctuation. So little data is hard on a neural network."
+    )
+    return Table(_TITLE, rows, method)
