@@ -28,7 +28,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NOT_RUN = {
     r"^pytest": "it is this suite",
     r"^pip install|^uv sync": "it downloads packages; .ci/check-install installs the wheel",
-    r"^python benchmarks/": "benchmarks time real corpora for minutes",
+    r"python -m benchmarks": "they take minutes; tests/test_benchmarks.py runs their quick mode",
     r"^dvc |^ESL_JOBS=\d+ dvc ": "tests/reports/test_pipeline.py runs the pipelines on tiny specs",
     r"^esl ui": "a server, which tests/workbench/test_faults.py starts",
     r"^esl notebooks": "a server; tests/reports/test_notebooks.py runs the notebooks",
