@@ -16,11 +16,19 @@ CORPORA = {
     "chunk": "conll2000",
     "clause": "conll2001",
     "parse": "ud_portuguese_bosque",
-    "quote": "quotrees",
+    "quote": "litbank",
     "coref": "ontogum",
 }
-SMALL, LARGE = 4_000, 60_000
-"""Tokens."""
+# In tokens. LitBank's first texts have few quotations. The kernel generator's time limits the large inputs.
+SMALL = dict.fromkeys(CORPORA, 3_000) | {"quote": 10_000}
+LARGE = {
+    "pos": 200_000,
+    "chunk": 150_000,
+    "clause": 40_000,
+    "parse": 20_000,
+    "quote": 150_000,
+    "coref": 25_000,
+}
 
 splits_of = cache(load_corpus)
 

@@ -14,9 +14,9 @@ GENERATORS = ["basic", "manual", "efg", "kernel"]
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    sizes = [SMALL] if bench.quick else [SMALL, LARGE]
     python_rows, command_rows = [], []
     for task in bench.corpora:
+        sizes = [SMALL[task]] if bench.quick else [SMALL[task], LARGE[task]]
         inputs = [bench.files(task, size) for size in sizes]
         for kind in ["efg"] if bench.quick else GENERATORS:
             system = System(task, {"features": kind, "learner": {"epochs": 2}}, bench.folder / "matrix.esl")

@@ -25,7 +25,7 @@ class System:
 
     def load_kernels(self, train: Corpus) -> None:
         def every_stage() -> None:
-            few = first(train, SMALL // 8)
+            few = first(train, SMALL["quote"] if self.task == "quote" else 500)
             brief = {**self.settings, "learner": {"epochs": 1}}
             Model(self.task, **brief).fit(few).save(self.model_file)
             Model.load(self.model_file).score(few)

@@ -30,7 +30,7 @@ def _starting(bench: Bench) -> Iterator[Row]:
 
 
 def _training(bench: Bench, task: str) -> list[object]:
-    return ["train", task, bench.files(task, SMALL).train, "-o", bench.folder / "target.esl"]
+    return ["train", task, bench.files(task, SMALL[task]).train, "-o", bench.folder / "target.esl"]
 
 
 def _first_runs(bench: Bench) -> Iterator[Row]:
@@ -79,7 +79,7 @@ def measure(bench: Bench) -> Iterator[Table]:
     yield Table(
         "The first run",
         list(_first_runs(bench)),
-        f"`esl train` on {SMALL:,} tokens, with an empty kernel cache and a new MLflow store.",
+        "`esl train` on the small input of `matrix`, with an empty kernel cache and a new MLflow store.",
     )
     yield Table(
         "Tracking",

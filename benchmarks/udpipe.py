@@ -59,7 +59,7 @@ def parsing_table(bench: Bench) -> Table:
     if not find_spec("ufal"):
         return Table(_TITLE, [], "Not run: it needs `uv run --group peers python -m benchmarks`.")
     files, model_file = (
-        Files(bench.files("parse", SMALL).train, bench.files("parse").unseen),
+        Files(bench.files("parse", SMALL["parse"]).train, bench.files("parse").unseen),
         bench.folder / "p",
     )
     rows = [{"system": "ufal.udpipe, defaults"} | isolated(_run_peer, files, model_file)]
