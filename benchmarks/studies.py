@@ -1,6 +1,6 @@
 """A study with one worker and with two.
 
-Each row is a whole `esl tune` process on a new `ESL_HOME`, which searches margin and decay for EFG on a
+Each row is a whole `esl tune` process on a new `ESL_HOME`, which searches margin and dropout for EFG on a
 chunking corpus's words and POS. Wall times need an idle machine.
 """
 
@@ -20,7 +20,7 @@ basic_features: {{word: -2..2, pos: -2..2}}
 tune:
   space:
     learner.margin: {{low: 1, high: 3000, log: true}}
-    learner.decay: {{low: 0, high: 2}}
+    learner.dropout: {{low: 0, high: 0.3}}
 """
 
 

@@ -18,11 +18,12 @@ DEFAULTS = "EFG, defaults"
 SAME_TEMPLATES = {
     "features": "manual",
     "scheme": "iob2",
+    "sharing": 0,
     "basic_features": {"word": "-2..2", "pos": "-2..2"},
-    "learner": {"epochs": 10, "margin": 20},
+    "learner": {"epochs": 10, "margin": 20, "dropout": 0},
 }
 LIGHT_POS = {
-    "features": {"kind": "efg", "max_templates": 12},
+    "features": {"kind": "efg", "max_templates": 8, "max_rows": 100_000},
     "basic_features": {
         "word.lower": "-1..1",
         "word.shape": "-1..1",
@@ -30,7 +31,7 @@ LIGHT_POS = {
         "word.suffix2": 0,
         "word.suffix4": 0,
     },
-    "learner": {"epochs": 5, "margin": 25},
+    "learner": {"epochs": 5, "margin": 25, "dropout": 0},
 }
 
 

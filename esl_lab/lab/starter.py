@@ -20,6 +20,7 @@ tune:          # for `esl tune`
   trials: 20
   space:
     learner.margin: {low: 1, high: 3000, log: true}
+    learner.dropout: {low: 0, high: 0.3}
     features.damping: {low: 0.2, high: 1}
     features.scale: {low: 0.02, high: 1, log: true}
 """
