@@ -40,6 +40,11 @@ def resolve_settings(task: str, given: Mapping[str, Any]) -> Settings:
     return validate(chosen.settings_class, merge(chosen.defaults.get(kind, {}), given))
 
 
+def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A setting that was not stored was off at the time, whatever the task's default is now."""
+    return validate(task_class(task, stored.get("method")).settings_class, stored).model_dump(mode="json")
+
+
 class Model:
     """A model for one task. Settings are those of a spec's system, as keyword arguments.
 
@@ -266,11 +271,7 @@ class Model:
     @classmethod
     @safe_interrupts
     def from_state(cls, state: Mapping[str, Any]) -> "Model":
-        # A setting that the file lacks was off when it was trained, whatever the task's default is now.
-        stored = validate(
-            task_class(state["task"], state["settings"].get("method")).settings_class, state["settings"]
-        )
-        model = cls(state["task"], **stored.model_dump(mode="json"))
+        model = cls(state["task"], **stored_settings(state["task"], state["settings"]))
         model.history = [Epoch(**epoch) for epoch in state["history"]]
         model.best_epochs = state["best_epochs"]
         model._preparation = Preparation.from_state(cls.from_state, state)

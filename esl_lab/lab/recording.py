@@ -17,7 +17,7 @@ from esl_lab.lab.results import RESULTS_FOLDER, Result, SystemResult, read_resul
 from esl_lab.lab.spec_files import PATH_KEYS, builtin_specs
 from esl_lab.lab.specs import Spec, System, label_of, load_spec
 from esl_lab.lab.tracking import KEY_TAG, Tracker
-from esl_lab.model import resolve_settings
+from esl_lab.model import stored_settings
 
 # Where a corpus lies changes no result.
 _HARMLESS_OVERRIDES = {"corpus.path"}
@@ -131,7 +131,7 @@ def record_missing_corpus(spec: Spec) -> None:
 
 
 def _without_newer_defaults(labels: RunRecord, older: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings, less those that an older run did not have and that stand at their defaults."""
+    """The settings, less those that an older run did not have and that are off."""
 
     def kept(values: Mapping[str, Any], old: Any, defaults: Any) -> dict[str, Any]:
         if not (isinstance(old, Mapping) and isinstance(defaults, Mapping)):
@@ -143,8 +143,9 @@ def _without_newer_defaults(labels: RunRecord, older: Mapping[str, Any]) -> dict
         }
 
     choices = {key: value for key, value in labels.settings.items() if key == "method"}
-    defaults = resolve_settings(labels.task, {"features": labels.kind, **choices})
-    return kept(labels.settings, older, defaults.model_dump(mode="json"))
+    return kept(
+        labels.settings, older, stored_settings(labels.task, {"features": {"kind": labels.kind}, **choices})
+    )
 
 
 def finished_runs(spec: Spec) -> list[RunRecord]:

@@ -108,7 +108,9 @@ def test_older_runs_still_match_when_a_setting_is_added(project, esl, edit, monk
     monkeypatch.setattr(ChunkTask, "settings_class", Newer)
     assert esl("results", TINY).status == 0
     assert RESULT.read_bytes() == before
-    edit(TINY, "seeds:", "novelty: 1\nseeds:")
+    # Not if the setting is on by default: the older runs were made without it.
+    turned_on = {kind: own | {"novelty": 1} for kind, own in ChunkTask.defaults.items()}
+    monkeypatch.setattr(ChunkTask, "defaults", turned_on)
     assert "no finished run has the settings" in esl("results", TINY).err
 
 
