@@ -2,14 +2,14 @@
 extends: coref_litbank.yaml
 systems:
   efg:
-    learner: {margin: 366.0, root_loss: 1.0, false_link_loss: 1.0}
+    learner: {margin: 200.0, root_loss: 1.0, false_link_loss: 1.0}
     trials: 4
   manual:
-    learner: {margin: 366.0, root_loss: 1.0, false_link_loss: 1.0}
+    learner: {margin: 470.0, root_loss: 1.25, false_link_loss: 1.0}
     trials: 4
   basic:
-    learner: {margin: 200.0, root_loss: 1.5, false_link_loss: 0.5}
+    learner: {margin: 100.0, root_loss: 1.0, false_link_loss: 1.0}
     trials: 4
   efg-linked:
-    learner: {margin: 366.0, root_loss: 1.0, false_link_loss: 1.0}
+    learner: {margin: 151.0, root_loss: 2.0, false_link_loss: 0.5}
     trials: 4

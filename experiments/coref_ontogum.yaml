@@ -35,7 +35,7 @@ systems:
     system: efg
     variant: training plus development data
     seeds: [0, 1]
-    learner: {refit: true}
+    learner: {refit: true, margin: 151, root_loss: 2}  # as both systems' studies chose
     tune: *untuned
   manual-refit: {<<: *refit, extends: manual, system: manual}
   efg-gold:

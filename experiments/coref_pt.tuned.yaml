@@ -2,11 +2,11 @@
 extends: coref_pt.yaml
 systems:
   efg:
-    learner: {margin: 500.0, root_loss: 1.5, false_link_loss: 0.5}
+    learner: {margin: 151.0, root_loss: 2.0, false_link_loss: 0.5}
     trials: 4
   manual:
-    learner: {margin: 500.0, root_loss: 1.5, false_link_loss: 0.5}
+    learner: {margin: 151.0, root_loss: 2.0, false_link_loss: 0.5}
     trials: 4
   basic:
-    learner: {margin: 301.0, root_loss: 3.0, false_link_loss: 0.5}
+    learner: {margin: 151.0, root_loss: 2.0, false_link_loss: 0.5}
     trials: 4
