@@ -4,7 +4,7 @@ description: >-
 task: chunk
 corpus: conll2000
 tuned: true
-seeds: [0, 1, 2]
+seeds: [0, 1]
 method: filter_rank
 basic_features: {word.lower: -2..2, word.shape: -1..1, word.suffix2: 0, word.suffix3: 0, word.prefix3: 0, pos: -2..2}
 learner: {epochs: 12, patience: 3, refit: true}
@@ -23,10 +23,12 @@ systems:
     note: "As published: the kernel (a·b + 1)², no margins and no tuning. Its peer is fr_efg (no margins)."
     features: &kernel {kind: kernel, degree: 2, scale: 1}
     learner: &plain {margin: 0, filter_margin: 0}
+    seeds: [0]
     tune: &untuned {trials: 0}
   fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain, tune: *untuned, seeds: [0]}
   bi_chunker:
     note: "As published: the kernel (a·b + 1)², no margin and no tuning."
     method: greedy
+    seeds: [0, 1, 2]
     features: *kernel
     tune: *untuned
