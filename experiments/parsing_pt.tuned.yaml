@@ -2,20 +2,21 @@
 extends: parsing_pt.yaml
 systems:
   efg:
-    learner: {margin: 200.0}
-    trials: 3
-  efg_published:
-    learner: {margin: 554.0}
-    trials: 3
-  manual:
     learner: {margin: 162.0}
     trials: 3
+  efg_published:
+    learner: {margin: 200.0}
+    trials: 3
+  manual:
+    learner: {margin: 200.0}
+    trials: 3
   kernel:
-    learner: {margin: 50.0}
+    learner: {margin: 162.0}
     trials: 3
   basic:
     learner: {margin: 162.0}
     trials: 3
+  # These two studies ran before arcs had guide features. Both kept the default.
   efg_higher_order:
     learner: {margin: 200.0}
     trials: 3

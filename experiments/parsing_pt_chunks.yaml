@@ -5,7 +5,7 @@ corpus: conllx_portuguese_chunks
 seeds: [0, 1, 2]
 order: 1
 inputs: [word, lemma, pos, xpos, feats, chunk, clause]
-learner: {margin: 200, patience: 2, refit: true}
+learner: {margin: 162, patience: 2, refit: true}
 systems:
   predicted_tags:
     system: efg
