@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from esl_lab.arrays import Ints, offsets_of
-from esl_lab.corpus.formats import MAX_COLUMNS
+from esl_lab.corpus.plain import MAX_COLUMNS
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.templates import Template

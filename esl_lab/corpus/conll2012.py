@@ -1,14 +1,13 @@
 """CoNLL-2012 files: documents between `#begin document` and `#end document`, with coreference last."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints, offsets_of, positions_in
 from esl_lab.corpus.fields import AT_EACH_TAB, Lines
-from esl_lab.corpus.formats import MAX_COLUMNS, assemble
+from esl_lab.corpus.plain import MAX_COLUMNS, assemble, render_columns
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 
@@ -153,7 +152,7 @@ def _short_names(first: list[str], width: int) -> list[str]:
     return names if names[-1] == "word" else [*names[:-1], "coref"]
 
 
-def render(corpus: Corpus, render_columns: Callable[[Corpus], str]) -> str:
+def render(corpus: Corpus) -> str:
     columns = dict(corpus.columns)
     for name, column in columns.items():
         if name == "arguments":

@@ -1,15 +1,14 @@
 """The files of two Portuguese quotation corpora, QuoTrees and GloboQuotes."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints, owners_of, positions_in
 from esl_lab.corpus.fields import AT_BLANKS, AT_EACH_TAB, Lines
-from esl_lab.corpus.formats import as_numbers, assemble
 from esl_lab.corpus.mentions import Mentions, document_bounds, flagged, write_mentions
+from esl_lab.corpus.plain import as_numbers, assemble, render_columns
 from esl_lab.corpus.quotations import NOBODY, Quotations, read_quotations, write_quotations
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
@@ -97,7 +96,7 @@ def parse_quotrees(text: str, name: str) -> Corpus:
     return replace(corpus, columns=kept | {"quote": answers}, format="quotrees")
 
 
-def render_quotrees(corpus: Corpus, render_columns: Callable[[Corpus], str]) -> str:
+def render_quotrees(corpus: Corpus) -> str:
     quotations = read_quotations(corpus, "quote")
     bounds = document_bounds(corpus)
     # Speakers are numbered from 0 in each feed.

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from esl_lab.arrays import Floats
 from esl_lab.corpus.brackets import read_brackets
-from esl_lab.corpus.formats import as_numbers
+from esl_lab.corpus.plain import as_numbers
 from esl_lab.corpus.schemes import checked_tags, read_spans
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
