@@ -2,40 +2,38 @@
 extends: chunking_en.yaml
 systems:
   efg:
-    learner: {margin: 45.4}
-    features: {damping: 0.939, min_count: 2, max_templates: 80}
+    learner: {margin: 21.0, dropout: 0.233}
+    features: {damping: 0.732, max_templates: 100}
     trials: 8
   efg_published:
     learner: {margin: 6.56}
     trials: 8
   manual:
-    learner: {margin: 6.26}
-    features: {damping: 0.926, min_count: 0}
+    learner: {margin: 20.6, dropout: 0.0728}
+    features: {damping: 0.602}
     trials: 8
   kernel:
-    learner: {margin: 8.75}
-    features: {scale: 0.368}
+    learner: {margin: 20.0, dropout: 0.15}
+    features: {scale: 0.35}
     trials: 8
   basic:
-    learner: {margin: 5.51}
-    features: {min_count: 2}
+    learner: {margin: 7.54, dropout: 0.207}
     trials: 8
   efg_words:
-    learner: {margin: 57.1}
-    features: {damping: 0.543, min_count: 2, max_templates: 100}
+    learner: {margin: 17.9, dropout: 0.128}
+    features: {damping: 0.644, max_templates: 60}
     trials: 8
   efg_published_words:
     learner: {margin: 6.56}
     trials: 8
   manual_words:
-    learner: {margin: 6.26}
-    features: {damping: 0.926, min_count: 0}
+    learner: {margin: 24.4, dropout: 0.119}
+    features: {damping: 0.788}
     trials: 8
   kernel_words:
-    learner: {margin: 32.5}
-    features: {scale: 0.859}
+    learner: {margin: 92.3, dropout: 0.122}
+    features: {scale: 0.949}
     trials: 8
   basic_words:
-    learner: {margin: 10.9}
-    features: {min_count: 2}
+    learner: {margin: 8.0, dropout: 0.05}
     trials: 8

@@ -2,20 +2,20 @@
 extends: pos_en.yaml
 systems:
   efg:
-    learner: {margin: 30.0}
-    features: {damping: 0.5}
+    learner: {margin: 50.0, dropout: 0.05}
+    features: {damping: 0.6}
     trials: 3
   efg_published:
-    learner: {margin: 185.0}
+    learner: {margin: 188.0}
     trials: 3
   manual:
-    learner: {margin: 54.1}
-    features: {damping: 0.353}
+    learner: {margin: 40.0, dropout: 0.05}
+    features: {damping: 1.0}
     trials: 3
   kernel:
-    learner: {margin: 50.0}
+    learner: {margin: 70.0, dropout: 0.05}
     features: {scale: 0.3}
     trials: 3
   basic:
-    learner: {margin: 30.0}
+    learner: {margin: 30.0, dropout: 0.05}
     trials: 3
