@@ -2,20 +2,20 @@
 extends: chunking_pt_bosque.yaml
 systems:
   efg:
-    learner: {margin: 66.9}
-    features: {damping: 0.353}
+    learner: {margin: 21.0, dropout: 0.228}
+    features: {damping: 0.732}
     trials: 8
   efg_published:
     learner: {margin: 5.9}
     trials: 8
   manual:
-    learner: {margin: 45.4}
-    features: {damping: 0.939}
+    learner: {margin: 24.4, dropout: 0.0867}
+    features: {damping: 0.788}
     trials: 8
   kernel:
-    learner: {margin: 50.0}
-    features: {scale: 0.3}
+    learner: {margin: 20.0, dropout: 0.15}
+    features: {scale: 0.35}
     trials: 8
   basic:
-    learner: {margin: 45.4}
+    learner: {margin: 27.0, dropout: 0.019}
     trials: 8
