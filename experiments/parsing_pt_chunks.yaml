@@ -13,7 +13,7 @@ systems:
     note: The taggers learn from the parser's training sentences only, and are jackknifed over them.
     jackknife: 5
     predicted:
-      chunk: {inputs: [word, xpos], learner: {epochs: 6}}
+      chunk: {inputs: [word, xpos], learner: {epochs: 6, dropout: 0}}
       clause: {inputs: [word, xpos, chunk], learner: {epochs: 8}}
   gold_tags:
     system: efg

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -133,10 +134,10 @@ def test_a_multiclass_table_with_missing_values():
 
 def test_exported_crfpp_templates_and_columns_train_the_same_model():
     train = parse_corpus("The DT B-NP\ncat NN I-NP\nsat VBD B-VP\n\nCats NNS B-NP\nsit VBP B-VP\n\n" * 5)
-    model = Model("chunk", features="manual").fit(train)
+    # Dropout's draws follow the columns' order, which the export changes.
+    chunker = partial(Model, "chunk", learner={"dropout": 0})
+    model = chunker(features="manual").fit(train)
     data = parse_corpus(render_corpus(crfpp_columns(model, train)))
-    again = Model("chunk", features={"kind": "manual", "templates": crfpp_templates(model).split("\n")}).fit(
-        data
-    )
+    again = chunker(features={"kind": "manual", "templates": crfpp_templates(model).split("\n")}).fit(data)
     assert data.sentences("1")[0] == ["the", "cat", "sat"]
     assert again.confidences(data).tolist() == model.confidences(train).tolist()

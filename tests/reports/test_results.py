@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from esl_lab import read_corpus
+from esl_lab.features.settings import EfgSettings
 from esl_lab.lab import analysis, jobs
 from esl_lab.lab.results import read_result, write_result
 from esl_lab.lab.runner import run_spec
@@ -31,9 +32,9 @@ def test_a_result_holds_the_runs_figures_and_nothing_of_the_corpus_or_the_machin
     assert "word[0] pos[0]" in read_result(RESULT).systems[0].templates["tokens"]
     text = RESULT.read_text()
     assert str(project) not in text
-    assert not [
-        word for word in read_corpus("train.txt")["1"].values if len(word) > 6 and f'"{word}"' in text
-    ]
+    # A setting's name may happen to be a word of the corpus.
+    words = set(read_corpus("train.txt")["1"].values) - set(EfgSettings.model_fields)
+    assert not [word for word in words if len(word) > 6 and f'"{word}"' in text]
 
     basic = analysis.comparison_table(stored).set_index("label").loc["basic"]
     assert basic["points"] == pytest.approx(measured()["basic"] - measured()["efg"])
