@@ -16,7 +16,8 @@ tune:
     learner.filter_margin: {low: 3, high: 60, log: true}
 systems:
   fr_efg:
-    learner: {margin: 5, filter_margin: 15}
+    note: Its dropout was chosen on development data, after the study of its margins.
+    learner: {margin: 5, filter_margin: 15, dropout: 0.1, epochs: 16, patience: 6}
 
   # The published rules have no margins, and so nothing to tune but the epoch.
   fr_kernel:

@@ -45,15 +45,6 @@ def promote_narrow_passes(amounts: Floats, scores: Floats, signs: Floats, margin
 
 
 @kernel
-def demote_wide_passes(amounts: Floats, scores: Floats, signs: Floats, ceiling: float) -> None:
-    """Also demote false boundaries that passed by more than the ceiling, so that candidates stay few."""
-    for word in range(len(signs)):
-        for kind in range(signs.shape[1]):
-            if signs[word, kind] < 0 and scores[word, kind] > ceiling and amounts[word, kind] == 0:
-                amounts[word, kind] = -1
-
-
-@kernel
 def local_feedback(scores: Floats, signs: Floats, margin: float) -> Floats:
     """Correct every score that is not on the side of its sign by the margin, as a classifier would."""
     amounts = np.zeros(signs.shape, np.float32)

@@ -7,13 +7,7 @@ from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.memory import grown
 from esl_lab.decoders.spans import END, START, TYPE
 from esl_lab.features.row_store import RowStore
-from esl_lab.learners.feedback import (
-    Teacher,
-    demote_wide_passes,
-    global_feedback,
-    local_feedback,
-    promote_narrow_passes,
-)
+from esl_lab.learners.feedback import Teacher, global_feedback, local_feedback, promote_narrow_passes
 from esl_lab.learners.recognizer import (
     Annotation,
     Describer,
@@ -45,7 +39,6 @@ def learn_spans(
     is_global: bool,
     margin: float,
     filter_margin: float,
-    filter_ceiling: float,
     sentences: Ints,
     first_step: int,
 ) -> int:
@@ -66,8 +59,6 @@ def learn_spans(
             starts, ends, spans = global_feedback(gold, found, filtered, start_signs, end_signs, signs)
             promote_narrow_passes(starts, start_scores, start_signs, of_words)
             promote_narrow_passes(ends, end_scores, end_signs, of_words)
-            demote_wide_passes(starts, start_scores, start_signs, filter_ceiling * teachers[0].size(step))
-            demote_wide_passes(ends, end_scores, end_signs, filter_ceiling * teachers[1].size(step))
         else:
             starts = local_feedback(start_scores, start_signs, of_words)
             ends = local_feedback(end_scores, end_signs, of_words)

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from esl_lab.learners.feedback import (
-    demote_wide_passes,
-    global_feedback,
-    local_feedback,
-    promote_narrow_passes,
-)
+from esl_lab.learners.feedback import global_feedback, local_feedback, promote_narrow_passes
 from esl_lab.learners.recognizer import Space, apply_filters, boundary_signs, span_signs
 
 
@@ -67,12 +62,6 @@ def test_local_feedback_corrects_every_wrong_sign():
     scores, signs = column(2, 0, -2, 2, 0, -2, 2), column(1, 1, 1, -1, -1, -1, 0)
     assert local_feedback(scores, signs, 0.0)[:, 0].tolist() == [0, 1, 1, -1, 0, 0, 0]
     assert local_feedback(scores, signs, 3.0)[:, 0].tolist() == [1, 1, 1, -1, -1, -1, 0]
-
-
-def test_the_filter_ceiling_demotes_only_false_boundaries_that_passed_widely_and_went_unpunished():
-    amounts = column(0, 0, 0, -2)
-    demote_wide_passes(amounts, column(9, 5, 9, 9), column(-1, -1, 1, -1), 5.0)
-    assert amounts[:, 0].tolist() == [-1, 0, 0, -2]
 
 
 def test_the_filter_margin_promotes_only_gold_boundaries_that_passed_narrowly():

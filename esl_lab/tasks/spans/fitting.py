@@ -30,8 +30,6 @@ class FilterRankSettings(BinarySettings):
     """Errors of the whole output; of each function's own sign, online or on fixed examples; or SVMs."""
     filter_margin: float = Field(default=0.0, ge=0)
     """What `margin` is to spans, for starts and ends. Global feedback asks it of gold ones only."""
-    filter_ceiling: float | None = Field(default=None, ge=0)
-    """Global feedback also demotes a false boundary that passes by more, whatever the output."""
     cost: float = Field(default=0.01, gt=0)
     """The SVMs' C."""
 
@@ -97,8 +95,7 @@ class Fitting:
         starts, ends, spans = (teacher.scorer for teacher in teachers)
         recognizer = Recognizer.of(self.describer, starts, ends, spans, self.space)
         is_global = settings.feedback == "global"
-        ceiling = np.inf if settings.filter_ceiling is None else settings.filter_ceiling
-        margins = (float(settings.margin), float(settings.filter_margin), float(ceiling))
+        margins = (float(settings.margin), float(settings.filter_margin))
         return partial(learn_spans, recognizer, teachers, self.annotation, is_global, *margins)
 
     def _in_batch(
