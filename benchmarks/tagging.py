@@ -22,6 +22,11 @@ SAME_TEMPLATES = {
     "basic_features": {"word": "-2..2", "pos": "-2..2"},
     "learner": {"epochs": 10, "margin": 20, "dropout": 0},
 }
+LIGHT_CHUNK = SAME_TEMPLATES | {
+    "features": {"kind": "efg", "max_templates": 7, "max_rows": 40_000, "min_count": 0},
+    "basic_features": {"word": "-1..1", "pos": "-1..2"},
+    "learner": {"epochs": 10, "margin": 15, "dropout": 0},
+}
 LIGHT_POS = {
     "features": {"kind": "efg", "max_templates": 8, "max_rows": 100_000},
     "basic_features": {
@@ -44,7 +49,7 @@ class Contest:
     entrants: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
-_CHUNKERS = {"the same 19 templates": SAME_TEMPLATES, DEFAULTS: {}}
+_CHUNKERS = {"the same 19 templates": SAME_TEMPLATES, "EFG, light": LIGHT_CHUNK, DEFAULTS: {}}
 _TAGGERS = {"EFG, light": LIGHT_POS, DEFAULTS: {}}
 _SAMPLE = Contest("sample", "chunk", crfsuite.chunk_features, 2, _CHUNKERS)
 _CONTESTS = [
