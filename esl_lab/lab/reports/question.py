@@ -50,7 +50,10 @@ def answer(results: Sequence[Result]) -> Answer | None:
         return None
     sentences = list(_summary(ours))
     if fair := [duel for duel in original if duel.is_tuned_equally]:
-        sentences.append(f"EFG as published, without our changes and with equal tuning, is {_tally(fair)}.")
+        sentences.append(
+            f"EFG as published, without our changes and with equal tuning, is {_tally(fair)}. "
+            "The baselines keep whatever of our changes helps them, such as dropout."
+        )
     return Answer(
         sentences,
         plot_duels(ours).to_svg(),
