@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,3 +79,32 @@ def esl(capsys):
         return Finished(status, *capsys.readouterr())
 
     return run
+
+
+INTERRUPTER = """
+import os, signal, threading
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+def interrupt(work, after):
+    try:
+        threading.Timer(after, os.kill, [os.getpid(), signal.SIGINT]).start()
+        work()
+    except KeyboardInterrupt:
+        print("stopped")
+"""
+
+
+@pytest.fixture
+def count_interrupts():
+    """Runs a script that calls `interrupt(work, after)`, and counts the times that Ctrl-C stopped the work.
+
+    Python itself drops the odd interrupt, when it lands in a finaliser.
+    """
+
+    def count(script):
+        done = subprocess.run([sys.executable, "-c", INTERRUPTER + script], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.count("stopped")
+
+    return count

@@ -146,24 +146,15 @@ def test_the_library_starts_without_the_workbench():
 
 
 INTERRUPTED_FITS = """
-import os, signal, threading
 from esl_lab import Corpus, Model
 
 corpus = Corpus.from_sentences([[("a", "x"), ("b", "y")]] * 3)
 Model("pos", features="basic").fit(corpus, corpus)
-signal.signal(signal.SIGINT, signal.default_int_handler)
 for attempt in range(150):
     model = Model("pos", features="basic", learner={"epochs": 10_000, "patience": None})
-    try:
-        threading.Timer(0.01 + attempt / 50_000, os.kill, [os.getpid(), signal.SIGINT]).start()
-        model.fit(corpus, corpus)
-    except KeyboardInterrupt:
-        print("stopped")
+    interrupt(lambda: model.fit(corpus, corpus), after=0.01 + attempt / 50_000)
 """
 
 
-def test_ctrl_c_at_any_moment_of_training_is_a_keyboard_interrupt():
-    done = subprocess.run([sys.executable, "-c", INTERRUPTED_FITS], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    # Python itself drops the odd interrupt, when it lands in a finaliser.
-    assert done.stdout.count("stopped") >= 145
+def test_ctrl_c_at_any_moment_of_training_is_a_keyboard_interrupt(count_interrupts):
+    assert count_interrupts(INTERRUPTED_FITS) >= 145

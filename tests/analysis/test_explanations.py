@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from itertools import product
 
 import numpy as np
@@ -52,7 +50,7 @@ def test_a_place_outside_the_corpus_is_refused(efg, dev, place):
 
 
 INTERRUPTED_CALLS = """
-import os, signal, threading, time
+import time
 from esl_lab import Model, evaluate
 from esl_lab.corpus.catalogue.sample import synthetic_chunks
 from esl_lab.corpus.formats import parse_corpus, render_corpus
@@ -60,7 +58,12 @@ from esl_lab.lab import analysis
 
 corpus = synthetic_chunks(5)
 model, text = Model("chunk", features="manual").fit(corpus), render_corpus(corpus)
-signal.signal(signal.SIGINT, signal.default_int_handler)
+
+def repeat(call):
+    deadline = time.monotonic() + 2
+    while time.monotonic() < deadline:
+        call()
+
 for call in (
     lambda: analysis.explain(model, corpus),
     lambda: analysis.template_losses(model, corpus, top=2),
@@ -69,18 +72,9 @@ for call in (
 ):
     call()
     for attempt in range(50):
-        try:
-            threading.Timer(0.01 + attempt / 20_000, os.kill, [os.getpid(), signal.SIGINT]).start()
-            deadline = time.monotonic() + 2
-            while time.monotonic() < deadline:
-                call()
-        except KeyboardInterrupt:
-            print("stopped")
+        interrupt(lambda: repeat(call), after=0.01 + attempt / 20_000)
 """
 
 
-def test_ctrl_c_while_reading_a_model_or_a_file_is_a_keyboard_interrupt():
-    done = subprocess.run([sys.executable, "-c", INTERRUPTED_CALLS], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    # Python itself drops the odd interrupt, when it lands in a finaliser.
-    assert done.stdout.count("stopped") >= 190
+def test_ctrl_c_while_reading_a_model_or_a_file_is_a_keyboard_interrupt(count_interrupts):
+    assert count_interrupts(INTERRUPTED_CALLS) >= 190
