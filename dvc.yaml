@@ -40,11 +40,9 @@ stages:
       - results
       - esl_lab/lab/reports
       - esl_lab/lab/figures
-      - esl_lab/lab/run_tables.py
-      - esl_lab/lab/contrasts.py
       - esl_lab/lab/published.py
       - esl_lab/lab/published.yaml
-      - esl_lab/lab/results.py
+      - esl_lab/lab/results
       - esl_lab/lab/studies/sweeps.py
       - esl_lab/metrics
     outs:

@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 from esl_lab.cli import run_command
 from esl_lab.corpus.catalogue import Files, MissingCorpus
 
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("clauses", "projects", "stories", "workbench")]
+
 os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "DVC_NO_ANALYTICS": "1"}
 for name in ("MLFLOW_TRACKING_URI", "ESL_JOBS"):
     os.environ.pop(name, None)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from esl_lab import EslError, evaluate
 from esl_lab.corpus.formats import parse_corpus, render_corpus
+from tests.corpus.test_document_files import GLOBO, QUOTREES
 from tests.corpus.test_formats import CONLLU
-from tests.documents.test_files import GLOBO, QUOTREES
 
 CONLL2012 = """#begin document (d); part 000
 d 0 0 Ann NNP (TOP(S(NP*) - - - Bo (PERSON) (1)

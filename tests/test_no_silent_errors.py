@@ -11,7 +11,7 @@ from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.files import atomic_write
 from esl_lab.lab.pyfunc import LoggedModel
 from esl_lab.streaming import predict_stream
-from tests.tasks.test_parse import PLAIN
+from tests.tasks.parsing.test_parse import PLAIN
 
 
 def test_a_linked_model_never_reads_the_final_answer():

@@ -9,7 +9,7 @@ from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.streams import stream_corpus
 from esl_lab.streaming import predict_stream
 from tests.corpus.test_formats import CONLLU
-from tests.tasks.test_parse import PLAIN
+from tests.tasks.parsing.test_parse import PLAIN
 
 COLUMNS = "-DOCSTART- O\n\na X\nb Y\n\n\nc Z\n\n"
 

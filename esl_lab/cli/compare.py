@@ -29,8 +29,8 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Give A's score minus B's, with a paired bootstrap's 95% interval and two-sided p-value."""
-    from esl_lab.lab.pairs import evaluations_of_files, evaluations_of_runs
-    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.cli.compilation import announcing_compilation
+    from esl_lab.lab.analysis.paired_scores import evaluations_of_files, evaluations_of_runs
     from esl_lab.metrics.significance import paired_bootstrap
 
     with announcing_compilation():

@@ -9,7 +9,7 @@ from typer import Argument, Context, Option, Typer
 
 from esl_lab.cli.options import AsJson, Columns, Encoding, Inputs, Target, TaskOption, settings_from
 from esl_lab.errors import EslError
-from esl_lab.lab.text_tables import text_table
+from esl_lab.text_tables import text_table
 
 app = Typer(add_completion=False, rich_markup_mode=None)
 
@@ -115,9 +115,9 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Report a file's format, counts, labels and problems. It fails if the file cannot be trained on."""
+    from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.formats import read_corpus
-    from esl_lab.lab.inspection import inspect_corpus
-    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.inspection import inspect_corpus
 
     given = settings_from(None, columns=columns, inputs=inputs, target=target)
     with announcing_compilation():

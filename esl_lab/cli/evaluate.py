@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from esl_lab.cli.options import AsJson, Columns, Encoding, Overrides, Target, TaskArgument, settings_from
-from esl_lab.lab.text_tables import text_table
+from esl_lab.text_tables import text_table
 
 
 def command(
@@ -30,9 +30,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Score predictions against gold answers."""
+    from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.alignment import DifferentTokens
     from esl_lab.corpus.formats import read_corpus
-    from esl_lab.lab.timing import announcing_compilation
     from esl_lab.scoring import evaluate
 
     settings = settings_from(overrides, columns=columns, target=target, strict=strict or None)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from esl_lab.cli.options import AsJson, Encoding, ModelArgument
-from esl_lab.lab.text_tables import text_table
+from esl_lab.text_tables import text_table
 
 if TYPE_CHECKING:
     from esl_lab.lab.analysis.explanations import Explanation
@@ -25,9 +25,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """For each decision in a sentence, show its best rival and the features that decided between them."""
+    from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.formats import read_corpus
     from esl_lab.lab.analysis.explanations import explain
-    from esl_lab.lab.timing import announcing_compilation
     from esl_lab.model import Model
 
     with announcing_compilation():

@@ -25,8 +25,8 @@ def command(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Look at a corpus, and write a spec that compares EFG, manual templates and a kernel on it."""
-    from esl_lab.lab.starter import write_starter_spec
-    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.cli.compilation import announcing_compilation
+    from esl_lab.lab.specs.starter import write_starter_spec
 
     output = output or Path(Path(file.name.removesuffix(".gz")).stem + ".yaml")
     files = {part: path for part, path in {"train": file, "dev": dev, "test": test}.items() if path}

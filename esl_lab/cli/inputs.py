@@ -16,7 +16,7 @@ def command(
 
     This is the first stage of each DVC pipeline. A spec's stage reruns when its file changes.
     """
-    from esl_lab.lab.inputs import write_inputs
+    from esl_lab.lab.results.pipeline_inputs import write_inputs
     from esl_lab.lab.specs import load_spec
 
     specs = [load_spec(f"experiments/{name}.yaml", tuned=not tuning) for name in names]

@@ -21,7 +21,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def _mark_open_runs() -> None:
-    tracker_class = getattr(sys.modules.get("esl_lab.lab.tracking"), "Tracker", None)
+    tracker_class = getattr(sys.modules.get("esl_lab.lab.tracking.tracker"), "Tracker", None)
     for tracker in list(tracker_class.open_trackers) if tracker_class else ():
         tracker.abandon("KILLED")
 

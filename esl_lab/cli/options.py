@@ -40,7 +40,7 @@ Target = Annotated[
 
 def settings_from(overrides: Sequence[str] | None, **options: Any) -> dict[str, Any]:
     """Model settings from the options that were given, and then from `--set`."""
-    from esl_lab.lab.spec_files import assign, parse_overrides
+    from esl_lab.lab.specs.keys import assign, parse_overrides
 
     settings = {key: value for key, value in options.items() if value is not None}
     for key, value in parse_overrides(overrides or ()).items():

@@ -27,8 +27,8 @@ def command(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write FILE with the model's predictions, in its own format, to standard output."""
+    from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.files import text_chunks
-    from esl_lab.lab.timing import announcing_compilation
     from esl_lab.model import Model
     from esl_lab.streaming import predict_stream
 

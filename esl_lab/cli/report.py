@@ -15,7 +15,7 @@ def command(
     """Rebuild the tables and the HTML report from the files in results/. Nothing is trained."""
     from esl_lab.home import project_root
     from esl_lab.lab.reports.folder import write_reports
-    from esl_lab.lab.results import RESULTS_FOLDER
+    from esl_lab.lab.results.file import RESULTS_FOLDER
 
     print(write_reports(project_root(), output) / "report.html")
     if not any((results := project_root() / RESULTS_FOLDER).glob("*.json")):

@@ -7,7 +7,7 @@ from typer import Argument
 
 from esl_lab.cli.options import Jobs, Scheduler, Systems
 from esl_lab.errors import EslError
-from esl_lab.lab.text_tables import text_table
+from esl_lab.text_tables import text_table
 
 
 def command(
@@ -22,14 +22,15 @@ def command(
 
     It fails if a figure differs significantly on the same data and settings.
     """
+    from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.catalogue import MissingCorpus
     from esl_lab.lab.published import specs_of_the_papers
-    from esl_lab.lab.recording import result_path
-    from esl_lab.lab.reproduction import reproductions
-    from esl_lab.lab.results import read_result
+    from esl_lab.lab.results.file import read_result
+    from esl_lab.lab.results.reproduction import reproductions
+    from esl_lab.lab.results.updating import result_path
     from esl_lab.lab.runner import run_spec
-    from esl_lab.lab.specs import label_of, load_spec
-    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.lab.specs import load_spec
+    from esl_lab.lab.specs.systems import label_of
 
     names = specs or [f"experiments/{name}.yaml" for name in specs_of_the_papers()]
     faults, n_trained = [], 0

@@ -11,7 +11,7 @@ def command(spec: SpecArgument, overrides: Overrides = None) -> None:
     Unlike `esl run`, it also takes runs that an earlier version of the code made, the newest first.
     """
     from esl_lab.errors import EslError
-    from esl_lab.lab.recording import finished_runs, record_and_say, why_not_recorded
+    from esl_lab.lab.results.updating import finished_runs, record_and_say, why_not_recorded
     from esl_lab.lab.specs import load_spec
 
     chosen = load_spec(spec, overrides or ())

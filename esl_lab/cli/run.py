@@ -23,12 +23,12 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Train every system and seed of a spec, track them in MLflow, and print the comparison."""
+    from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.catalogue import MissingCorpus
-    from esl_lab.lab.comparison import comparison_text
-    from esl_lab.lab.recording import record_and_say, record_missing_corpus
+    from esl_lab.lab.reports.terminal import comparison_text
+    from esl_lab.lab.results.updating import record_and_say, record_missing_corpus
     from esl_lab.lab.runner import run_spec
     from esl_lab.lab.specs import load_spec
-    from esl_lab.lab.timing import announcing_compilation
 
     chosen = load_spec(spec, overrides or ()).only(systems or ())
     try:

@@ -21,10 +21,10 @@ def command(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print a model's templates, in the format that `features.templates` reads."""
+    from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.formats import read_corpus, render_corpus
     from esl_lab.crfpp import crfpp_columns, crfpp_templates
-    from esl_lab.lab.records import templates_text
-    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.features.templates import templates_text
     from esl_lab.model import Model
 
     with announcing_compilation():

@@ -29,8 +29,8 @@ def command(
     track: Annotated[bool, Option("--track/--no-track", help="Log the run in MLflow.")] = True,
 ) -> None:
     """Train one model on a file."""
-    from esl_lab.lab.single import train_file
-    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.cli.compilation import announcing_compilation
+    from esl_lab.lab.training import train_file
 
     settings = settings_from(overrides, features=features, columns=columns, inputs=inputs, target=target)
     with announcing_compilation():

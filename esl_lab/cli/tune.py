@@ -26,11 +26,12 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Run or resume a study for each system, on development data, and write the best settings as a spec."""
-    from esl_lab.lab.specs import as_text, load_spec
+    from esl_lab.cli.compilation import announcing_compilation
+    from esl_lab.lab.specs import load_spec
+    from esl_lab.lab.specs.systems import as_text
     from esl_lab.lab.studies.tuned_spec import tuned_path, write_tuned_spec
     from esl_lab.lab.studies.tuning import tune_spec
-    from esl_lab.lab.text_tables import text_table
-    from esl_lab.lab.timing import announcing_compilation
+    from esl_lab.text_tables import text_table
 
     loaded = load_spec(spec, overrides or (), tuned=False).only(systems or ())
     path = tuned_path(loaded, output)

@@ -17,7 +17,7 @@ def command(
     """Serve the tracked runs on this machine only, until Ctrl-C."""
     import webbrowser
 
-    from esl_lab.lab.server import runs_page
+    from esl_lab.lab.tracking.server import runs_page
 
     with runs_page(spec, port) as (address, wait):
         print(address, flush=True)

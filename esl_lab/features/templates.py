@@ -1,7 +1,7 @@
 """Templates, and the text formats that they are written in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -75,3 +75,13 @@ def _crfpp_features(line: str, columns: Sequence[str], place: str) -> tuple[str,
     if any(column >= len(columns) for _, column in macros):
         raise EslError(f"{place}: the corpus has only the columns 0 to {len(columns) - 1}")
     return tuple(dict.fromkeys(f"{columns[column]}[{row}]" for row, column in macros))
+
+
+def templates_text(templates: Mapping[str, Sequence[Template]]) -> str:
+    """Each family's templates in the manual format, with any gain as a comment."""
+    lines = []
+    for family, members in templates.items():
+        width = max((len(str(template)) for template in members), default=0)
+        lines.append(f"[{family}]")
+        lines += [str(t) if t.gain is None else f"{t!s:{width}}  # gain {t.gain:.4f}" for t in members]
+    return "".join(f"{line}\n" for line in lines)

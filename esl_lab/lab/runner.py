@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.files import PathLike
-from esl_lab.lab.jobs import Job
-from esl_lab.lab.plans import plan_jobs
-from esl_lab.lab.progress import Display
-from esl_lab.lab.records import RunRecord
-from esl_lab.lab.spec_files import located
+from esl_lab.lab.runs.jobs import Job
+from esl_lab.lab.runs.plans import plan_jobs
+from esl_lab.lab.runs.progress import Display
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.workers import Workers, open_workers
 from esl_lab.lab.specs import Spec, load_spec
-from esl_lab.lab.tracking import Tracker
-from esl_lab.lab.workers import Workers, open_workers
+from esl_lab.lab.specs.layers import located
+from esl_lab.lab.tracking.tracker import Tracker
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.signals import safe_interrupts
 

@@ -14,11 +14,11 @@ from ruamel.yaml import YAML
 
 from esl_lab import Model, read_corpus
 from esl_lab.corpus.catalogue import MissingCorpus
-from esl_lab.lab.jobs import execute
-from esl_lab.lab.plans import plan_jobs
 from esl_lab.lab.runner import run_spec
-from esl_lab.lab.spec_files import dump_yaml
+from esl_lab.lab.runs.execution import execute
+from esl_lab.lab.runs.plans import plan_jobs
 from esl_lab.lab.specs import load_spec
+from esl_lab.lab.specs.yaml_text import dump_yaml
 
 ROOT = Path(__file__).parents[2]
 INPUTS = ROOT / "tests/stored/v1/inputs"

@@ -17,7 +17,7 @@ from esl_lab.corpus.table import Column
 from esl_lab.decoders.alternatives import best_sequences, leads
 from esl_lab.decoders.viterbi import Transitions
 from esl_lab.tasks.tagging.partial import known_span_tags
-from tests.tasks.test_parse import CROSSING, PLAIN
+from tests.tasks.parsing.test_parse import CROSSING, PLAIN
 
 
 @settings(max_examples=60)

@@ -21,8 +21,8 @@ _CONTENTS = {
         "template_table",
     ),
     "..figures.curves": ("plot_curves", "plot_score_against_time"),
-    "..run_tables": ("curve_table", "run_table"),
-    "..tracked": ("load_model", "tracked_runs"),
+    "..results.frames": ("curve_table", "run_table"),
+    "..tracking.queries": ("load_model", "tracked_runs"),
 }
 _HOMES = {name: module for module, names in _CONTENTS.items() for name in names}
 __all__ = sorted(_HOMES)

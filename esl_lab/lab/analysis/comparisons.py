@@ -5,14 +5,15 @@ from dataclasses import asdict
 import pandas as pd
 
 from esl_lab.home import project_root
-from esl_lab.lab.contrasts import contrasts
 from esl_lab.lab.published import published
 from esl_lab.lab.reports.markup import Table
 from esl_lab.lab.reports.rows import collect_rows
 from esl_lab.lab.reports.tables import paper_table
-from esl_lab.lab.results import by_system, read_results
-from esl_lab.lab.run_tables import Runs, records_of
-from esl_lab.lab.specs import label_of
+from esl_lab.lab.results.contrasts import contrasts
+from esl_lab.lab.results.file import read_results
+from esl_lab.lab.results.frames import Runs, records_of
+from esl_lab.lab.results.systems import by_system
+from esl_lab.lab.specs.systems import label_of
 
 
 def comparison_table(runs: Runs) -> pd.DataFrame:

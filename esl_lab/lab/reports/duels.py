@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from esl_lab.lab.contrasts import are_paired
-from esl_lab.lab.results import Result, SystemResult
+from esl_lab.lab.results.contrasts import are_paired
+from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.metrics.significance import CONFIDENCE, Difference, differences
 
 BASELINES = {"manual": "manual templates", "kernel": "the kernel"}

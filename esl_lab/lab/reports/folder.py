@@ -16,9 +16,10 @@ from esl_lab.lab.reports.page import render_page
 from esl_lab.lab.reports.question import TITLE, Answer, answer
 from esl_lab.lab.reports.rows import collect_rows
 from esl_lab.lab.reports.tables import paper_table, spec_table
-from esl_lab.lab.results import Result, read_results
-from esl_lab.lab.run_tables import curve_table
-from esl_lab.lab.specs import label_of
+from esl_lab.lab.results.file import read_results
+from esl_lab.lab.results.frames import curve_table
+from esl_lab.lab.results.systems import Result
+from esl_lab.lab.specs.systems import label_of
 
 REPORTS_FOLDER = "reports"
 _FOREST_PLOT = "tables/efg_minus_baselines.svg"

@@ -9,9 +9,9 @@ from esl_lab.lab.figures.canvas import Picture
 from esl_lab.lab.figures.curves import plot_curves, plot_score_against_time
 from esl_lab.lab.reports.markup import Table
 from esl_lab.lab.reports.question import TITLE, Answer
-from esl_lab.lab.results import Result
-from esl_lab.lab.run_tables import curve_table, run_table
-from esl_lab.lab.specs import label_of
+from esl_lab.lab.results.frames import curve_table, run_table
+from esl_lab.lab.results.systems import Result
+from esl_lab.lab.specs.systems import label_of
 from esl_lab.lab.studies.sweeps import plot_sweeps
 
 _MOST_LINES = 14

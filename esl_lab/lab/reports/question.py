@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator, StrMethodFormatter, SymmetricalLogLocator
 
-from esl_lab.lab.contrasts import INTERVAL_NOTE
 from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, styled
 from esl_lab.lab.reports.duels import (
     AHEAD,
@@ -22,7 +21,8 @@ from esl_lab.lab.reports.duels import (
     duels,
 )
 from esl_lab.lab.reports.markup import Table
-from esl_lab.lab.results import Result
+from esl_lab.lab.results.contrasts import INTERVAL_NOTE
+from esl_lab.lab.results.systems import Result
 from esl_lab.metrics.significance import CONFIDENCE
 
 TITLE = "Does EFG beat manual templates and kernels?"

@@ -7,7 +7,7 @@ from typing import Any
 
 from esl_lab.corpus.catalogue import CORPORA, Entry, find_entry
 from esl_lab.lab.published import Figure, RowKey, published, published_figure, specs_of_the_papers
-from esl_lab.lab.results import Result, SystemResult
+from esl_lab.lab.results.systems import Result, SystemResult
 
 MEASURED, NOT_RUN, CITED = "measured", "not run", "cited"
 _CLOSEST_FIRST = ("exact", "other split", "stand-in", "not in the papers")

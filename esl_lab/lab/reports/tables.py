@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from esl_lab.lab.contrasts import INTERVAL_NOTE, contrast, contrasts
 from esl_lab.lab.published import CAVEATS, PaperTable, RowKey, TableRow, error_reduction, published
-from esl_lab.lab.records import PARTS
 from esl_lab.lab.reports.markup import Table
 from esl_lab.lab.reports.rows import CITED, NOT_RUN, Row, figure_for, find_row
-from esl_lab.lab.results import Result, SystemResult
-from esl_lab.lab.specs import label_of
+from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrast, contrasts
+from esl_lab.lab.results.systems import Result, SystemResult
+from esl_lab.lab.runs.records import PARTS
+from esl_lab.lab.specs.systems import label_of
 from esl_lab.metrics.significance import Difference
 
 Cells = dict[tuple[str, str], str]

@@ -8,7 +8,7 @@ import numpy as np
 import optuna
 from optuna.trial import FrozenTrial, TrialState
 
-from esl_lab.lab.spec_sections import Tuning
+from esl_lab.lab.specs.sections import Tuning
 from esl_lab.lab.studies.space import Axis
 from esl_lab.learners.monitor import MAIN_STAGE
 

@@ -8,9 +8,9 @@ from typing import Any
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
 from esl_lab.errors import SettingsError
-from esl_lab.lab.spec_files import split_key
-from esl_lab.lab.spec_sections import Range, SystemKeys
-from esl_lab.lab.specs import System
+from esl_lab.lab.specs.keys import split_key
+from esl_lab.lab.specs.sections import Range, SystemKeys
+from esl_lab.lab.specs.systems import System
 from esl_lab.model import resolve_settings
 from esl_lab.validation import validate
 

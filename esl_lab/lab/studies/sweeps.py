@@ -9,10 +9,10 @@ from statistics import fmean
 from matplotlib.axes import Axes
 
 from esl_lab.lab.figures.canvas import BLUE, COLOURS, RED, Picture, panels, styled
-from esl_lab.lab.records import RunRecord
-from esl_lab.lab.results import SystemResult, by_system
+from esl_lab.lab.results.systems import SystemResult, by_system
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.specs.systems import as_text, label_of, variant_of
 from esl_lab.lab.studies import study_folder
-from esl_lab.lab.systems import as_text, label_of, variant_of
 
 Line = dict[str, float]
 """A mean score for each value of a key."""

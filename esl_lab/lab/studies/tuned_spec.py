@@ -8,9 +8,11 @@ from filelock import FileLock
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write, read_text
 from esl_lab.home import esl_home
-from esl_lab.lab.spec_files import PATH_KEYS, assign, dump_yaml, parse_yaml, relative_path, split_key
-from esl_lab.lab.spec_sections import SpecKeys, SystemKeys
 from esl_lab.lab.specs import Spec
+from esl_lab.lab.specs.keys import assign, split_key
+from esl_lab.lab.specs.paths import PATH_KEYS, relative_path
+from esl_lab.lab.specs.sections import SpecKeys, SystemKeys
+from esl_lab.lab.specs.yaml_text import dump_yaml, parse_yaml
 from esl_lab.lab.studies.tuning import StudyResult
 
 _HEADER = "# Written by `esl tune`: the settings that scored best on development data."

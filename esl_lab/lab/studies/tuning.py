@@ -11,17 +11,19 @@ from optuna.trial import FrozenTrial, TrialState, create_trial
 from esl_lab.corpus.catalogue import Splits
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike
-from esl_lab.lab.jobs import Job, digest_of
-from esl_lab.lab.plans import job_for, load_splits
-from esl_lab.lab.records import RunRecord
 from esl_lab.lab.runner import Failure, Runner, open_runner
-from esl_lab.lab.specs import Spec, System, load_spec, locating
+from esl_lab.lab.runs.jobs import Job, digest_of
+from esl_lab.lab.runs.plans import job_for, load_splits
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.specs import Spec, load_spec
+from esl_lab.lab.specs.loading import locating
+from esl_lab.lab.specs.systems import System
 from esl_lab.lab.studies import study_folder
 from esl_lab.lab.studies.journal import open_study
 from esl_lab.lab.studies.plots import save_study_plots
 from esl_lab.lab.studies.search import Params, propose, thresholds
 from esl_lab.lab.studies.space import Axis, current_value, space_of
-from esl_lab.lab.tracking import KEY_TAG
+from esl_lab.lab.tracking.tracker import KEY_TAG
 from esl_lab.learners.monitor import MAIN_STAGE
 from esl_lab.signals import safe_interrupts
 

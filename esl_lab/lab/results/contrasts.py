@@ -1,0 +1,60 @@
+"""Which systems of a spec are set against which, and with what result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from esl_lab.lab.results.systems import SystemResult
+from esl_lab.metrics.significance import CONFIDENCE, Difference, differences
+
+INTERVAL_NOTE = (
+    f"Differences have {CONFIDENCE:.0%} intervals and two-sided p-values from a paired bootstrap over "
+    "sentences or documents, with seeds averaged and folds pooled."
+)
+
+
+@dataclass(frozen=True)
+class Contrast:
+    reference: SystemResult
+    difference: Difference
+
+
+def are_paired(system: SystemResult, other: SystemResult) -> bool:
+    """Whether two systems of one corpus were scored on the same sentences in the same way."""
+
+    def data(one: SystemResult) -> tuple:
+        return one.part, one.metric, one.counts.shape[1:], {run.fold for run in one.runs}
+
+    return system.has_every_fold and other.has_every_fold and data(system) == data(other)
+
+
+def contrast(system: SystemResult, reference: SystemResult) -> Difference | None:
+    if not are_paired(system, reference):
+        return None
+    return differences(system.metric, [system.counts], reference.counts)[0]
+
+
+def contrasts(systems: Sequence[SystemResult]) -> dict[tuple[str, str], Contrast]:
+    """Each system against the leading one of its variant, and each variant of that one against its first.
+
+    The leader is `efg`, or a name that ends in it, or else the first. It is never chosen by its score.
+    """
+    by_reference: dict[SystemResult, list[SystemResult]] = {}
+    for system in systems:
+        peers = [other for other in systems if are_paired(system, other)]
+        if not peers:
+            continue
+        leader = min(peers, key=lambda peer: (peer.system != "efg", not peer.system.endswith("efg"))).system
+        leaders = [peer for peer in peers if peer.system == leader]
+        alike = (peer for peer in leaders if peer.variant == system.variant and peer is not system)
+        # A point of a sweep goes against the first of that sweep, and an ablation against the whole system.
+        varied = set(system.runs[0].point) - {"without"}
+        first = next((peer for peer in leaders if set(peer.runs[0].point) == varied), leaders[0])
+        if (reference := next(alike, first)) is not system:
+            by_reference.setdefault(reference, []).append(system)
+    return {
+        system.key: Contrast(reference, difference)
+        for reference, group in by_reference.items()
+        for system, difference in zip(
+            group, differences(reference.metric, [one.counts for one in group], reference.counts), strict=True
+        )
+    }

@@ -1,0 +1,58 @@
+"""Runs as pandas tables: from MLflow, or from the records of a spec or a result file."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.specs.keys import flatten
+from esl_lab.lab.specs.systems import as_text, label_of
+from esl_lab.lab.tracking.queries import tracked_runs
+from esl_lab.learners.monitor import MAIN_STAGE
+
+Runs = str | Iterable[RunRecord]
+"""The name of a spec that has been run, or records."""
+
+
+def records_of(runs: Runs) -> list[RunRecord]:
+    return tracked_runs(runs) if isinstance(runs, str) else list(runs)
+
+
+def _names(record: RunRecord) -> dict[str, object]:
+    names = {name: getattr(record, name) for name in ("system", "variant", "seed", "fold")}
+    return {"label": label_of(record.system, record.variant), **names}
+
+
+def run_table(runs: Runs) -> pd.DataFrame:
+    """A row per run: its scores and time, and every setting in which the runs differ.
+
+    `score` is on test data if the run opened it, as `scored_on` says.
+    """
+    records = records_of(runs)
+    settings = [flatten(record.settings) | flatten(record.point) for record in records]
+    varied = [
+        key
+        for key in dict.fromkeys(key for own in settings for key in own)
+        if key != "seed" and len({as_text(own.get(key)) for own in settings}) > 1
+    ]
+    rows = [
+        _names(record) | record.summary() | {key: own.get(key) for key in varied}
+        for record, own in zip(records, settings, strict=True)
+    ]
+    return pd.DataFrame(rows)
+
+
+def curve_table(runs: Runs, stage: str = MAIN_STAGE) -> pd.DataFrame:
+    """A row per run and epoch of one stage of training."""
+    names = ("dev_score", "mistakes", "seconds", "active_features")
+    rows = [
+        _names(record)
+        | {"epoch": epoch.number, **{name: getattr(epoch, name) for name in names}, **epoch.extra}
+        | {"run_id": record.run_id}
+        for record in records_of(runs)
+        for epoch in record.history
+        if epoch.stage == stage
+    ]
+    return pd.DataFrame(
+        rows or None, columns=None if rows else ["label", "system", "variant", "epoch", *names]
+    )

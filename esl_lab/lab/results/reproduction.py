@@ -1,0 +1,43 @@
+"""Training a spec afresh, and setting its figures against those of its result file."""
+
+from dataclasses import dataclass
+
+from esl_lab.lab.results.contrasts import contrast
+from esl_lab.lab.results.systems import Result, SystemResult, by_system
+from esl_lab.lab.results.updating import recipe_of
+from esl_lab.lab.runner import SpecRuns
+from esl_lab.metrics.significance import Difference
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    new: SystemResult
+    stored: SystemResult | None
+    difference: Difference | None
+    """New minus stored, where both were scored on the same data."""
+    obstacle: str = ""
+    """Why there is no difference."""
+
+    @property
+    def verdict(self) -> str:
+        if self.difference is None:
+            return self.obstacle
+        if self.difference.points == self.difference.low == self.difference.high == 0:
+            return "identical"
+        return "differs" if self.difference.is_significant else "level"
+
+
+def reproductions(runs: SpecRuns, result: Result | None) -> list[Reproduction]:
+    stored = {system.key: system for system in result.measured} if result else {}
+    recipes = {(system.name, system.variant): recipe_of(runs.spec, system) for system in runs.spec.systems}
+
+    def one(new: SystemResult) -> Reproduction:
+        if (old := stored.get(new.key)) is None:
+            return Reproduction(new, None, None, "no stored figure")
+        if {run.data_hash for run in new.runs} != {run.data_hash for run in old.runs}:
+            return Reproduction(new, old, None, "other data")
+        if old.recipe != recipes[new.key]:
+            return Reproduction(new, old, None, "the spec has changed")
+        return Reproduction(new, old, contrast(new, old), "some runs failed")
+
+    return [one(system) for system in by_system(runs.records)]

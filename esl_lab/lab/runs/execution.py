@@ -1,0 +1,138 @@
+"""Doing one job: training its model, and scoring it."""
+
+import gzip
+import tempfile
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from numba.core import event
+
+from esl_lab.corpus.formats import render_corpus
+from esl_lab.corpus.table import Corpus
+from esl_lab.errors import EslError
+from esl_lab.files import read_text
+from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.timing import ChargedCache, Stopwatch
+from esl_lab.learners.monitor import Epoch, Monitor
+from esl_lab.learners.training import FitCache
+from esl_lab.model import Model
+
+
+@dataclass(frozen=True)
+class Outcome:
+    record: RunRecord
+    artifacts: dict[str, bytes] = field(default_factory=dict)
+
+
+def epoch_key(epoch: Epoch) -> str:
+    return f"{epoch.stage}:{epoch.number}"
+
+
+class _Pruned(Exception):
+    pass
+
+
+class _Watcher(Monitor):
+    """Passes everything on, off the clock, and stops a trial that has fallen behind."""
+
+    def __init__(self, monitor: Monitor, stopwatch: Stopwatch, prune_below: Mapping[str, float]) -> None:
+        self.monitor, self.stopwatch, self.prune_below = monitor, stopwatch, prune_below
+        self.history: list[Epoch] = []
+        self._epoch_began = 0.0
+
+    def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
+        self._epoch_began = self.stopwatch.seconds
+        self.monitor.stage_started(stage, epochs, n_examples)
+
+    def examples_done(self, count: int) -> None:
+        self.monitor.examples_done(count)
+
+    def epoch_finished(self, epoch: Epoch) -> None:
+        # The epoch's own time includes any compiling.
+        now = self.stopwatch.seconds
+        epoch, self._epoch_began = replace(epoch, seconds=min(epoch.seconds, now - self._epoch_began)), now
+        self.history.append(epoch)
+        with self.stopwatch.paused():
+            self.monitor.epoch_finished(epoch)
+        key = epoch_key(epoch)
+        if key in self.prune_below and best_so_far(self.history).get(key, 100.0) < self.prune_below[key]:
+            raise _Pruned
+
+
+def best_so_far(history: list[Epoch]) -> dict[str, float]:
+    """For each scored epoch, by `epoch_key`, the best development score of its stage up to then."""
+    best: dict[str, float] = {}
+    curve = {}
+    for epoch in history:
+        if epoch.dev_score is not None:
+            best[epoch.stage] = curve[epoch_key(epoch)] = max(epoch.dev_score, best.get(epoch.stage, 0.0))
+    return curve
+
+
+def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
+    settings = job.labels.settings
+    model = job.start.continued(**settings) if job.start else Model(job.labels.task, **settings)
+    stopwatch = Stopwatch()
+    watcher = _Watcher(monitor or Monitor(), stopwatch, job.prune_below or {})
+    evaluations: dict[str, Any] = {}
+    artifacts: dict[str, bytes] = {}
+
+    def score(part: str, corpus: Corpus | None) -> None:
+        if corpus is None:
+            return
+        with stopwatch.paused():
+            predicted = model.predict(corpus)
+            evaluations[part] = model.evaluate(corpus, predicted)
+            if part != "train" and job.prune_below is None:
+                artifacts[f"predictions/{part}.txt.gz"] = gzip.compress(
+                    render_corpus(predicted).encode(), 1, mtime=0
+                )
+
+    def score_before_refit() -> None:
+        score("dev", job.dev)
+        score("train", job.train if job.score_train else None)
+
+    fit_cache = ChargedCache(vars(_per_thread).setdefault("cache", FitCache()), stopwatch)
+    try:
+        with event.install_listener("numba:compiler_lock", stopwatch):
+            model.fit(
+                job.train,
+                job.dev,
+                watcher,
+                fit_cache,
+                score_before_refit,
+                lambda path: job.lexicon_texts.get(path) or read_text(path),
+            )
+    except _Pruned:
+        return Outcome(
+            replace(job.labels, history=watcher.history, train_seconds=stopwatch.seconds, pruned=True)
+        )
+    except EslError as error:
+        if job.template_file and str(error).startswith("features.templates"):
+            raise EslError(str(error).replace("features.templates", job.template_file, 1)) from None
+        raise
+    seconds = stopwatch.seconds
+    score("test", job.test)
+    if job.keep_model:
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(Path(folder, "model"))
+            artifacts[MODEL_ARTIFACT] = Path(folder, "model").read_bytes()
+    record = replace(
+        job.labels,
+        settings=model.settings.model_dump(mode="json"),
+        n_train=len(job.train)
+        + (len(job.dev) if job.dev is not None and model.settings.learner.refit else 0),
+        train_seconds=seconds,
+        history=watcher.history,
+        best_epochs=model.best_epochs,
+        templates=model.templates,
+        **evaluations,
+    )
+    return Outcome(job.labelled(record), artifacts)
+
+
+_per_thread = threading.local()

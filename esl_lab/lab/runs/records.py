@@ -1,0 +1,99 @@
+"""What is known about one finished run, without its model or any corpus text."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from esl_lab.errors import EslError
+from esl_lab.features.templates import Template
+from esl_lab.learners.monitor import Epoch
+from esl_lab.metrics.evaluation import Evaluation
+
+RECORD_VERSION = 1
+PARTS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class RunRecord:
+    spec: str
+    task: str
+    corpus: str
+    system: str
+    variant: str = ""
+    seed: int = 0
+    fold: int | None = None
+    data_status: str = "not in the papers"
+    trials: int = 0
+    """How many trials chose its settings."""
+    note: str = ""
+    point: dict[str, Any] = field(default_factory=dict)
+    """Its values of the keys that a grid, an ablation or a study varies."""
+    data_hash: str = ""
+    code_hash: str = ""
+    run_id: str = ""
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The model's, with every default spelt out."""
+    gold_inputs: list[str] = field(default_factory=list)
+    n_train: int = 0
+    """Sentences that the final model learned from."""
+    train_seconds: float = 0.0
+    """With development scoring and any refit, but without compiling or waiting for a busy processor."""
+    history: list[Epoch] = field(default_factory=list)
+    best_epochs: dict[str, int] = field(default_factory=dict)
+    templates: dict[str, list[Template]] = field(default_factory=dict)
+    train: Evaluation | None = None
+    dev: Evaluation | None = None
+    """Of the model before any refit, which has not seen that data. So is `train`."""
+    test: Evaluation | None = None
+    pruned: bool = False
+    """A trial that was stopped early. It has a history, but no evaluation."""
+
+    @property
+    def kind(self) -> str:
+        """Of its feature generator."""
+        return self.settings.get("features", {}).get("kind", "")
+
+    @property
+    def evaluations(self) -> dict[str, Evaluation]:
+        return {part: found for part in PARTS if (found := getattr(self, part)) is not None}
+
+    @property
+    def score(self) -> float | None:
+        """On test data if it was opened, else on development data."""
+        evaluation = self.test or self.dev
+        return None if evaluation is None else evaluation.score
+
+    def summary(self) -> dict[str, Any]:
+        """As `esl run --json` prints it."""
+        names = ("task", "corpus", "system", "variant", "seed", "fold", "score", "train_seconds", "n_train")
+        summary = {name: getattr(self, name) for name in (*names, "data_status", "gold_inputs", "run_id")}
+        for part, evaluation in self.evaluations.items():
+            summary |= {"metric": evaluation.metric, "scored_on": part, f"{part}_score": evaluation.score}
+        return summary
+
+    def to_json(self) -> str:
+        values = {item.name: getattr(self, item.name) for item in fields(self)}
+        return json.dumps(
+            {"version": RECORD_VERSION, **values},
+            default=lambda value: value.tolist() if hasattr(value, "tolist") else asdict(value),
+        )
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "RunRecord":
+        values = json.loads(text)
+        if (version := values.pop("version")) != RECORD_VERSION:
+            raise EslError(
+                f"a run has format {version}, and this release reads {RECORD_VERSION}. Upgrade esl-lab."
+            )
+        values["history"] = [Epoch(**epoch) for epoch in values["history"]]
+        values["templates"] = {
+            family: [Template(tuple(t["features"]), t["gain"], t["scale"]) for t in templates]
+            for family, templates in values["templates"].items()
+        }
+        for part in PARTS:
+            if found := values[part]:
+                values[part] = Evaluation(found["metric"], np.array(found["counts"]), found["details"])
+        return cls(**values)

@@ -1,0 +1,217 @@
+"""A spec: a task, a corpus, and the systems to compare on it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from esl_lab.corpus.catalogue import Entry, find_entry
+from esl_lab.errors import EslError, SettingsError, suggestion
+from esl_lab.files import PathLike
+from esl_lab.lab.specs.keys import assign, parse_overrides, split_key
+from esl_lab.lab.specs.layers import Layer, find_spec, located, read_layers
+from esl_lab.lab.specs.sections import CorpusChoice, SpecKeys, SystemKeys
+from esl_lab.lab.specs.systems import (
+    System,
+    inherited,
+    make_system,
+    overridden,
+    with_kind,
+    with_seeds,
+    without_foreign_axes,
+)
+from esl_lab.tasks import TASKS, setting_names
+from esl_lab.validation import merge, validate
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    path: Path
+    task: str
+    corpus: CorpusChoice
+    description: str
+    n_folds: int | None
+    """Of a cross-validation that the spec asks for."""
+    folds: list[int | None]
+    """Those to run, the corpus's own or the spec's; `[None]` if there are none."""
+    declared: list[System]
+    """As written, before grids and ablations are spelt out."""
+    layers: list[Layer]
+    overrides: dict[str, Any]
+    report: bool = True
+    is_builtin: bool = False
+    """Whether it was asked for by name, and not as a file."""
+
+    @property
+    def systems(self) -> list[System]:
+        return [point for system in self.declared for point in system.points()]
+
+    @property
+    def entry(self) -> Entry | None:
+        """The catalogue's, unless the spec names the user's own files."""
+        return _entry(self.corpus)
+
+    @property
+    def corpus_name(self) -> str:
+        if self.entry and self.entry.reported_as:
+            return self.entry.reported_as
+        return self.corpus.name or Path(self.corpus.train[0]).name
+
+    def only(self, names: Sequence[str]) -> "Spec":
+        """The spec with the systems that have one of these keys or `system` labels; all if none is given."""
+        known = list(dict.fromkeys(name for system in self.declared for name in (system.key, system.name)))
+        for name in names:
+            if name not in known:
+                raise EslError(f"{self.path} has no system {name!r}. {suggestion(name, known)}")
+        return replace(self, declared=[s for s in self.declared if not names or {s.key, s.name} & set(names)])
+
+
+@contextmanager
+def locating(layers: Sequence[Layer], system: str | None = None) -> Iterator[None]:
+    """Adds the file and line to a `SettingsError`."""
+    try:
+        yield
+    except SettingsError as error:
+        raise located(error, layers, system) from None
+
+
+def load_spec(name: PathLike, overrides: Sequence[str] = (), tuned: bool = True) -> Spec:
+    """Read and check a file or a built-in spec. Each override is `KEY=VALUE`, as `--set` takes it.
+
+    A study starts from the spec as it was written, so it asks not to have the `tuned` settings.
+    """
+    path, given = find_spec(name), parse_overrides(overrides)
+    layers = read_layers(path, tuned)
+    values: dict[str, Any] = {}
+    for layer in layers:
+        values = _lay_over(values, layer.values | {"name": layer.values.get("name", path.stem)}, layers)
+    typed: dict[str, Any] = {}
+    for key, value in given.items():
+        typed = assign(typed, key, value)
+    layers.append(Layer("--set", typed))
+
+    with locating(layers):
+        head, shared = _head(values, given)
+        entry = _entry(head.corpus)
+        folds = _folds(head, entry)
+    shared = merge(entry.settings.get(head.task, {}) if entry else {}, shared)
+    systems = _systems(head, shared, given, layers)
+    is_builtin = not Path(name).expanduser().is_file()
+    return Spec(
+        head.name,
+        path,
+        head.task,
+        head.corpus,
+        head.description,
+        head.folds,
+        folds,
+        systems,
+        layers,
+        given,
+        head.report,
+        is_builtin,
+    )
+
+
+def _lay_over(
+    base: Mapping[str, Any], layer: Mapping[str, Any], layers: Sequence[Layer] = ()
+) -> dict[str, Any]:
+    layer = with_seeds(layer)
+    if isinstance(systems := layer.get("systems"), Mapping):
+        layer["systems"] = {
+            key: with_seeds(own or {}) if isinstance(own, Mapping | None) else own
+            for key, own in systems.items()
+        }
+    corpus = layer.get("corpus")
+    if isinstance(corpus, str):
+        corpus = layer["corpus"] = {"name": corpus}
+    merged = merge(base, layer)
+    # Another corpus keeps nothing of the old one: a user's files must not inherit its published figures.
+    if isinstance(corpus, Mapping) and isinstance(old := base.get("corpus"), Mapping):
+        is_other = (
+            "train" not in old
+            if "train" in corpus
+            else corpus.get("name", old.get("name")) != old.get("name")
+        )
+        if is_other:
+            merged["corpus"] = corpus
+    # Now, so that what a later file says of one system, such as its tuned settings, changes no other.
+    if isinstance(systems := merged.get("systems"), Mapping) and all(
+        isinstance(own, Mapping) for own in systems.values()
+    ):
+        merged["systems"] = {}
+        for key in systems:
+            with locating(layers, key):
+                merged["systems"][key] = inherited(key, systems)
+    return merged
+
+
+def _head(values: dict[str, Any], given: Mapping[str, Any]) -> tuple[SpecKeys, dict[str, Any]]:
+    """The keys that only the top level has, and the others."""
+    for key, value in given.items():
+        if split_key(key)[0] == "corpus":
+            values = _lay_over(values, assign({}, key, value))
+        elif split_key(key)[0] in SpecKeys.model_fields and not key.startswith("systems."):
+            values = assign(values, key, value)
+    shared = {key: value for key, value in values.items() if key not in SpecKeys.model_fields}
+    tasks = [str(values["task"])] if "task" in values else TASKS
+    valid = [*SpecKeys.model_fields, *(name for task in tasks for name in _system_keys(task))]
+    _check_keys([*shared, *(split_key(key)[0] for key in given)], valid)
+    features = merge({"features": {"kind": "efg"}}, shared)["features"]
+    lone = str(features["kind"]) if isinstance(features, Mapping) else "efg"
+    head = validate(SpecKeys, {"systems": {lone: {}}} | {k: v for k, v in values.items() if k not in shared})
+    for key in given:
+        if key.startswith("systems."):
+            _, name, *setting = split_key(key)
+            if name not in head.systems:
+                raise SettingsError(f"systems.{name}", f"no such system. {suggestion(name, head.systems)}")
+            if not setting:
+                raise SettingsError(key, f"name one of its settings, such as {key}.learner.epochs")
+            _check_keys(setting[:1], _system_keys(head.task), f"systems.{name}.")
+    return head, shared
+
+
+def _systems(
+    head: SpecKeys, shared: Mapping[str, Any], given: Mapping[str, Any], layers: Sequence[Layer]
+) -> list[System]:
+    systems = []
+    for key, own in head.systems.items():
+        with locating(layers, key):
+            _check_keys(own, _system_keys(head.task))
+            systems.append(make_system(key, head.task, with_kind(key, shared, own)))
+    with locating(layers):
+        systems = without_foreign_axes(overridden(systems, given), head.systems)
+    labels = set()
+    for system in systems:
+        with locating(layers, system.key):
+            for point in system.points():
+                if point.label in labels:
+                    raise SettingsError("variant", f"two systems are called {point.label!r}")
+                labels.add(point.label)
+    return systems
+
+
+def _system_keys(task: str) -> list[str]:
+    return [*SystemKeys.model_fields, *(name for name in setting_names(task) if name != "seed"), "extends"]
+
+
+def _check_keys(keys: Iterable[str], valid: Sequence[str], prefix: str = "") -> None:
+    for key in keys:
+        if key not in (*valid, "seed"):
+            raise SettingsError(prefix + key, f"unknown key. {suggestion(key, dict.fromkeys(valid))}")
+
+
+def _entry(corpus: CorpusChoice) -> Entry | None:
+    return None if corpus.train else find_entry(str(corpus.name))
+
+
+def _folds(head: SpecKeys, entry: Entry | None) -> list[int | None]:
+    n_own = entry.n_folds if entry else 1
+    if head.folds and n_own > 1:
+        raise SettingsError("folds", f"{head.corpus.name} has {n_own} folds of its own")
+    n_folds = head.folds or n_own
+    if head.only_folds and max(head.only_folds) >= n_folds:
+        raise SettingsError("only_folds", f"the folds are numbered from 0 to {n_folds - 1}")
+    return [None] if n_folds == 1 else list(dict.fromkeys(head.only_folds or range(n_folds)))

@@ -1,0 +1,52 @@
+"""Finding tracked runs in MLflow, with their records and models."""
+
+import tempfile
+from pathlib import Path
+
+from esl_lab.errors import EslError, suggestion
+from esl_lab.lab.runs.jobs import MODEL_ARTIFACT
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.tracking.store import Store
+from esl_lab.lab.tracking.tracker import RECORD_ARTIFACT
+from esl_lab.model import Model
+
+_RUN_ID_LENGTH, _SHORTEST_PREFIX = 32, 6
+
+
+def _experiments(store: Store) -> dict[str, str]:
+    return {found.name: found.experiment_id for found in store.client.search_experiments()}
+
+
+def full_run_id(store: Store, start: str) -> str:
+    """The id of the one run whose id starts so."""
+    if not (_SHORTEST_PREFIX <= len(start) <= _RUN_ID_LENGTH and set(start) <= set("0123456789abcdef")):
+        raise EslError(f"{start!r} is not a run's id, nor its first {_SHORTEST_PREFIX} or more characters")
+    if len(start) == _RUN_ID_LENGTH:
+        return start
+    found = store.search(list(_experiments(store).values()), f"attributes.run_id LIKE '{start}%'")
+    if len(found) != 1:
+        raise EslError(f"{len(found) or 'no'} runs have an id that starts with {start}")
+    return found[0].info.run_id
+
+
+def load_record(store: Store, run_id: str) -> RunRecord:
+    return RunRecord.from_json(store.artifact(run_id, RECORD_ARTIFACT))
+
+
+def load_model(run_id: str) -> Model:
+    """The model of a tracked run."""
+    store = Store()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"the model of run {(run_id := full_run_id(store, run_id))}")
+        path.write_bytes(store.artifact(run_id, MODEL_ARTIFACT))
+        return Model.load(path)
+
+
+def tracked_runs(name: str, trials: bool = False) -> list[RunRecord]:
+    """Every finished run of a spec, oldest first, whatever its `--set` options; or its studies' trials."""
+    store = Store()
+    known = _experiments(store)
+    if name not in known:
+        raise EslError(f"nothing called {name!r} has been run. {suggestion(name, known)}")
+    query = f"attributes.status = 'FINISHED' AND tags.`esl.kind` = '{'trial' if trials else 'run'}'"
+    return [load_record(store, run.info.run_id) for run in reversed(store.search([known[name]], query))]

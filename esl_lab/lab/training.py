@@ -1,0 +1,70 @@
+"""Training one model on a file, without a spec."""
+
+import os
+from collections.abc import Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from esl_lab.corpus.formats import read_corpus
+from esl_lab.errors import EslError
+from esl_lab.files import atomic_write
+from esl_lab.lab.runner import LiveRun, describe
+from esl_lab.lab.runs.execution import execute
+from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
+from esl_lab.lab.runs.progress import Display
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.tracking.tracker import Tracker
+from esl_lab.model import Model, resolve_settings
+
+EXPERIMENT = "train"
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    """Before training, so that a slip costs neither the time nor a corpus."""
+    if output.exists() and not output.is_file():
+        raise EslError(f"{output} is a folder or a device. Give -o the name of the model's file.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise EslError(f"{output} is one of the input files, and the model would replace it")
+    folder = next(parent for parent in output.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise EslError(f"{output} cannot be written, because {folder} is not a writable folder")
+
+
+def train_file(
+    task: str,
+    file: Path,
+    output: Path,
+    settings: Mapping[str, Any],
+    dev: Path | None = None,
+    encoding: str = "utf-8",
+    track: bool = True,
+    start: Path | None = None,
+) -> RunRecord:
+    earlier = Model.load(start) if start else None
+    if earlier:
+        if earlier.task_name != task:
+            raise EslError(f"{start} is a {earlier.task_name} model, not a {task} one")
+        settings = earlier.continued(**settings).settings.model_dump(mode="json")
+    resolved = resolve_settings(task, settings)
+    _check_output(output, [file, dev] if dev else [file])
+    labels = RunRecord(
+        EXPERIMENT, task, file.name, resolved.features.kind, seed=resolved.seed, settings=dict(settings)
+    )
+    files = {part: str(path.resolve()) for part, path in {"train": file, "dev": dev}.items() if path}
+    job = Job.of(
+        labels,
+        read_corpus(file, encoding),
+        read_corpus(dev, encoding) if dev else None,
+        start=earlier,
+        data_keys={"corpus": files | {"encoding": encoding}},
+    )
+    with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:
+        run_id = tracker.start(job) if tracker else ""
+        display.run_started(job.title)
+        outcome = execute(job, LiveRun(display, tracker, run_id) if tracker else display)
+        with atomic_write(output) as model_file:
+            model_file.write(outcome.artifacts[MODEL_ARTIFACT])
+        record = tracker.finish(run_id, outcome) if tracker else outcome.record
+        display.run_ended(f"Wrote {output}: {describe(record)}" + (f", run {run_id}" if tracker else ""))
+    return record

@@ -1,0 +1,156 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from esl_lab.lab.published import published, specs_of_the_papers
+from esl_lab.lab.results.pipeline_inputs import inputs_of, reachable_source
+from esl_lab.lab.specs import load_spec
+from esl_lab.lab.specs.layers import builtin_specs
+
+ROOT = Path(__file__).parents[3]
+PIPELINES = {
+    "dvc.yaml": "papers",
+    "pipelines/extended/dvc.yaml": "extended",
+    "pipelines/tuning/dvc.yaml": "tuning",
+}
+TINY = "experiments/tiny.yaml"
+
+
+def listed(pipeline):
+    return YAML(typ="safe").load(ROOT / pipeline)["vars"][0][PIPELINES[pipeline]]["specs"]
+
+
+def test_the_default_pipeline_is_the_papers_tables():
+    assert sorted(listed("dvc.yaml")) == sorted(specs_of_the_papers())
+
+
+def test_a_spec_reaches_its_own_task_and_no_other(project):
+    def reached(*overrides):
+        return {
+            path.relative_to(ROOT / "esl_lab").as_posix()
+            for path in reachable_source(load_spec(TINY, overrides))
+        }
+
+    files = reached()
+    assert {
+        "tasks/tagging/chunk.py",
+        "tasks/templates/chunk.txt",
+        "decoders/viterbi.py",
+        "features/tree.py",
+    } <= files
+    foreign = (
+        "tasks/parsing",
+        "tasks/spans",
+        "tasks/tagging/pos",
+        "tasks/templates/pos",
+        "cli",
+        "lab/reports",
+        "lab/pub",
+    )
+    assert [name for name in files if name.startswith(foreign)] == []
+    assert "tasks/tagging/greedy.py" in reached("method=greedy") - files
+    assert "tasks/tagging/pos.py" in reached("predicted={pos: {}}") - files
+
+
+def test_inputs_change_with_what_can_change_a_result_and_nothing_else(project, edit):
+    def changed_by(path, old, new):
+        before = inputs_of(load_spec("experiments/child.yaml"))
+        edit(path, old, new)
+        return [
+            key
+            for key, value in inputs_of(load_spec("experiments/child.yaml")).items()
+            if value != before[key]
+        ]
+
+    Path("experiments/own.txt").write_text("word[0]\n")
+    Path("experiments/child.yaml").write_text(
+        "extends: tiny.yaml\nsystems: {manual: {features: {templates: own.txt}}}"
+    )
+    assert changed_by(TINY, "task:", "# A comment.\ntune: {trials: 3}\ntask:") == []
+    assert changed_by("train.txt", "\n\n", "\n\n\n") == []
+    assert changed_by(TINY, "epochs: 2", "epochs: 3") == ["spec"]
+    assert changed_by("experiments/own.txt", "0", "1") == ["spec"]
+    assert changed_by("test.txt", "B-NP", "B-VP") == ["corpus"]
+
+
+@pytest.fixture
+def dvc(project, edit, tmp_path_factory):
+    """Runs DVC on the project's real pipeline files, with tiny specs in their lists."""
+    (project / ".dvc").mkdir()
+    shutil.copy(ROOT / ".dvc/config", project / ".dvc")
+    shutil.copy(ROOT / ".dvcignore", project)
+    shutil.copytree(
+        ROOT / "pipelines", project / "pipelines", ignore=shutil.ignore_patterns("inputs", "dvc.lock")
+    )
+    shutil.copytree(ROOT / "esl_lab", project / "esl_lab", ignore=shutil.ignore_patterns("__pycache__"))
+    edit(TINY, "seeds: [0, 1]", "tune: {trials: 2}")
+    Path("experiments/extra.yaml").write_text("extends: tiny.yaml\nscheme: iob2")
+    Path("experiments/licensed.yaml").write_text(
+        "task: parse\ncorpus: {name: conllx_portuguese, path: nowhere}"
+    )
+    for pipeline, specs in zip(PIPELINES, (["tiny", "licensed"], ["extra"], ["tiny"]), strict=True):
+        values = YAML(typ="safe").load(ROOT / pipeline)
+        values["vars"][0][PIPELINES[pipeline]]["specs"] = specs
+        YAML().dump(values, project / pipeline)
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "DVC_SITE_CACHE_DIR": str(tmp_path_factory.mktemp("dvc")),
+    }
+
+    def run(*arguments, program="dvc", **variables):
+        done = subprocess.run(
+            [program, *arguments], env=environment | variables, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run("init", "--quiet", program="git")
+    return run
+
+
+def stages_run(output):
+    return [line.split("'")[1] for line in output.splitlines() if line.startswith("Running stage")]
+
+
+def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit):
+    assert sorted(stages_run(dvc("repro"))) == ["inputs", "report", "run@licensed", "run@tiny"]
+    assert "conllx_portuguese,efg,,not run" in Path("reports/results.csv").read_text()
+    dvc("add", ".", program="git")
+    dvc(
+        "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-qm", "Results", program="git"
+    )
+
+    edit(TINY, "without: [pos]", "without: [word]")
+    assert stages_run(dvc("repro", ESL_JOBS="2")) == ["inputs", "run@tiny", "report"]
+    (changes,) = json.loads(dvc("metrics", "diff", "--json")).values()
+    assert list(changes) == ["tiny.basic"]
+    assert changes["tiny.basic"]["diff"] > 0
+    (plot,) = json.loads(dvc("plots", "show", "--json"))["data"]["reports/curves.csv"]
+    assert {point["system"] for point in plot["content"]["data"]["values"]} == {"efg", "basic"}
+
+
+def test_the_other_pipelines_write_a_result_and_a_tuned_spec(dvc):
+    dvc("repro", "pipelines/extended/dvc.yaml", "pipelines/tuning/dvc.yaml")
+    assert [path.name for path in Path("results").iterdir()] == ["extra.json"]
+    assert [system.options.trials for system in load_spec("experiments/tiny.tuned.yaml").systems] == [2, 2]
+
+
+def test_every_built_in_spec_is_in_one_pipeline():
+    reported = [name for name in builtin_specs() if not name.endswith(".tuned") and load_spec(name).report]
+    assert sorted(listed("dvc.yaml") + listed("pipelines/extended/dvc.yaml")) == sorted(reported)
+    assert set(listed("pipelines/tuning/dvc.yaml")) <= set(reported)
+
+
+def test_every_row_of_the_papers_tables_is_cited_or_has_a_system_in_a_spec():
+    specs = [load_spec(name) for name in specs_of_the_papers()]
+    known = {(spec.task, spec.corpus_name, s.name, s.variant) for spec in specs for s in spec.systems}
+    known |= {f.key for f in published().figures if f.is_cited or f.corpus in published().means}
+    assert [
+        row.key for table in published().tables.values() for row in table.rows if row.key not in known
+    ] == []
