@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints
-from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import mixed
 from esl_lab.features.rows import MAX_SET_SIZE, Rows
@@ -31,6 +31,14 @@ class Fired(NamedTuple):
     picks: Ints
     """Which member of each of the template's sets fired, `_PICK_BITS` each."""
     sums: Ints
+
+
+@inlined
+def template_of(plain_templates: Ints, fired: Fired, entry: int) -> int:
+    """The template behind an entry of one fired row. The templates without sets fire first, in order."""
+    if entry < len(plain_templates):
+        return plain_templates[entry]
+    return signed(fired.templates[entry])
 
 
 class Conjunctions(Struct):
@@ -200,8 +208,7 @@ class Conjunctions(Struct):
     def trace(self, rows: Rows, row: int, fired: Fired, entry: int, origin: Ints) -> None:
         """Write the template and then the values behind an entry of one fired row."""
         features = self.features
-        is_plain = entry < len(self.plain_templates)
-        template = self.plain_templates[entry] if is_plain else signed(fired.templates[entry])
+        template = template_of(self.plain_templates, fired, entry)
         pick = signed(fired.picks[entry])
         origin[0] = template
         for slot in range(features.shape[1] - 1, -1, -1):

@@ -213,20 +213,20 @@ class DualScorer(Struct):
                 self.conjunctions.fire(rows, row, 1, fired, ends)
                 key = _row_key(fired.keys, ends[0])
                 support = look_up(self.supports.words, key) - 1
-                if support < 0:
+                is_new_support = support < 0
+                if is_new_support:
                     support = self.supports.n_keys
                     self.supports.put(key, support + 1)
                     self.support_atoms = grown(self.support_atoms, 3 * (self.n_support_atoms + ends[0]))
-                    for atom in range(ends[0]):
-                        if fired.keys[atom] == np.uint64(DROPPED_KEY):
-                            continue
+                for atom in range(ends[0]):
+                    if fired.keys[atom] == np.uint64(DROPPED_KEY):
+                        continue
+                    self.index.append(fired.keys[atom], self.n_updates)
+                    if is_new_support:
                         at = 3 * self.n_support_atoms
                         self.support_atoms[at] = support
                         self.conjunctions.trace(rows, row, fired, atom, self.support_atoms[at + 1 :])
                         self.n_support_atoms += 1
-                for atom in range(ends[0]):
-                    if fired.keys[atom] != np.uint64(DROPPED_KEY):
-                        self.index.append(fired.keys[atom], self.n_updates)
                 pair = 2 * self._new_update(support, step)
             self.update_labels[pair], self.update_amounts[pair] = labels[index], amounts[index]
             self.label_totals[labels[index]] += amounts[index]

@@ -9,7 +9,7 @@ from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
-from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions, Fired
+from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions, Fired, template_of
 from esl_lab.features.rows import Rows
 from esl_lab.features.weights import WeightStore
 
@@ -129,10 +129,7 @@ class PrimalScorer(Struct):
             if positions[entry] < 0:
                 n_missing += 1
                 continue
-            is_plain = entry < len(plain_templates)
-            change = (
-                amount * self.scales[plain_templates[entry] if is_plain else signed(fired.templates[entry])]
-            )
+            change = amount * self.scales[template_of(plain_templates, fired, entry)]
             weights[unsigned(positions[entry])] += change
             timed[unsigned(positions[entry])] += change * step
         return n_missing
@@ -166,6 +163,5 @@ class PrimalScorer(Struct):
             for entry in range(ends[0]):
                 seen = signed(look_up(self.counts.words, fired.keys[entry]))
                 if seen < self.min_count:
-                    is_plain = entry < len(plain_templates)
-                    template = plain_templates[entry] if is_plain else signed(fired.templates[entry])
+                    template = template_of(plain_templates, fired, entry)
                     self.counts.put(fired.keys[entry], self.min_count if spared[template] else seen + 1)

@@ -10,7 +10,7 @@ from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
-from esl_lab.features.conjunctions import Conjunctions
+from esl_lab.features.conjunctions import Conjunctions, template_of
 from esl_lab.features.dual import DualScorer, InvertedIndex
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
@@ -65,7 +65,7 @@ class VotedScorer(Struct):
             conjunctions.fire(rows, row, 1, fired, ends)
             products = np.zeros(len(shares))
             for entry in range(ends[0]):
-                weight = self.scales[plain[entry] if entry < len(plain) else signed(fired.templates[entry])]
+                weight = self.scales[template_of(plain, fired, entry)]
                 at = 3 * look_up(words, fired.keys[entry])
                 for position in range(lists[at], lists[at] + lists[at + 1]):
                     products[items[unsigned(position)]] += weight

@@ -122,6 +122,9 @@ class Training:
 
 @contextmanager
 def _dropping(generators: Generators, rate: float, seed: tuple[int, int]) -> Iterator[None]:
+    if rate == 0:
+        yield
+        return
     random = np.random.default_rng(seed)
     with ExitStack() as stack:
         for generator in generators.values():

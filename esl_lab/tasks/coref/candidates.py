@@ -16,10 +16,9 @@ class Candidates:
     found: Found
     arcs: Arcs
     attributes: Ints
-    sees_branches: bool
 
     def graph(self) -> Graph:
-        return self.arcs.graph(self.attributes, self.sees_branches)
+        return self.arcs.graph(self.attributes)
 
 
 def grade_table(found: Found, heads: Ints) -> Table:

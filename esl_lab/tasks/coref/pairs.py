@@ -166,7 +166,7 @@ class Arcs:
             np.where(previous[:, 0] < 0, ROOT, previous[:, 0] // len(strings)),
         )
 
-    def graph(self, attributes: Ints, sees_branches: bool) -> Graph:
+    def graph(self, attributes: Ints) -> Graph:
         bins = binned(np.arange(DISTANCES[-1] + 1)).codes
         return Graph(
             attributes,
@@ -176,7 +176,6 @@ class Arcs:
             bins,
             self.offsets,
             self.antecedents,
-            sees_branches,
             self.antecedents.copy(),
             *np.zeros((2, len(attributes)), np.int64),
         )

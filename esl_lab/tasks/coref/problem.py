@@ -88,8 +88,6 @@ class Graph(Struct):
     bins: Ints
     offsets: Ints
     antecedents: Ints
-    sees_branches: bool
-    """Whether an entity's keys describe all of it so far, or only the chain from a mention to the root."""
     newest: Ints
     """For each arc, the mention that holds the keys of the antecedent's entity as the arc finds it."""
     entities: Ints
@@ -150,10 +148,10 @@ class Graph(Struct):
         for mention in range(first, last):
             before = parents[mention]
             entity = entities[mention] = mention if before == ROOT else entities[before]
-            if self.sees_branches and before != ROOT:
+            if before != ROOT:
                 before = latest[entity]
             latest[entity] = mention
-            if self.sees_branches and mention + 1 < len(keys):
+            if mention + 1 < len(keys):
                 for arc in range(offsets[mention + 1], offsets[mention + 2]):
                     newest[arc] = latest[entities[antecedents[arc]]]
             for index in range(len(inherited)):

@@ -66,8 +66,6 @@ class CorefTask(DocumentTask):
     }
     vocabulary: Vocabulary
     predicts_singletons: bool
-    sees_branches = True
-    """See `Graph`. A model file that does not say so was trained on chains."""
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
         gold = self._annotated(train)
@@ -131,7 +129,7 @@ class CorefTask(DocumentTask):
         return (
             self.to_state(),
             filters,
-            Candidates(found, arcs, self.vocabulary.encode(table), self.sees_branches),
+            Candidates(found, arcs, self.vocabulary.encode(table)),
         )
 
     def _generators(self, graph: Graph, arcs: Arcs, is_right: Ints, training: Training) -> Generators:
@@ -190,7 +188,7 @@ class CorefTask(DocumentTask):
         else:
             raise EslError(f"the model reads gold mentions, and {corpus.name} has no coreference column")
         table, arcs = self._describe(text, found)
-        return Candidates(found, arcs, self.vocabulary.encode(table), self.sees_branches)
+        return Candidates(found, arcs, self.vocabulary.encode(table))
 
     def _ceilings(self, candidates: Candidates, gold: Mentions, bounds: Ints) -> dict[str, float]:
         """What the candidates allow at best."""
@@ -272,10 +270,8 @@ class CorefTask(DocumentTask):
         return super().to_state() | {
             "vocabulary": self.vocabulary.values,
             "singletons": self.predicts_singletons,
-            "sees_branches": self.sees_branches,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
         self.vocabulary, self.predicts_singletons = Vocabulary(state["vocabulary"]), bool(state["singletons"])
-        self.sees_branches = bool(state.get("sees_branches"))
