@@ -11,7 +11,7 @@ from esl_lab.tasks.settings import Settings
 
 
 class Link(Protocol):
-    def fit(self, train: Corpus, *, monitor: Monitor) -> Any: ...
+    def fit(self, train: Corpus, *, monitor: Monitor, read: Callable[[str], str]) -> Any: ...
 
     def predict(self, corpus: Corpus) -> Corpus: ...
 
@@ -48,6 +48,7 @@ def fit_chain(
     settings: Settings,
     train: Corpus,
     monitor: Monitor,
+    read: Callable[[str], str],
     answers: Sequence[str] = (),
 ) -> tuple[list[LinkT], Corpus]:
     """A model for each predicted column, in order, and the corpus that the next stage learns from.
@@ -62,12 +63,12 @@ def fit_chain(
         hidden = [*answers, *list(settings.predicted)[len(links) + 1 :]]
         visible = replace(train, columns={name: c for name, c in train.columns.items() if name not in hidden})
         links.append(make_link(new_model, column, given))
-        links[-1].fit(visible, monitor=_Prefixed(monitor, column))
+        links[-1].fit(visible, monitor=_Prefixed(monitor, column), read=read)
         folds = []
         for fold in range(settings.jackknife):
             rest, held_out = visible.split(settings.jackknife, fold)
             link = make_link(new_model, column, given)
-            link.fit(rest, monitor=_Prefixed(monitor, f"{column}/fold{fold + 1}"))
+            link.fit(rest, monitor=_Prefixed(monitor, f"{column}/fold{fold + 1}"), read=read)
             folds.append(link.predict(held_out)[column])
         if folds:
             train = train.with_columns({column: Column.concat(folds)})

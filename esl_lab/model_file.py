@@ -5,21 +5,39 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, atomic_write
-from esl_lab.plugins import Unregistered
+from esl_lab.outputs import check_writable, has_contents
+from esl_lab.plugins import PluginMismatch
 
 FORMAT_VERSION = 1
 _DOCUMENT = "model.json"
 _ARRAY_KEY = "$array"
 
 
+def check_model_path(path: Path) -> None:
+    """A model may take the place of an earlier model, but never of a corpus or any other file."""
+    check_writable(path)
+    if has_contents(path) and not _is_model_file(path):
+        raise EslError(f"{path} exists, and is not a model. Remove it, or choose another file.")
+
+
+def _is_model_file(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _DOCUMENT in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
 def write_model_file(path: PathLike, state: dict[str, Any]) -> None:
     """Write nested JSON values and arrays. The same state gives the same bytes."""
+    check_model_path(Path(path))
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
 
         def store(array: np.ndarray) -> dict[str, str]:
@@ -53,7 +71,7 @@ def read_model_file(path: PathLike) -> Iterator[dict[str, Any]]:
         if version == FORMAT_VERSION:
             yield state
             return
-    except Unregistered as error:
+    except PluginMismatch as error:
         raise EslError(f"{path}: {error}") from error
     except OSError as error:
         raise EslError(f"{path}: {error.strerror or error}") from error

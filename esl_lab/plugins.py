@@ -3,9 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 from esl_lab.errors import EslError
@@ -15,11 +14,15 @@ ClassT = TypeVar("ClassT", bound=type)
 
 ATTRIBUTES: dict[str, Callable[[Sequence[str]], Sequence[str]]] = {}
 TASKS: dict[str, Any] = {}
+TASK_SOURCES: dict[str, bytes | None] = {}
+"""The file that defined each task, as it was at that moment. A task from a notebook has none."""
 HINT = "If it is your own, register it first, or name its file in ESL_PLUGINS."
 
+_loaded_sources: dict[Path, bytes] = {}
 
-class Unregistered(EslError):
-    """A name that no plugin has registered. A model file that holds one is not damaged."""
+
+class PluginMismatch(EslError):
+    """A plugin is missing, or is not the one that a model was trained with. The model's file is sound."""
 
 
 def attribute(function: FunctionT) -> FunctionT:
@@ -30,7 +33,10 @@ def attribute(function: FunctionT) -> FunctionT:
 
 def task(task_class: ClassT) -> ClassT:
     """Make a subclass of `Task` available under its `name`."""
-    TASKS[task_class.name] = task_class  # type: ignore[attr-defined]
+    name = task_class.name  # type: ignore[attr-defined]
+    file = getattr(sys.modules.get(task_class.__module__), "__file__", None)
+    TASKS[name] = task_class
+    TASK_SOURCES[name] = Path(file).read_bytes() if file and Path(file).is_file() else None
     return task_class
 
 
@@ -39,14 +45,15 @@ def plugin_files() -> list[Path]:
 
 
 def load_plugins() -> None:
-    for path in plugin_files():
-        _load(path.resolve())
-
-
-@cache
-def _load(path: Path) -> None:
-    spec = spec_from_file_location(f"esl_plugin_{path.stem}", path)
-    if not path.is_file() or spec is None or spec.loader is None:
-        raise EslError(f"ESL_PLUGINS names {path}, which is not a Python file")
-    module = sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    """Run each file of `ESL_PLUGINS` that is new to this process, or has been edited since it ran."""
+    for path in map(Path.resolve, plugin_files()):
+        if path.suffix != ".py" or not path.is_file():
+            raise EslError(f"ESL_PLUGINS names {path}, which is not a Python file")
+        source = path.read_bytes()
+        if _loaded_sources.get(path) != source:
+            module = ModuleType(f"esl_plugin_{path.stem}")
+            module.__file__ = str(path)
+            sys.modules[module.__name__] = module
+            # An import would use cached bytecode, which misses an edit made within the same second.
+            exec(compile(source, path, "exec"), vars(module))
+            _loaded_sources[path] = source

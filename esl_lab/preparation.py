@@ -39,7 +39,7 @@ class Preparation(Generic[LinkT]):
         links: list[LinkT] = []
         if settings.predicted:
             chain = partial(
-                fit_chain, new_model, settings, train, training.monitor, (target, *also_predicted)
+                fit_chain, new_model, settings, train, training.monitor, read, (target, *also_predicted)
             )
             involved = settings.model_dump_json(include={"columns", "target", "predicted", "jackknife"})
             cache = training.cache

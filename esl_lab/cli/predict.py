@@ -1,5 +1,6 @@
 """`esl predict`."""
 
+import os
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from esl_lab.cli.options import Encoding, ModelArgument
+from esl_lab.errors import EslError
 
 
 def command(
@@ -15,6 +17,15 @@ def command(
     file: Annotated[
         str, Argument(metavar="FILE", help="With or without answers; - is standard input.")
     ] = "-",
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="It replaces only an earlier output.",
+        ),
+    ] = None,
     lines: Annotated[bool, Option("--lines", help="Each line of FILE is a tokenised sentence.")] = False,
     known: Annotated[bool, Option("--known", help="Keep the tags in FILE, and fill in each _.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add by how much each answer leads.")] = False,
@@ -26,10 +37,11 @@ def command(
     ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Write FILE with the model's predictions, in its own format, to standard output."""
+    """Write FILE with the model's predictions, in its own format."""
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.files import text_chunks
     from esl_lab.model import Model
+    from esl_lab.outputs import write_output
     from esl_lab.streaming import predict_stream
 
     name = "standard input" if file == "-" else file
@@ -37,7 +49,22 @@ def command(
         announcing_compilation(),
         nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source,
     ):
+        if file != "-":
+            _refuse_to_write_over(Path(file), output)
         chunks = text_chunks(source, name, encoding)
-        sys.stdout.writelines(
-            predict_stream(Model.load(model), chunks, name, jobs, lines, known, confidence, n_best)
-        )
+        pieces = predict_stream(Model.load(model), chunks, name, jobs, lines, known, confidence, n_best)
+        if output is None:
+            sys.stdout.writelines(pieces)
+        else:
+            write_output(output, pieces)
+
+
+def _refuse_to_write_over(file: Path, output: Path | None) -> None:
+    """Predictions would take the place of the file's own answers, and `>> FILE` would never end."""
+    try:
+        destination = output.stat() if output else os.fstat(sys.stdout.fileno())
+    except OSError:
+        # The output does not exist yet, or standard output is no file.
+        return
+    if file.is_file() and os.path.samestat(file.stat(), destination):
+        raise EslError(f"{file} is both the input and the output. Give -o another file.")

@@ -1,6 +1,5 @@
 """Training one model on a file, without a spec."""
 
-import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
@@ -16,19 +15,9 @@ from esl_lab.lab.runs.progress import Display
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.tracking.tracker import Tracker
 from esl_lab.model import Model, resolve_settings
+from esl_lab.model_file import check_model_path
 
 EXPERIMENT = "train"
-
-
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    """Before training, so that a slip costs neither the time nor a corpus."""
-    if output.exists() and not output.is_file():
-        raise EslError(f"{output} is a folder or a device. Give -o the name of the model's file.")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise EslError(f"{output} is one of the input files, and the model would replace it")
-    folder = next(parent for parent in output.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise EslError(f"{output} cannot be written, because {folder} is not a writable folder")
 
 
 def train_file(
@@ -47,7 +36,8 @@ def train_file(
             raise EslError(f"{start} is a {earlier.task_name} model, not a {task} one")
         settings = earlier.continued(**settings).settings.model_dump(mode="json")
     resolved = resolve_settings(task, settings)
-    _check_output(output, [file, dev] if dev else [file])
+    # Checked before training, so that a slip costs no time.
+    check_model_path(output)
     labels = RunRecord(
         EXPERIMENT, task, file.name, resolved.features.kind, seed=resolved.seed, settings=dict(settings)
     )

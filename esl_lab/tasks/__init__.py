@@ -28,7 +28,7 @@ METHODS = {
 }
 
 
-class _UnknownTask(SettingsError, plugins.Unregistered):
+class _UnknownTask(SettingsError, plugins.PluginMismatch):
     pass
 
 

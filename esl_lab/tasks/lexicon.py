@@ -70,7 +70,7 @@ def split_attribute(attribute: str, inputs: Sequence[str]) -> tuple[str, str]:
 def _transform(name: str) -> Callable[[Sequence[str]], Sequence[str]]:
     known = plugins.ATTRIBUTES | TRANSFORMS
     if name not in known:
-        raise plugins.Unregistered(
+        raise plugins.PluginMismatch(
             f"unknown attribute {name!r}. {suggestion(name, filter(None, known))} {plugins.HINT}"
         )
     return known[name]
@@ -96,6 +96,20 @@ class _ColumnLexicon:
         coded = {name: Column.from_strings(_transform(name)(normal)) for name in transforms}
         table = np.column_stack([attribute.codes + len(_BOUNDARIES) for attribute in coded.values()])
         return cls(strings, {name: attribute.values for name, attribute in coded.items()}, table)
+
+    def check_plugins(self) -> None:
+        """Refuse a user's attribute that no longer returns what it did for the training strings."""
+        for number, (name, values) in enumerate(self.values.items()):
+            if name in TRANSFORMS:
+                continue
+            learned = [values[code - len(_BOUNDARIES)] for code in self.table[:, number].tolist()]
+            returned = _transform(name)(normalised(self.strings))
+            for string, before, now in zip(self.strings, learned, returned, strict=True):
+                if before != now:
+                    raise plugins.PluginMismatch(
+                        f"the attribute {name!r} has changed since the model was trained: for {string!r} it "
+                        f"returned {before!r}, and now returns {now!r}. Restore it, or train the model again."
+                    )
 
     def encode(self, column: Column) -> Ints:
         rows = _look_up(self.rows, column.values)
@@ -133,6 +147,8 @@ class Lexicon:
 
     def extended(self, corpus: Corpus) -> "Lexicon":
         """With the corpus's strings too. Known values keep their codes."""
+        for old in self._columns.values():
+            old.check_plugins()
         return Lexicon(
             {
                 name: _ColumnLexicon.learn(list(dict.fromkeys(old.strings + corpus[name].values)), old.values)
@@ -163,6 +179,8 @@ class Lexicon:
 
     @classmethod
     def from_state(cls, state: Sequence[Mapping[str, Any]]) -> "Lexicon":
-        return cls(
-            {part["column"]: _ColumnLexicon(part["strings"], part["values"], part["table"]) for part in state}
-        )
+        columns = {}
+        for part in state:
+            columns[part["column"]] = _ColumnLexicon(part["strings"], part["values"], part["table"])
+            columns[part["column"]].check_plugins()
+        return cls(columns)
