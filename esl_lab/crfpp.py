@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from esl_lab.corpus.formats import as_plain
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.dual import DualScorer
@@ -46,4 +47,4 @@ def crfpp_columns(model: Model, corpus: Corpus) -> Corpus:
         for number, (name, values) in enumerate(lexicon.values.items())
     }
     answers = {target: corpus[target]} if target in corpus.columns else {}
-    return replace(corpus, columns=columns | answers, format="columns", notes={})
+    return as_plain(replace(corpus, columns=columns | answers, notes={}))

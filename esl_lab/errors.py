@@ -8,6 +8,10 @@ class EslError(ValueError):
     """Bad input, with a message that names the cause."""
 
 
+class EslWarning(UserWarning):
+    """Input that was repaired or left out, which the command line prints as a note."""
+
+
 class SettingsError(EslError):
     """A bad setting. `key` is its dotted path, so that a spec can say which file holds it."""
 

@@ -12,8 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from esl_lab.arrays import Ints, offsets_of
-from esl_lab.corpus.plain import MAX_COLUMNS
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.table import MAX_COLUMNS, Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.templates import Template
 from esl_lab.model import Model

@@ -4,7 +4,9 @@ import codecs
 import gzip
 import io
 import os
+import re
 import uuid
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,12 +15,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, EslWarning
 
 PathLike = str | os.PathLike[str]
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _CHUNK_BYTES = 1 << 20
+_INNER_MARK = re.compile("\ufeff(?<=[^\n\ufeff]\ufeff)")
 
 
 def read_text(path: PathLike, encoding: str = "utf-8") -> str:
@@ -38,13 +41,19 @@ def decode_text(data: bytes, name: str, encoding: str = "utf-8") -> str:
 def text_chunks(source: Any, name: str, encoding: str = "utf-8") -> Iterator[str]:
     """The text that `decode_text` would give, piece by piece, from a binary file."""
     source, n_lines = io.BufferedReader(source), 0
+    n_marks = first_marked_line = 0
     try:
         "".encode(encoding)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
         read = gzip.GzipFile(fileobj=source).read if source.peek(2).startswith(_GZIP_MAGIC) else source.read
         for data in chain(iter(partial(read, _CHUNK_BYTES), b""), [b""]):
-            # Concatenated files carry a byte-order mark at each seam.
-            text = decoder.decode(data, final=not data).replace("\ufeff", "")
+            text = decoder.decode(data, final=not data)
+            # Concatenated files carry a byte-order mark at each seam. One inside a line changes a word.
+            if "\ufeff" in text:
+                for mark in _INNER_MARK.finditer(text):
+                    first_marked_line = first_marked_line or n_lines + text.count("\n", 0, mark.start()) + 1
+                    n_marks += 1
+                text = text.replace("\ufeff", "")
             n_lines += text.count("\n")
             yield text
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -57,6 +66,10 @@ def text_chunks(source: Any, name: str, encoding: str = "utf-8") -> Iterator[str
             f"{name}, line {n_lines + 1}: not {encoding} text. Save it as UTF-8, or name its encoding with "
             "--encoding (latin-1 or utf-16, for example)."
         ) from error
+    if n_marks:
+        place = f"{name}, line {first_marked_line}"
+        message = f"{place}: a byte-order mark (U+FEFF) inside the line was removed ({n_marks:,} in all)"
+        warnings.warn(message, EslWarning, stacklevel=2)
 
 
 @contextmanager

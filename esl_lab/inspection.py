@@ -20,12 +20,6 @@ from esl_lab.tasks import task_class
 from esl_lab.tasks.columns import name_columns, settle_columns
 from esl_lab.tasks.settings import Settings
 
-FORMAT_NAMES = {
-    "columns": "plain columns",
-    "treebank": "CoNLL-U or CoNLL-X",
-    "conll2012": "CoNLL-2012",
-    "named": "named columns",
-}
 LONG_SENTENCE = 500
 # Below this, a column may give the answers away by chance.
 _MIN_TOKENS_FOR_A_LEAK = 500
@@ -80,7 +74,7 @@ def guess_task(corpus: Corpus, target: str | None = None) -> str:
     if target is None and corpus.is_named:
         if named := [task for task in ("quote", "coref", "clause", "chunk") if task in columns]:
             return named[0]
-        if corpus.format == "treebank":
+        if corpus.is_treebank:
             return "parse" if "head" in columns and _share(columns["head"], r"\d+") > 0.5 else "pos"
     if target in ("head", "coref", "quote"):
         return "parse" if target == "head" else target
@@ -134,7 +128,7 @@ def inspect_corpus(
         found["errors"].append(str(error))
     return Findings(
         corpus.name,
-        FORMAT_NAMES.get(corpus.format, corpus.format),
+        corpus.format_name,
         task,
         None if corpus.documents is None else len(corpus.documents) - 1,
         len(corpus),

@@ -38,7 +38,7 @@ def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **setting
 
 
 def _split_last_columns(corpus: Corpus) -> tuple[Corpus, Corpus]:
-    if corpus.format != "columns" or len(corpus.columns) < 3:
+    if not corpus.is_plain or len(corpus.columns) < 3:
         raise EslError(
             f"{corpus.name} alone must have words, then gold and predicted tags as its last two columns"
         )

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from esl_lab.arrays import owners_of
-from esl_lab.corpus.formats import TREEBANK_COLUMNS, render_corpus
+from esl_lab.corpus.formats import TREEBANK_COLUMNS, as_treebank, render_corpus
 from esl_lab.corpus.streams import stream_corpus, stream_lines
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.corpus.trees import write_heads
@@ -43,7 +43,7 @@ def predict_stream(
         if n_best:
             return _n_best_lines(model, corpus, n_best, known)
         text = render_corpus(model.predict(corpus, known=known, confidence=confidence))
-        return text.partition("\n")[2] if number and corpus.format == "named" else text
+        return text.partition("\n")[2] if number and text.startswith("#columns ") else text
 
     corpora = stream_lines(chunks, name) if lines else stream_corpus(chunks, name, model.task.reads_documents)
     return _in_order(answer, enumerate(corpora), jobs or min(os.cpu_count() or 1, _MOST_THREADS))
@@ -76,8 +76,8 @@ def _in_training_format(words: Corpus, model: Model) -> Corpus:
     ids = write_heads(
         (np.arange(words.n_tokens) - words.offsets[owners_of(words.offsets)] + 1).astype(np.int32)
     )
-    return replace(
-        words, columns=dict.fromkeys(TREEBANK_COLUMNS, empty) | {"id": ids} | words.columns, format="treebank"
+    return as_treebank(
+        replace(words, columns=dict.fromkeys(TREEBANK_COLUMNS, empty) | {"id": ids} | words.columns)
     )
 
 

@@ -3,11 +3,14 @@
 import gc
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 from esl_lab.cli.interrupts import prompt_interrupts
-from esl_lab.errors import EslError, suggestion
+from esl_lab.errors import EslError, EslWarning, suggestion
 
 # Each name is a module here, with a `command` function or, for subcommands, a typer `app`.
 COMMANDS = {
@@ -62,11 +65,31 @@ def _dispatch(arguments: Sequence[str]) -> None:
     typer.main.get_command(app)(list(arguments[1:]), f"esl {name}", help_option_names=["-h", "--help"])
 
 
+@contextmanager
+def _printing_notes() -> Iterator[None]:
+    """Print each `EslWarning` once, as a plain line on standard error."""
+    printed: set[str] = set()
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **output: Any) -> None:
+        if not issubclass(category, EslWarning):
+            show_others(message, category, *place, **output)
+        elif str(message) not in printed:
+            printed.add(str(message))
+            print(f"note: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", EslWarning)
+        warnings.showwarning = show
+        yield
+
+
 def run_command(arguments: Sequence[str]) -> int:
     """Do what `esl` does with these arguments, and return its exit status."""
     try:
         try:
-            _dispatch(arguments)
+            with _printing_notes():
+                _dispatch(arguments)
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
@@ -90,8 +113,8 @@ def _in_words(error: Exception) -> str:
 
 
 def main() -> None:
-    # Corpora are written as UTF-8 whatever the locale.
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # Corpora are written as UTF-8 with LF line ends, whatever the locale and the platform.
+    sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
     # Importing numba and MLflow makes a million lasting objects, which the collector would walk again and
     # again, and once more on exit.
     gc.set_threshold(100_000)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from esl_lab.arrays import owners_of
-from esl_lab.corpus.plain import as_numbers
-from esl_lab.corpus.table import Column, Corpus, normalised
+from esl_lab.corpus.formats.conll2012 import Conll2012
+from esl_lab.corpus.table import Column, Corpus, as_numbers, normalised
 from esl_lab.errors import EslError
 
 
@@ -33,7 +33,7 @@ def check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
     words = [c.with_values(normalised(c.values)) for c in words]
     starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
     # The coreference scorer's own five-column files name the same token differently in key and response.
-    same_word = words[0].equals(words[1]) | (gold.format == "conll2012" and len(gold.columns) == 5)
+    same_word = words[0].equals(words[1]) | (isinstance(gold.format, Conll2012) and len(gold.columns) == 5)
     differences = np.flatnonzero(~same_word | (starts[0] != starts[1]))
     if len(differences):
         token = differences[0]

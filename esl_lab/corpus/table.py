@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +19,8 @@ from esl_lab.arrays import Ints, members_of, offsets_of, owners_of
 from esl_lab.corpus.interning import intern_strings
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, suggestion
+
+MAX_COLUMNS = 1000
 
 
 def normalised(strings: Sequence[str]) -> list[str]:
@@ -71,12 +74,33 @@ class Column:
         return self.codes == other.codes_in({value: code for code, value in enumerate(self.values)})
 
 
+def as_numbers(column: Column) -> Ints:
+    """Each token's string as a whole number, or -1 if it is not one."""
+    numbers = [int(value) if re.fullmatch("[0-9]{1,9}", value) else -1 for value in column.values]
+    return np.array(numbers, np.int32)[column.codes]
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What a file's format says about its columns. `esl_lab.corpus.formats` adds reading and writing.
+
+    The defaults are those of a corpus that was built in memory, which is written as plain columns.
+    """
+
+    description: ClassVar[str] = "plain columns"
+    is_plain: ClassVar[bool] = True
+    is_treebank: ClassVar[bool] = False
+    structure: tuple[int, ...] = ()
+    """The positions of the file's columns that are only written back, such as a table's index."""
+
+
 @dataclass(frozen=True, eq=False)
 class Corpus:
     """Sentences of tokens, each token a row of strings.
 
     Columns of a plain column file are called "1", "2", ... until a task names them. `notes` holds what
-    is written back but never learned from: the comment and other lines `before` and `after` a token.
+    is written back but never learned from: the comment and other lines `before` and `after` a token, and
+    whatever else its format needs, such as a table's sentence numbers.
     """
 
     columns: dict[str, Column]
@@ -85,7 +109,7 @@ class Corpus:
     documents: Ints | None = None
     """The first sentence of each document, and the number of sentences, where documents are marked."""
     name: str = "the corpus"
-    format: str = "columns"
+    format: Conventions = Conventions()
     separator: str = "\t"
     notes: dict[str, Column] = field(default_factory=dict)
     lines: Ints | None = None
@@ -167,6 +191,29 @@ class Corpus:
     @property
     def is_named(self) -> bool:
         return "1" not in self.columns
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the user chose the columns, so that by default the last is the answer to the others."""
+        return self.format.is_plain
+
+    @property
+    def is_treebank(self) -> bool:
+        """Whether the columns follow CoNLL-U, where `_` is a blank, and FEATS and MISC list attributes."""
+        return self.format.is_treebank
+
+    @property
+    def format_name(self) -> str:
+        """The file's format in words, for messages."""
+        return self.format.description
+
+    @property
+    def file_columns(self) -> list[str | None]:
+        """The columns as a user counts them in the file, with `None` for each that is only written back."""
+        names: list[str | None] = list(self.columns)
+        for position in self.format.structure:
+            names.insert(position, None)
+        return names
 
     @property
     def units(self) -> Ints:

@@ -3,8 +3,7 @@
 import numpy as np
 
 from esl_lab.arrays import Ints, owners_of
-from esl_lab.corpus.plain import as_numbers
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.table import Column, Corpus, as_numbers
 from esl_lab.errors import EslError
 
 

@@ -1,10 +1,10 @@
 """Which of a file's columns a model reads, and which it predicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from esl_lab.corpus.alignment import is_numbered
-from esl_lab.corpus.formats import TREEBANK_ALIASES, TREEBANK_COLUMNS
+from esl_lab.corpus.formats import TREEBANK_ALIASES, TREEBANK_COLUMNS, as_plain
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.tasks.settings import Settings
@@ -42,9 +42,9 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
     names = _names(corpus, settings, defaults)
     if settings.target:
         target = _find(settings.target, names, "target")
-    elif corpus.format == "treebank" and defaults.treebank_target and defaults.target not in names:
+    elif corpus.is_treebank and defaults.treebank_target and defaults.target not in names:
         target = defaults.treebank_target
-    elif defaults.target in names or corpus.format != "columns":
+    elif defaults.target in names or not corpus.is_plain:
         target = defaults.target
     else:
         target = names[-1]
@@ -57,7 +57,7 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
     if settings.inputs:
         inputs = [_find(name, names, "inputs") for name in settings.inputs if name not in settings.lexicons]
     else:
-        usual = defaults.plain_inputs if corpus.format == "columns" else defaults.treebank_inputs
+        usual = defaults.plain_inputs if corpus.is_plain else defaults.treebank_inputs
         candidates = [name for name in names if name not in (*answers, _NUMBER)]
         if defaults.placeholders:
             values = {
@@ -83,18 +83,18 @@ def settle_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
 
 
 def _is_blind(corpus: Corpus) -> bool:
-    return corpus.format == "treebank" and tuple(corpus.columns) == _BLIND_COLUMNS
+    return corpus.is_treebank and tuple(corpus.columns) == _BLIND_COLUMNS
 
 
 def _as_plain(corpus: Corpus) -> Corpus:
-    return replace(corpus.renamed([str(n + 1) for n in range(len(corpus.columns))]), format="columns")
+    return as_plain(corpus.renamed([str(n + 1) for n in range(len(corpus.columns))]))
 
 
 def _names(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> list[str]:
     names = list(corpus.columns)
     given = settings.columns
     if corpus.is_named:
-        return _treebank_names(names, given) if corpus.format == "treebank" else names
+        return _treebank_names(names, given) if corpus.is_treebank else names
     if given:
         if len(given) != len(names) or len(set(given)) != len(given):
             raise SettingsError("columns", f"{corpus.name} needs {len(names)} different names, not {given}")
@@ -147,7 +147,7 @@ def name_columns(corpus: Corpus, settings: Settings) -> Corpus:
     is_own = len(columns) in (6, 7) and columns[0] != "word" and tuple(columns[:6]) != _BLIND_COLUMNS
     if is_own and _is_blind(corpus):
         corpus = _as_plain(corpus)
-    if corpus.format == "treebank":
+    if corpus.is_treebank:
         corpus = corpus.renamed(_treebank_names(list(corpus.columns), columns))
     elif not corpus.is_named:
         if _NUMBER in columns and not is_numbered(corpus):

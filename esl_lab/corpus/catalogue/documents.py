@@ -13,9 +13,9 @@ from esl_lab.corpus.catalogue.chunks import GITHUB
 from esl_lab.corpus.catalogue.entry import Entry, Splits, cross_validation
 from esl_lab.corpus.catalogue.sources import Archive, Files, Source, corpus_of
 from esl_lab.corpus.formats import parse_corpus
+from esl_lab.corpus.formats.named import as_named
 from esl_lab.corpus.mentions import NOTHING, Mentions
 from esl_lab.corpus.quotations import Quotations, write_quotations
-from esl_lab.corpus.quote_files import as_named
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import read_text

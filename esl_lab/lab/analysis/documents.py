@@ -97,7 +97,7 @@ def draw_document(corpus: Corpus, document: int = 0, *models: Model, max_tokens:
     if not 0 <= document < len(bounds) - 1:
         raise EslError(f"there is no such document: {corpus.name} has {len(bounds) - 1:,}")
     corpus = corpus.select(range(bounds[document], bounds[document + 1]))
-    names = {"coref": MISC if corpus.format == "treebank" else "coref", "quote": "quote"}
+    names = {"coref": MISC if corpus.is_treebank else "coref", "quote": "quote"}
     annotated, tree = dict.fromkeys(names, corpus), None
     for model in models:
         if model.task_name not in names:

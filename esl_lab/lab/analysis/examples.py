@@ -7,7 +7,7 @@ import numpy as np
 from esl_lab.arrays import owners_of
 from esl_lab.corpus.catalogue import Splits, find_entry, load_corpus
 from esl_lab.corpus.catalogue.sample import synthetic_chunks
-from esl_lab.corpus.formats import TREEBANK_COLUMNS
+from esl_lab.corpus.formats import TREEBANK_COLUMNS, as_treebank
 from esl_lab.corpus.schemes import read_spans
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.files import atomic_write
@@ -58,7 +58,7 @@ def synthetic_trees(n_sentences: int, seed: int = 0) -> Corpus:
     columns = dict.fromkeys(TREEBANK_COLUMNS, Column(np.zeros(len(tokens), np.int32), ["_"]))
     columns |= {name: Column.from_strings(list(map(str, own))) for name, own in values.items()}
     columns |= {"word": chunks["word"], "pos": chunks["pos"]}
-    return replace(chunks, columns=columns, format="treebank", separator="\t")
+    return as_treebank(replace(chunks, columns=columns))
 
 
 def spec_from_text(name: str, text: str) -> Spec:

@@ -27,7 +27,7 @@ def evaluations_of_files(
     if gold is not None:
         answers = read_corpus(gold, encoding)
         return [evaluate(task, answers, corpus, **settings) for corpus in corpora]
-    if any(corpus.format != "columns" or len(corpus.columns) < 3 for corpus in corpora):
+    if any(not corpus.is_plain or len(corpus.columns) < 3 for corpus in corpora):
         raise EslError("name the file of answers with --gold")
     for position in (0, -2):
         if not _agree(corpora, [list(corpus.columns.values())[position] for corpus in corpora]):

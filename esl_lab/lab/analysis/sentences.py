@@ -7,9 +7,8 @@ from matplotlib.axes import Axes
 
 from esl_lab.arrays import Floats
 from esl_lab.corpus.brackets import read_brackets
-from esl_lab.corpus.plain import as_numbers
 from esl_lab.corpus.schemes import checked_tags, read_spans
-from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.table import Corpus, as_numbers
 from esl_lab.errors import EslError
 from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled

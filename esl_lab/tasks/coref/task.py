@@ -164,7 +164,7 @@ class CorefTask(DocumentTask):
         """A model that was trained on one format also annotates the other."""
         if self.settings.target not in (MISC, "coref"):
             return self.settings.target
-        return MISC if corpus.format == "treebank" and "coref" not in corpus.columns else "coref"
+        return MISC if corpus.is_treebank and "coref" not in corpus.columns else "coref"
 
     def _annotated(self, corpus: Corpus) -> Mentions:
         mentions = read_mentions(corpus, self._column(corpus))

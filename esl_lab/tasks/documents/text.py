@@ -9,9 +9,8 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Ints, owners_of
 from esl_lab.corpus.mentions import PLACEHOLDERS, Mentions, document_bounds, empty_column, flagged, read_tree
-from esl_lab.corpus.plain import as_numbers
 from esl_lab.corpus.schemes import Spans
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.table import Column, Corpus, as_numbers
 from esl_lab.errors import EslError
 from esl_lab.tasks.documents.language import DETERMINERS, Language
 from esl_lab.tasks.documents.scans import CLOSES, OPENS, measure_subtrees, pair_marks

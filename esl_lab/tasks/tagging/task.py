@@ -78,7 +78,7 @@ class TaggingTask(Task):
 
     def marker_in(self, corpus: Corpus) -> str | None:
         # In FEATS and MISC, `_` is an answer: there is nothing to say.
-        is_marked = corpus.format == "treebank" and self.settings.target not in ("feats", "misc")
+        is_marked = corpus.is_treebank and self.settings.target not in ("feats", "misc")
         return self.settings.unlabelled or (UNLABELLED if is_marked else None)
 
     def allowed_pairs(self) -> Flags:

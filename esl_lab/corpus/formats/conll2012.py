@@ -7,8 +7,9 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Ints, offsets_of, positions_in
 from esl_lab.corpus.fields import AT_EACH_TAB, Lines
-from esl_lab.corpus.plain import MAX_COLUMNS, assemble, render_columns
-from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.formats.base import Format
+from esl_lab.corpus.formats.token_lines import assemble, render_columns
+from esl_lab.corpus.table import MAX_COLUMNS, Corpus
 from esl_lab.errors import EslError
 
 FULL_COLUMNS = (
@@ -22,36 +23,59 @@ _LAST_HAS_BRACKETS = re.compile(r"\t\S*[()]\S*$")
 _INNER_GAP, _ABSENT = "\x1f", "\0"
 
 
-def parse(text: str, name: str) -> Corpus:
-    lines = Lines(text)
-    begins, ends = (
-        lines.starting_with(f"#{word} document") | lines.starting_with(f"# {word} document")
-        for word in ("begin", "end")
-    )
-    is_token = ~lines.is_blank & ~begins & ~ends
-    # `#` is also a word, in the layouts that start with one.
-    for line in np.flatnonzero(is_token & lines.starting_with("#")).tolist():
-        is_token[line] = bool(re.fullmatch(r"#\S*\s(.*\s)?([-_]|\S*[()]\S*)", lines[line]))
-    tokens = np.flatnonzero(is_token)
-    _check_documents(begins, ends, is_token, name)
-    if len(tokens) == 0:
-        return replace(Corpus.from_sentences([], ["word", "coref"]), name=name, format="conll2012")
+class Conll2012(Format):
+    description = "CoNLL-2012"
+    opening = r"(#.*\n\s*){0,20}?# ?begin document"
 
-    fields = _Fields(text, lines, tokens, name)
-    names = fields.regroup()
-    table = Lines(fields.data.tobytes().decode())
-    columns = dict(zip(names, table.columns(np.arange(len(tokens)), AT_EACH_TAB, len(names)), strict=True))
-    # The closing line belongs with the sentence before it, so that a document can be moved whole.
-    filled = np.flatnonzero(~lines.is_blank)
-    next_filled = filled[np.minimum(np.searchsorted(filled, np.arange(len(lines))), len(filled) - 1)]
-    corpus = assemble(lines, tokens, columns, begins, (lines.is_blank & ~ends[next_filled]) | begins, name)
-    if (ends[:-2] & lines.is_blank[1:-1] & begins[2:]).any():
-        # `render` takes away the blank line that a sentence's end puts after `#end document`.
-        after = corpus.note("after")
-        corpus.notes["after"] = after.with_values(
-            [note + "\n" * ("end document" in note) for note in after.values]
+    def read(self, text: str, name: str) -> Corpus:
+        lines = Lines(text)
+        begins, ends = (
+            lines.starting_with(f"#{word} document") | lines.starting_with(f"# {word} document")
+            for word in ("begin", "end")
         )
-    return replace(corpus, format="conll2012", separator="\t" if fields.has_tabs else " ")
+        is_token = ~lines.is_blank & ~begins & ~ends
+        # `#` is also a word, in the layouts that start with one.
+        for line in np.flatnonzero(is_token & lines.starting_with("#")).tolist():
+            is_token[line] = bool(re.fullmatch(r"#\S*\s(.*\s)?([-_]|\S*[()]\S*)", lines[line]))
+        tokens = np.flatnonzero(is_token)
+        _check_documents(begins, ends, is_token, name)
+        if len(tokens) == 0:
+            return replace(Corpus.from_sentences([], ["word", "coref"]), name=name, format=self)
+
+        fields = _Fields(text, lines, tokens, name)
+        names = fields.regroup()
+        table = Lines(fields.data.tobytes().decode())
+        columns = dict(
+            zip(names, table.columns(np.arange(len(tokens)), AT_EACH_TAB, len(names)), strict=True)
+        )
+        # The closing line belongs with the sentence before it, so that a document can be moved whole.
+        filled = np.flatnonzero(~lines.is_blank)
+        next_filled = filled[np.minimum(np.searchsorted(filled, np.arange(len(lines))), len(filled) - 1)]
+        corpus = assemble(
+            lines, tokens, columns, begins, (lines.is_blank & ~ends[next_filled]) | begins, name
+        )
+        if (ends[:-2] & lines.is_blank[1:-1] & begins[2:]).any():
+            # `write` takes away the blank line that a sentence's end puts after `#end document`.
+            after = corpus.note("after")
+            corpus.notes["after"] = after.with_values(
+                [note + "\n" * ("end document" in note) for note in after.values]
+            )
+        return replace(corpus, format=self, separator="\t" if fields.has_tabs else " ")
+
+    def write(self, corpus: Corpus) -> str:
+        columns = dict(corpus.columns)
+        for name, column in columns.items():
+            if name == "arguments":
+                columns[name] = column.with_values(
+                    [v.replace(" ", _INNER_GAP) or _ABSENT for v in column.values]
+                )
+            elif name == "speaker" and corpus.separator == " ":
+                columns[name] = column.with_values(
+                    [value.replace(" ", _INNER_GAP) for value in column.values]
+                )
+        text = render_columns(replace(corpus, columns=columns))
+        text = text.replace(corpus.separator + _ABSENT, "").replace(_INNER_GAP, corpus.separator)
+        return re.sub(r"(\n# ?end document.*\n)\n", r"\1", text)
 
 
 def _check_documents(begins: Flags, ends: Flags, is_token: Flags, name: str) -> None:
@@ -150,15 +174,3 @@ def _short_names(first: list[str], width: int) -> list[str]:
         leading = ["id", "word", "pos"] if first[0] in ("0", "1") and width > 1 else ["word", "pos"]
     names = [*leading, *(f"col{number + 1}" for number in range(len(leading), width))][:width]
     return names if names[-1] == "word" else [*names[:-1], "coref"]
-
-
-def render(corpus: Corpus) -> str:
-    columns = dict(corpus.columns)
-    for name, column in columns.items():
-        if name == "arguments":
-            columns[name] = column.with_values([v.replace(" ", _INNER_GAP) or _ABSENT for v in column.values])
-        elif name == "speaker" and corpus.separator == " ":
-            columns[name] = column.with_values([value.replace(" ", _INNER_GAP) for value in column.values])
-    text = render_columns(replace(corpus, columns=columns))
-    text = text.replace(corpus.separator + _ABSENT, "").replace(_INNER_GAP, corpus.separator)
-    return re.sub(r"(\n# ?end document.*\n)\n", r"\1", text)

@@ -1,43 +1,16 @@
-"""Plain columns with a token on each line, on which the other file formats build."""
+"""Reading and writing a token on each line, which most formats share."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints
-from esl_lab.corpus.fields import AT_BLANKS, AT_TAB_RUNS, Lines
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.fields import AT_BLANKS, Lines
+from esl_lab.corpus.table import MAX_COLUMNS, Column, Corpus
 from esl_lab.errors import EslError
 
-MAX_COLUMNS = 1000
-_DOCSTART = "-DOCSTART-"
-
-
-def parse_columns(lines: Lines, name: str) -> Corpus:
-    starts_document = lines.starting_with(_DOCSTART)
-    tokens = np.flatnonzero(~lines.is_blank & ~starts_document)
-    cut, widths = choose_cut(lines, tokens, AT_TAB_RUNS)
-    width = common_width(lines, tokens, widths, name)
-    names = [str(number + 1) for number in range(width)]
-    columns = dict(zip(names, lines.columns(tokens, cut, width), strict=True))
-    corpus = assemble(lines, tokens, columns, starts_document, lines.is_blank | starts_document, name)
-    has_tabs = cut != AT_BLANKS or len(tokens) == 0 or "\t" in lines[tokens[0]]
-    return replace(corpus, separator="\t" if has_tabs else " ")
-
-
-def parse_named(text: str, name: str) -> Corpus:
-    """Plain columns under a line such as `#columns word coref quote`, which joined files may repeat."""
-    names = text.lstrip().partition("\n")[0].split()[1:]
-    header = r"^[ \t]*#columns" + "".join(rf"[ \t]+{re.escape(column)}" for column in names) + r"[ \t]*$"
-    corpus = parse_columns(Lines(re.sub(header, "", text, flags=re.MULTILINE)), name)
-    if corpus.n_tokens == 0:
-        corpus = replace(corpus, columns=dict.fromkeys(names, corpus["1"]))
-    if not len(set(names)) == len(names) == len(corpus.columns):
-        raise EslError(f"{name}: the #columns line must give {len(corpus.columns)} different names")
-    return replace(corpus.renamed(names), format="named")
+DOCSTART = "-DOCSTART-"
 
 
 def choose_cut(lines: Lines, tokens: Ints, at_tabs: int) -> tuple[int, Ints]:
@@ -68,12 +41,6 @@ def common_width(lines: Lines, tokens: Ints, widths: Ints, name: str) -> int:
     if width > MAX_COLUMNS:
         raise EslError(f"{name}, line {tokens[0] + 1}: {width:,} columns, over the limit of {MAX_COLUMNS:,}")
     return width
-
-
-def as_numbers(column: Column) -> Ints:
-    """Each token's string as a whole number, or -1 if it is not one."""
-    numbers = [int(value) if re.fullmatch("[0-9]{1,9}", value) else -1 for value in column.values]
-    return np.array(numbers, np.int32)[column.codes]
 
 
 def assemble(
@@ -130,7 +97,7 @@ def render_columns(corpus: Corpus) -> str:
 
 def _pad_document_starts(text: str, width: int, separator: str) -> str:
     """Scorers want a `-DOCSTART-` line as wide as the others, also when a column has been added."""
-    if not text.startswith(_DOCSTART):
+    if not text.startswith(DOCSTART):
         return text
     return "\n".join(
         line + (separator + "O") * (width - len(line.split())) if line else "" for line in text.split("\n")
