@@ -18,11 +18,11 @@ vars:
 
 stages:
   inputs:
-    desc: Fetch the corpora, and hash each spec's settings, its corpus and the source that it can reach.
+    desc: Fetch the corpora, and hash each spec's settings, its data and the library's behaviour.
     cmd: esl inputs pipelines/inputs/papers ${papers}
     always_changed: true
     outs:
-      - pipelines/inputs/papers: {cache: false}
+      - pipelines/inputs/papers: {cache: false, persist: true}
 
   run:
     foreach: ${papers.specs}

@@ -17,7 +17,8 @@ class Section(BaseModel):
 SectionT = TypeVar("SectionT", bound=BaseModel)
 
 # A list of windows is one choice: merging two would bring back features that the later one left out.
-_REPLACED_WHOLE = {"basic_features"}
+# The record of a study is one whole too.
+_REPLACED_WHOLE = {"basic_features", "study"}
 
 
 def merge(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,3 +4,7 @@ systems:
   fr_efg:
     learner: {margin: 2.84, filter_margin: 59.9}
     trials: 6
+    study:
+      corpus: 64ae087e645b7127
+      chose: {learner.margin: 2.84, learner.filter_margin: 59.9}
+      replacing: {learner.margin: 5, learner.filter_margin: 15}

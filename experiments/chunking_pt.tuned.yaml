@@ -5,17 +5,33 @@ systems:
     learner: {margin: 92.3, dropout: 0.0905}
     features: {damping: 0.991}
     trials: 8
+    study:
+      corpus: 02fec6fc3bcfb612
+      chose: {learner.margin: 92.3, learner.dropout: 0.0905, features.damping: 0.991}
   efg_published:
     learner: {margin: 45.4}
     trials: 8
+    study:
+      corpus: 02fec6fc3bcfb612
+      chose: {learner.margin: 45.4}
+      replacing: {learner.margin: 300}
   manual:
     learner: {margin: 27.0, dropout: 0.019}
     features: {damping: 0.993}
     trials: 8
+    study:
+      corpus: 02fec6fc3bcfb612
+      chose: {learner.margin: 27.0, learner.dropout: 0.019, features.damping: 0.993}
   kernel:
     learner: {margin: 24.4, dropout: 0.0867}
     features: {scale: 0.296}
     trials: 8
+    study:
+      corpus: 02fec6fc3bcfb612
+      chose: {learner.margin: 24.4, learner.dropout: 0.0867, features.scale: 0.296}
   basic:
     learner: {margin: 27.0, dropout: 0.019}
     trials: 8
+    study:
+      corpus: 02fec6fc3bcfb612
+      chose: {learner.margin: 27.0, learner.dropout: 0.019}

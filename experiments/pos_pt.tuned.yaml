@@ -5,17 +5,33 @@ systems:
     learner: {margin: 50.0, dropout: 0.05}
     features: {damping: 0.6}
     trials: 3
+    study:
+      corpus: 5ad47446abb116b9
+      chose: {learner.margin: 50.0, learner.dropout: 0.05, features.damping: 0.6}
   efg_published:
     learner: {margin: 188.0}
     trials: 3
+    study:
+      corpus: 5ad47446abb116b9
+      chose: {learner.margin: 188.0}
+      replacing: {learner.margin: 150}
   manual:
     learner: {margin: 40.0, dropout: 0.05}
     features: {damping: 1.0}
     trials: 3
+    study:
+      corpus: 5ad47446abb116b9
+      chose: {learner.margin: 40.0, learner.dropout: 0.05, features.damping: 1.0}
   kernel:
     learner: {margin: 188.0, dropout: 0.0362}
     features: {scale: 0.474}
     trials: 3
+    study:
+      corpus: 5ad47446abb116b9
+      chose: {learner.margin: 188.0, learner.dropout: 0.0362, features.scale: 0.474}
   basic:
     learner: {margin: 30.0, dropout: 0.05}
     trials: 3
+    study:
+      corpus: 5ad47446abb116b9
+      chose: {learner.margin: 30.0, learner.dropout: 0.05}

@@ -25,8 +25,10 @@ COMMANDS = {
     "compare": "Test the difference between two runs or prediction files",
     "results": "Write result files from runs that have finished",
     "report": "Rebuild reports/ from the result files",
+    "status": "Name the results that are out of date",
     "reproduce": "Train afresh, and check the figures against the result files",
     "inputs": "Hash what specs depend on, for the DVC pipelines",
+    "fingerprints": "Check that an edit to the library changed no behaviour",
     "data": "List, fetch and check corpora",
     "notebooks": "Open the notebooks in JupyterLab",
     "ui": "Open the tracked runs in MLflow",
@@ -36,7 +38,7 @@ INTERRUPTED = 130
 
 
 def _help() -> str:
-    commands = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    commands = "\n".join(f"  {name:<13} {summary}" for name, summary in COMMANDS.items())
     return (
         "Usage: esl COMMAND [OPTIONS]\n\n"
         "  A workbench for entropy-guided structure learning. Try: esl run sample\n\n"

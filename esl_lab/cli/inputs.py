@@ -12,13 +12,19 @@ def command(
     names: Annotated[list[str], Option("--specs", metavar="NAME", help="In experiments/. May be repeated.")],
     tuning: Annotated[bool, Option("--tuning", help="What its studies depend on instead.")] = False,
 ) -> None:
-    """Fetch each spec's corpus, and write hashes of its settings, its corpus and the source that it reaches.
+    """Fetch each spec's corpus, and write hashes of its settings, its data and the library's behaviour.
 
-    This is the first stage of each DVC pipeline. A spec's stage reruns when its file changes.
+    This is the first stage of each DVC pipeline. It names the specs whose hashes change, as those will run.
     """
-    from esl_lab.lab.results.pipeline_inputs import write_inputs
+    from esl_lab.cli.compilation import announcing_compilation
+    from esl_lab.lab.results.pipeline_inputs import MISSING, inputs_of, write_inputs
     from esl_lab.lab.specs import load_spec
+    from esl_lab.lab.studies.pipeline_inputs import tuning_inputs_of
 
-    specs = [load_spec(f"experiments/{name}.yaml", tuned=not tuning) for name in names]
-    for spec in write_inputs(folder, specs, tuning):
-        print(f"{spec.name}: the corpus {spec.corpus_name} is missing", file=sys.stderr)
+    for spec in [load_spec(f"experiments/{name}.yaml", tuned=not tuning) for name in names]:
+        with announcing_compilation():
+            inputs = tuning_inputs_of(spec) if tuning else inputs_of(spec)
+        if changes := write_inputs(folder / f"{spec.path.stem}.json", inputs):
+            print(f"{spec.path.stem}: there is a change in {' and in '.join(changes)}", flush=True)
+        if inputs["corpus"] == MISSING:
+            print(f"{spec.path.stem}: the corpus {spec.corpus_name} is missing", file=sys.stderr)

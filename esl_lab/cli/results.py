@@ -8,10 +8,11 @@ from esl_lab.cli.options import Overrides, SpecArgument
 def command(spec: SpecArgument, overrides: Overrides = None) -> None:
     """Write a spec's result file from the runs that MLflow holds, without training.
 
-    Unlike `esl run`, it also takes runs that an earlier version of the code made, the newest first.
+    Unlike `esl run`, it also takes runs of a library that behaved otherwise, and marks them as out of date.
     """
     from esl_lab.errors import EslError
-    from esl_lab.lab.results.updating import finished_runs, record_and_say, why_not_recorded
+    from esl_lab.lab.results.recovery import finished_runs
+    from esl_lab.lab.results.updating import record_and_say, why_not_recorded
     from esl_lab.lab.specs import load_spec
 
     chosen = load_spec(spec, overrides or ())

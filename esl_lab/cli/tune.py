@@ -30,15 +30,18 @@ def command(
     from esl_lab.lab.specs import load_spec
     from esl_lab.lab.specs.systems import as_text
     from esl_lab.lab.studies.tuned_spec import tuned_path, write_tuned_spec
-    from esl_lab.lab.studies.tuning import tune_spec
+    from esl_lab.lab.studies.tuning import StudyResult, tune_spec
     from esl_lab.text_tables import text_table
 
     loaded = load_spec(spec, overrides or (), tuned=False).only(systems or ())
     path = tuned_path(loaded, output)
+
+    def save(study: StudyResult) -> None:
+        if notice := write_tuned_spec(loaded, study, path):
+            print(notice, file=sys.stderr)
+
     with announcing_compilation():
-        studies = tune_spec(
-            loaded, trials, jobs, scheduler, on_study=lambda s: write_tuned_spec(loaded, s, path)
-        )
+        studies = tune_spec(loaded, trials, jobs, scheduler, on_study=save)
     summaries = [study.summary() for study in studies]
     rows = [
         {name: str(found[name] or "") for name in ("system", "variant", "trials", "pruned", "failed")}

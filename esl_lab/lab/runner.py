@@ -82,9 +82,9 @@ class Runner:
 
         unfinished = []
         for job in jobs:
-            if not force and (earlier := self.tracker.find(job.key)):
+            if not force and (earlier := self.tracker.earlier_run(job)):
                 self.display.run_ended(f"{job.title}: {describe(earlier)} (finished earlier)")
-                yield job, job.labelled(earlier)
+                yield job, earlier
             else:
                 unfinished.append(job)
         for job, outcome in self.workers.results(unfinished, start):
@@ -124,6 +124,20 @@ def open_runner(
         yield Runner(spec, tracker, workers, display)
 
 
+def _notices_of(spec: Spec, planned: Sequence[Job]) -> Iterator[str]:
+    """What the plan does otherwise than a reader of the spec might think."""
+    claimed = {system.key: system.options.trials for system in spec.declared if not system.is_swept}
+    if lapsed := [
+        job.system_key for job in planned if job.labels.trials < claimed.get(str(job.system_key), 0)
+    ]:
+        yield (
+            f"The data or the tuned settings of {', '.join(map(str, dict.fromkeys(lapsed)))} have changed "
+            "since tuning, so those trials no longer count. Run esl tune again."
+        )
+    if left_out := [fold for fold in spec.folds if fold not in {job.labels.fold for job in planned}]:
+        yield f"Not scored, as its test set chose the settings: fold {', '.join(map(str, left_out))}."
+
+
 @safe_interrupts
 def run_spec(
     spec: Spec | PathLike,
@@ -137,6 +151,8 @@ def run_spec(
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
     planned = plan_jobs(spec, dev_only)
     with open_runner(spec, jobs, scheduler, quiet) as runner:
+        for notice in [*spec.notices, *_notices_of(spec, planned)]:
+            runner.display.say(notice)
         runner.display.expect(spec.name, len(planned))
         results = dict(runner.results(planned, force))
     ordered = [results[job] for job in planned]

@@ -8,6 +8,7 @@ from typing import Any
 from esl_lab.corpus.formats import read_corpus
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write
+from esl_lab.lab.identity.run import Identifier, RunData
 from esl_lab.lab.runner import LiveRun, describe
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
@@ -44,11 +45,12 @@ def train_file(
     files = {part: str(path.resolve()) for part, path in {"train": file, "dev": dev}.items() if path}
     job = Job.of(
         labels,
-        read_corpus(file, encoding),
-        read_corpus(dev, encoding) if dev else None,
+        RunData(read_corpus(file, encoding), read_corpus(dev, encoding) if dev else None),
         start=earlier,
         data_keys={"corpus": files | {"encoding": encoding}},
     )
+    if track:
+        job = job.identified(Identifier())
     with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:
         run_id = tracker.start(job) if tracker else ""
         display.run_started(job.title)

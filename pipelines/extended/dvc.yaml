@@ -22,7 +22,7 @@ stages:
     cmd: esl inputs pipelines/inputs/extended ${extended}
     always_changed: true
     outs:
-      - pipelines/inputs/extended: {cache: false}
+      - pipelines/inputs/extended: {cache: false, persist: true}
 
   # Each writes results/NAME.json. As an output, that would draw the stage into every plain `dvc repro`,
   # because the report depends on all of results/.

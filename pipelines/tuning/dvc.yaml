@@ -23,7 +23,7 @@ stages:
     cmd: esl inputs pipelines/inputs/tuning --tuning ${tuning}
     always_changed: true
     outs:
-      - pipelines/inputs/tuning: {cache: false}
+      - pipelines/inputs/tuning: {cache: false, persist: true}
 
   tune:
     foreach: ${tuning.specs}

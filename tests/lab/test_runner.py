@@ -10,8 +10,9 @@ from esl_lab.corpus.catalogue.sample import synthetic_chunks
 from esl_lab.corpus.formats import parse_corpus
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs import jobs
-from esl_lab.lab.runs.plans import plan_jobs, subsample
+from esl_lab.lab.runs.plans import plan_jobs
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.splits import subsample
 from esl_lab.lab.runs.timing import ChargedCache, Stopwatch
 from esl_lab.lab.specs import load_spec
 from esl_lab.lab.tracking.tracker import escape

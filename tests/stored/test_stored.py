@@ -10,7 +10,7 @@ from esl_lab import Model, read_corpus
 from esl_lab.corpus.formats import render_corpus
 from esl_lab.lab.reports.tables import spec_table
 from esl_lab.lab.results.file import read_result
-from esl_lab.lab.results.updating import recipe_of
+from esl_lab.lab.results.recipes import recipe_of
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.specs import load_spec

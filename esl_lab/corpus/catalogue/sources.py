@@ -9,7 +9,9 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,19 @@ _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
 class MissingCorpus(EslError):
     """A corpus is neither on this machine nor to be downloaded. The message says how to supply it."""
+
+
+_is_offline = ContextVar("is_offline", default=False)
+
+
+@contextmanager
+def offline() -> Iterator[None]:
+    """Meanwhile, a corpus that is not on this machine is missing, and is not downloaded."""
+    token = _is_offline.set(True)
+    try:
+        yield
+    finally:
+        _is_offline.reset(token)
 
 
 @dataclass(frozen=True)
@@ -121,8 +136,9 @@ class Files:
         damaged = "".join(f"{path} does not have the catalogued contents. " for path in copies)
         if source.url is None:
             raise EslError(damaged.strip()) if damaged else self.missing()
-        if self.path is not None:
-            raise MissingCorpus(f"{damaged}Download {source.url} and save it as {self.path / source.name}")
+        if self.path is not None or _is_offline.get():
+            target = self.folders[-1] / source.name
+            raise MissingCorpus(f"{damaged}Download {source.url} and save it as {target}")
         return self._download(source, damaged)
 
     def corpus(self, source: Source, columns: Sequence[str] | None = None) -> Corpus:

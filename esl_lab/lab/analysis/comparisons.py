@@ -10,8 +10,8 @@ from esl_lab.lab.reports.markup import Table
 from esl_lab.lab.reports.rows import collect_rows
 from esl_lab.lab.reports.tables import paper_table
 from esl_lab.lab.results.contrasts import contrasts
-from esl_lab.lab.results.file import read_results
 from esl_lab.lab.results.frames import Runs, records_of
+from esl_lab.lab.results.freshness import current_results
 from esl_lab.lab.results.systems import by_system
 from esl_lab.lab.specs.systems import label_of
 
@@ -38,10 +38,10 @@ def comparison_table(runs: Runs) -> pd.DataFrame:
 
 def results_table() -> pd.DataFrame:
     """The rows of `reports/results.csv`, from the result files as they are now."""
-    return pd.DataFrame([row.to_record() for row in collect_rows(read_results(project_root())).values()])
+    return pd.DataFrame([row.to_record() for row in collect_rows(current_results(project_root())).values()])
 
 
 def paper_tables() -> list[Table]:
     """The papers' four tables, from the result files as they are now."""
-    rows = collect_rows(read_results(project_root()))
+    rows = collect_rows(current_results(project_root()))
     return [paper_table(name, layout, rows) for name, layout in published().tables.items()]

@@ -44,7 +44,10 @@ def evaluations_of_runs(*run_ids: str) -> list[Evaluation]:
         raise EslError("the two runs were not both scored on test data, nor both on development data")
     if first.task != second.task:
         raise EslError(f"one run is for {first.task}, and the other for {second.task}")
-    if first.data_hash != second.data_hash:
+    if first.identity and second.identity:
+        if getattr(first.identity, part) != getattr(second.identity, part):
+            raise EslError(f"the two runs have different {part} data, so their sentences cannot be paired")
+    elif first.data_hash != second.data_hash:
         # Their training data may differ, and so only the scored sentences are compared.
         name = f"predictions/{part}.txt.gz"
         corpora = [parse_corpus(decode_text(store.artifact(run.run_id, name), name)) for run in records]

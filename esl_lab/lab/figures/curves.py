@@ -16,6 +16,7 @@ from esl_lab.lab.figures.canvas import (
     log_axis,
     styled,
 )
+from esl_lab.lab.results.frames import with_stopped_runs
 
 _MARKS = (("o", "-"), ("s", "--"), ("^", ":"))
 
@@ -43,14 +44,18 @@ def _finish(axes: Axes, x: str, y: str, handles: list, names: list[str]) -> None
 def plot_curves(
     table: pd.DataFrame, y: str = "dev_score", x: str = "epoch", by: str = "label", log_x: bool = False
 ) -> Picture:
-    """A line for each system: the mean of its runs at each `x`, within a band from the least to the most."""
+    """A line for each system: the mean of its runs at each `x`, within a band from the least to the most.
+
+    Over epochs, a run that stopped early counts with its last value.
+    """
     check_columns(table, x, y, by)
     picture, axes = canvas(6.4, 3.6)
     handles, names = [], []
     table = table.dropna(subset=[x, y])
-    for (name, rows), (colour, marker, dashes) in zip(
-        table.groupby(by, sort=False), _styles(table, by), strict=False
-    ):
+    styles = _styles(table, by)
+    if x == "epoch":
+        table = with_stopped_runs(table, y, by)
+    for (name, rows), (colour, marker, dashes) in zip(table.groupby(by, sort=False), styles, strict=False):
         line = rows.groupby(x)[y].agg(["mean", "min", "max"])
         handles += axes.plot(line.index, line["mean"], dashes, color=colour, marker=marker, markersize=3)
         axes.fill_between(line.index, line["min"], line["max"], color=colour, alpha=0.15, linewidth=0)

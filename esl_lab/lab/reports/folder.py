@@ -1,23 +1,19 @@
-"""Writing `reports/`."""
+"""The files of `reports/`."""
 
 import csv
 import io
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from esl_lab.errors import EslError
-from esl_lab.files import atomic_write
 from esl_lab.lab.published import published
 from esl_lab.lab.reports.markup import GENERATED, Table, markdown_text, to_latex, to_markdown
 from esl_lab.lab.reports.page import render_page
 from esl_lab.lab.reports.question import TITLE, Answer, answer
 from esl_lab.lab.reports.rows import collect_rows
 from esl_lab.lab.reports.tables import paper_table, spec_table
-from esl_lab.lab.results.file import read_results
-from esl_lab.lab.results.frames import curve_table
+from esl_lab.lab.results.frames import curve_table, with_stopped_runs
 from esl_lab.lab.results.systems import Result
 from esl_lab.lab.specs.systems import label_of
 
@@ -42,7 +38,9 @@ def _csv(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
 def _curves(results: Sequence[Result]) -> Iterator[tuple[Any, ...]]:
     for result in results:
         table = curve_table(run for system in result.measured for run in system.runs if not run.point)
-        means = table.dropna(subset="dev_score").groupby(["label", "epoch"], sort=False)["dev_score"].mean()
+        means = (
+            with_stopped_runs(table, "dev_score").groupby(["label", "epoch"], sort=False)["dev_score"].mean()
+        )
         yield from ((result.name, label, epoch, score) for (label, epoch), score in means.items())
 
 
@@ -99,31 +97,3 @@ def report_files(results: Sequence[Result]) -> dict[str, str]:
             texts[f"{folder}/{table.name}.md"] = f"<!-- {GENERATED} -->\n\n{to_markdown(table)}"
             texts[f"{folder}/{table.name}.tex"] = to_latex(table)
     return texts
-
-
-def _is_generated(path: Path) -> bool:
-    with path.open("rb") as file:
-        return GENERATED.encode() in file.read(200)
-
-
-def _refuse_foreign_files(folder: Path, texts: Mapping[str, str]) -> None:
-    """Many projects have a `reports/` of their own. Ours holds files that say where they came from."""
-    taken = [folder / name for name in texts if (folder / name).exists()]
-    if taken and not any(map(_is_generated, taken)):
-        raise EslError(
-            f"{taken[0]} was not written by esl report. Move it, or choose a folder with --output."
-        )
-
-
-def write_reports(root: Path, folder: Path | None = None) -> Path:
-    """Nothing is written until all is built, and only files that an earlier report left are removed."""
-    folder = folder or root / REPORTS_FOLDER
-    texts = report_files(read_results(root))
-    _refuse_foreign_files(folder, texts)
-    for name, text in texts.items():
-        with atomic_write(folder / name) as file:
-            file.write(text.encode())
-    for path in [*folder.glob("tables/*.*"), *folder.glob("specs/*.*")]:
-        if path.relative_to(folder).as_posix() not in texts and path.is_file() and _is_generated(path):
-            path.unlink()
-    return folder

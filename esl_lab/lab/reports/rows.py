@@ -9,7 +9,7 @@ from esl_lab.corpus.catalogue import CORPORA, Entry, find_entry
 from esl_lab.lab.published import Figure, RowKey, published, published_figure, specs_of_the_papers
 from esl_lab.lab.results.systems import Result, SystemResult
 
-MEASURED, NOT_RUN, CITED = "measured", "not run", "cited"
+MEASURED, NOT_RUN, CITED, OUT_OF_DATE = "measured", "not run", "cited", "out of date"
 _CLOSEST_FIRST = ("exact", "other split", "stand-in", "not in the papers")
 
 
@@ -21,6 +21,14 @@ class Row:
     parts: Sequence[SystemResult] = ()
     """What was measured: one system, or for a mean over corpora, one on each."""
     is_catalogued: bool = True
+    out_of_date: str = ""
+    """What has changed since it was measured."""
+
+    @classmethod
+    def of(cls, key: RowKey, result: Result, system: SystemResult) -> "Row":
+        parts = [system] if system.runs and not system.out_of_date else []
+        figure = figure_for(result, system)
+        return cls(key, result.spec_file, figure, parts, result.is_catalogued, system.out_of_date)
 
     @property
     def measured(self) -> SystemResult | None:
@@ -28,7 +36,11 @@ class Row:
 
     @property
     def status(self) -> str:
-        return MEASURED if self.parts else CITED if self.figure and self.figure.is_cited else NOT_RUN
+        if self.parts:
+            return MEASURED
+        if self.out_of_date:
+            return OUT_OF_DATE
+        return CITED if self.figure and self.figure.is_cited else NOT_RUN
 
     @property
     def score(self) -> float | None:
@@ -49,7 +61,7 @@ class Row:
         """How the corpus that was used, or would be, relates to the papers'."""
         if self.parts:
             return max((part.runs[0].data_status for part in self.parts), key=_CLOSEST_FIRST.index)
-        if self.status == NOT_RUN and self.entry:
+        if self.status in (NOT_RUN, OUT_OF_DATE) and self.entry:
             return self.entry.status
         return "exact" if self.figure else "not in the papers"
 
@@ -63,6 +75,7 @@ class Row:
         notes = [figure and figure.note and f"the published figure is {figure.note}", system and system.note]
         if self.status == NOT_RUN and self.entry:
             notes.append(self.entry.supply)
+        notes.append(self.out_of_date)
         return dict(zip(("task", "corpus", "system", "variant"), self.key, strict=True)) | {
             "status": self.status,
             "data": self.data,
@@ -99,11 +112,10 @@ def collect_rows(results: Sequence[Result]) -> dict[RowKey, Row]:
             if system.dev_only or (system.runs and system.part != "test"):
                 continue
             key = (result.task, result.corpus, *system.key)
-            figure = figure_for(result, system)
             # Another spec's system of the same name, or a user's files called after a corpus of the papers.
             if key in rows or (not result.is_catalogued and published_figure(*key)):
                 key = (*key[:3], ", ".join(filter(None, [system.variant, result.name])))
-            rows[key] = Row(key, result.spec_file, figure, [system] * bool(system.runs), result.is_catalogued)
+            rows[key] = Row.of(key, result, system)
     shown = {(row.figure.key) for row in rows.values() if row.figure}
     for figure in figures:
         if figure.key not in shown:

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from esl_lab.lab.published import CAVEATS, PaperTable, RowKey, TableRow, error_reduction, published
 from esl_lab.lab.reports.markup import Table
-from esl_lab.lab.reports.rows import CITED, NOT_RUN, Row, figure_for, find_row
+from esl_lab.lab.reports.rows import CITED, NOT_RUN, Row, find_row
 from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrast, contrasts
 from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs.records import PARTS
@@ -97,6 +97,8 @@ def _system_cells(layout: TableRow, row: Row, baseline: Row | None) -> Cells:
 
 
 def _row_notes(label: str, row: Row) -> list[str]:
+    if row.out_of_date:
+        return [f"{label} is out of date, as {row.out_of_date}. To bring it up to date: esl run {row.spec}"]
     if row.status == NOT_RUN:
         supply = row.entry.supply if row.entry else ""
         return [f"To run {row.key[1]}: {supply} Then add --set corpus.path=FOLDER to esl run."] * bool(supply)
@@ -121,6 +123,8 @@ def paper_table(name: str, layout: PaperTable, rows: dict[RowKey, Row]) -> Table
             own = _system_cells(line, row, baseline)
         cells.append(own | {("", "Data"): row.data, ("", "Gold inputs"): ", ".join(row.gold_inputs)})
         notes += _row_notes(line.label, row)
+        if baseline and baseline.out_of_date:
+            notes += _row_notes(f"{line.label}: the baseline", baseline)
     source = f"Published figures: {published().sources[layout.source]}"
     return _table(name, layout.title, cells, [*layout.notes, *notes, _SPREAD_NOTE, source])
 
@@ -130,10 +134,11 @@ def spec_table(result: Result) -> Table:
     metric = result.measured[0].metric if result.measured else "Score"
     cells, notes = [], [result.description]
     for system in result.systems:
-        runs, figure, found = system.runs, figure_for(result, system), against.get(system.key)
+        row = Row.of((result.task, result.corpus, *system.key), result, system)
+        runs, figure, found = system.runs, row.figure, against.get(system.key)
         scores = {(metric, _PART_NAMES[part]): system.score_text(part) for part in PARTS}
         if not runs:
-            scores[metric, _PART_NAMES["dev" if system.dev_only else "test"]] = NOT_RUN
+            scores[metric, _PART_NAMES["dev" if system.dev_only else "test"]] = row.status
         cells.append(
             {("", "System"): system.system, ("", "Variant"): system.variant}
             | scores
@@ -150,11 +155,9 @@ def spec_table(result: Result) -> Table:
                 ("", "Gold inputs"): ", ".join(runs[0].gold_inputs) if runs else "",
             }
         )
-        row = Row(
-            (result.task, result.corpus, *system.key), "", figure, [system] * bool(runs), result.is_catalogued
-        )
         notes.append(f"Data: {row.data}. {CAVEATS.get(row.data, '') if figure else ''}".strip() * bool(runs))
         notes += [f"{label_of(*system.key)}: {system.note}"] * bool(system.note)
-        notes += _row_notes("", row) * (not runs)
+        if not runs:
+            notes += _row_notes(label_of(*system.key), row)
     notes += [_SPREAD_NOTE * bool(result.measured), f"Rerun: esl run {result.spec_file}"]
     return _table(result.name, f"{result.name}: {result.corpus_title}", cells, notes)

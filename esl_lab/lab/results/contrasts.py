@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from esl_lab.lab.results.systems import SystemResult
+from esl_lab.lab.runs.records import RunRecord
 from esl_lab.metrics.significance import CONFIDENCE, Difference, differences
 
 INTERVAL_NOTE = (
@@ -19,12 +20,25 @@ class Contrast:
 
 
 def are_paired(system: SystemResult, other: SystemResult) -> bool:
-    """Whether two systems of one corpus were scored on the same sentences in the same way."""
+    """Whether two systems learned from one corpus, and were scored on the same answers in the same way."""
 
     def data(one: SystemResult) -> tuple:
         return one.part, one.metric, one.counts.shape[1:], {run.fold for run in one.runs}
 
-    return system.has_every_fold and other.has_every_fold and data(system) == data(other)
+    if not (system.has_every_fold and other.has_every_fold and data(system) == data(other)):
+        return False
+    by_fold = {run.fold: run for run in other.runs}
+    return all(share_a_corpus(run, by_fold[run.fold]) for run in system.runs)
+
+
+def share_a_corpus(run: RunRecord, other: RunRecord) -> bool:
+    """Whether two runs had the same version of a corpus, though one may have learned from a sample."""
+    ours, theirs = run.identity, other.identity
+    if ours and theirs:
+        has_same_test = ours.test == theirs.test or not (run.test and other.test)
+        return (ours.train, ours.dev) == (theirs.train, theirs.dev) and has_same_test
+    # Format version 1 has one hash for all the data, which a sweep over the training size changes.
+    return run.data_hash == other.data_hash or "train_sentences" in run.point | other.point
 
 
 def contrast(system: SystemResult, reference: SystemResult) -> Difference | None:

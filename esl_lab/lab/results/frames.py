@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from esl_lab.lab.results.configurations import told_apart
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.specs.keys import flatten
 from esl_lab.lab.specs.systems import as_text, label_of
@@ -15,7 +16,7 @@ Runs = str | Iterable[RunRecord]
 
 
 def records_of(runs: Runs) -> list[RunRecord]:
-    return tracked_runs(runs) if isinstance(runs, str) else list(runs)
+    return told_apart(tracked_runs(runs) if isinstance(runs, str) else list(runs))
 
 
 def _names(record: RunRecord) -> dict[str, object]:
@@ -56,3 +57,20 @@ def curve_table(runs: Runs, stage: str = MAIN_STAGE) -> pd.DataFrame:
     return pd.DataFrame(
         rows or None, columns=None if rows else ["label", "system", "variant", "epoch", *names]
     )
+
+
+def with_stopped_runs(curves: pd.DataFrame, y: str, by: str = "label") -> pd.DataFrame:
+    """Curves in which a run that stopped early keeps its last `y` until the last run of its group stops.
+
+    A mean over only the runs that go on would jump whenever an easy fold or a lucky seed drops out.
+    """
+    run_names = [
+        name for name in ("label", "seed", "fold", "run_id") if name in curves.columns and name != by
+    ]
+    curves = curves.dropna(subset=["epoch", y])
+    filled = []
+    for name, group in curves.groupby(by, sort=False):
+        runs = group.groupby(run_names, sort=False, dropna=False).ngroup() if run_names else 0
+        by_run = group.assign(run=runs).pivot_table(y, "epoch", "run").ffill()
+        filled.append(by_run.melt(value_name=y, ignore_index=False).reset_index().assign(**{by: name}))
+    return pd.concat(filled, ignore_index=True) if filled else curves

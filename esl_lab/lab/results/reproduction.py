@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from esl_lab.lab.results.contrasts import contrast
+from esl_lab.lab.results.recipes import recipe_of
 from esl_lab.lab.results.systems import Result, SystemResult, by_system
-from esl_lab.lab.results.updating import recipe_of
 from esl_lab.lab.runner import SpecRuns
 from esl_lab.metrics.significance import Difference
 
@@ -28,15 +28,24 @@ class Reproduction:
 
 
 def reproductions(runs: SpecRuns, result: Result | None) -> list[Reproduction]:
-    stored = {system.key: system for system in result.measured} if result else {}
-    recipes = {(system.name, system.variant): recipe_of(runs.spec, system) for system in runs.spec.systems}
+    """A change in the library's behaviour is no obstacle here: its effect is what the user wants to see."""
+    stored = {system.key: system for system in result.systems if system.runs} if result else {}
+    systems = {(system.name, system.variant): system for system in runs.spec.systems}
+
+    def has_same_settings(new: SystemResult, old: SystemResult) -> bool:
+        ours, theirs = new.runs[0].identity, old.runs[0].identity
+        if ours and theirs:
+            return ours.settings == theirs.settings and {run.seed for run in old.runs} == set(
+                systems[new.key].options.seeds
+            )
+        return old.recipe == recipe_of(runs.spec, systems[new.key])
 
     def one(new: SystemResult) -> Reproduction:
         if (old := stored.get(new.key)) is None:
             return Reproduction(new, None, None, "no stored figure")
         if {run.data_hash for run in new.runs} != {run.data_hash for run in old.runs}:
             return Reproduction(new, old, None, "other data")
-        if old.recipe != recipes[new.key]:
+        if not has_same_settings(new, old):
             return Reproduction(new, old, None, "the spec has changed")
         return Reproduction(new, old, contrast(new, old), "some runs failed")
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import fmean, stdev
 
 from esl_lab.arrays import Floats
+from esl_lab.lab.results.configurations import told_apart
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.learners.monitor import MAIN_STAGE
 from esl_lab.metrics.significance import stack_runs
@@ -18,7 +19,7 @@ class SystemResult:
     runs: list[RunRecord] = field(default_factory=list)
     """Every seed and fold, or none."""
     recipe: str = ""
-    """A hash of what the spec said about it when it ran."""
+    """For runs of format version 1, which have no identity: a hash of what the spec said when they ran."""
     note: str = ""
     trials: int = 0
     n_templates: int = 0
@@ -26,6 +27,8 @@ class SystemResult:
     """The first run's, with their gains. A kernel's are only counted."""
     dev_only: bool = False
     """The spec keeps it from the test set."""
+    out_of_date: str = ""
+    """What is known to have changed since it ran. Its figures are then neither shown nor compared."""
 
     @classmethod
     def of(cls, runs: Sequence[RunRecord], recipe: str = "") -> "SystemResult":
@@ -108,10 +111,11 @@ class SystemResult:
 
 
 def by_system(records: Sequence[RunRecord]) -> list[SystemResult]:
-    groups: dict[tuple[str, str], list[RunRecord]] = {}
-    for record in records:
-        groups.setdefault((record.system, record.variant), []).append(record)
-    return [SystemResult.of(group) for group in groups.values()]
+    """Runs are pooled only if they differ in their seed or fold alone. Of a repeated run, the last counts."""
+    groups: dict[tuple[str, str], dict[tuple[int, int | None], RunRecord]] = {}
+    for record in told_apart(records):
+        groups.setdefault((record.system, record.variant), {})[record.seed, record.fold] = record
+    return [SystemResult.of(list(group.values())) for group in groups.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +129,9 @@ class Result:
     corpus_title: str
     is_catalogued: bool
     systems: list[SystemResult]
+    corpus_lay_elsewhere: bool = False
+    """It came from `--set corpus.path`, so the spec alone may lead to another copy of the corpus."""
 
     @property
     def measured(self) -> list[SystemResult]:
-        return [system for system in self.systems if system.runs]
+        return [system for system in self.systems if system.runs and not system.out_of_date]

@@ -3,7 +3,7 @@
 import gzip
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,9 @@ from esl_lab.corpus.formats import render_corpus
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import read_text
+from esl_lab.lab.identity.behaviour import source_hash
+from esl_lab.lab.identity.digests import digest_of
+from esl_lab.lab.identity.software import software_versions
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.timing import ChargedCache, Stopwatch
@@ -73,8 +76,17 @@ def best_so_far(history: list[Epoch]) -> dict[str, float]:
     return curve
 
 
+def _cache_scope(job: Job) -> Hashable:
+    """What the library's own cache keys cannot see: plugins, lexicons' contents and reloaded code."""
+    identity = job.labels.identity
+    if identity is None or not identity.is_complete:
+        return job.key
+    return digest_of(identity.inputs, identity.plugins, job.lexicon_texts, source_hash())
+
+
 def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
-    settings = job.labels.settings
+    labels = replace(job.labels, software=software_versions()) if job.labels.identity else job.labels
+    settings = labels.settings
     model = job.start.continued(**settings) if job.start else Model(job.labels.task, **settings)
     stopwatch = Stopwatch()
     watcher = _Watcher(monitor or Monitor(), stopwatch, job.prune_below or {})
@@ -93,39 +105,37 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
                 )
 
     def score_before_refit() -> None:
-        score("dev", job.dev)
-        score("train", job.train if job.score_train else None)
+        score("dev", job.data.dev)
+        score("train", job.data.train if job.score_train else None)
 
-    fit_cache = ChargedCache(vars(_per_thread).setdefault("cache", FitCache()), stopwatch)
+    fit_cache = ChargedCache(vars(_per_thread).setdefault("cache", FitCache()), _cache_scope(job), stopwatch)
     try:
         with event.install_listener("numba:compiler_lock", stopwatch):
             model.fit(
-                job.train,
-                job.dev,
+                job.data.train,
+                job.data.dev,
                 watcher,
                 fit_cache,
                 score_before_refit,
                 lambda path: job.lexicon_texts.get(path) or read_text(path),
             )
     except _Pruned:
-        return Outcome(
-            replace(job.labels, history=watcher.history, train_seconds=stopwatch.seconds, pruned=True)
-        )
+        return Outcome(replace(labels, history=watcher.history, train_seconds=stopwatch.seconds, pruned=True))
     except EslError as error:
         if job.template_file and str(error).startswith("features.templates"):
             raise EslError(str(error).replace("features.templates", job.template_file, 1)) from None
         raise
     seconds = stopwatch.seconds
-    score("test", job.test)
+    score("test", job.data.test)
     if job.keep_model:
         with tempfile.TemporaryDirectory() as folder:
             model.save(Path(folder, "model"))
             artifacts[MODEL_ARTIFACT] = Path(folder, "model").read_bytes()
     record = replace(
-        job.labels,
+        labels,
         settings=model.settings.model_dump(mode="json"),
-        n_train=len(job.train)
-        + (len(job.dev) if job.dev is not None and model.settings.learner.refit else 0),
+        n_train=len(job.data.train)
+        + (len(job.data.dev) if job.data.dev is not None and model.settings.learner.refit else 0),
         train_seconds=seconds,
         history=watcher.history,
         best_epochs=model.best_epochs,

@@ -1,58 +1,37 @@
-"""From a spec to its jobs: which data each run sees."""
+"""From a spec to its jobs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, partial
+from typing import Any
 
-import numpy as np
-
-from esl_lab.arrays import members_of
-from esl_lab.corpus.catalogue import Splits, cross_validation
-from esl_lab.corpus.formats import read_corpus
-from esl_lab.corpus.table import Corpus
-from esl_lab.errors import EslError
+from esl_lab.corpus.catalogue import Splits
+from esl_lab.lab.identity.run import Identifier, Identity, RunData
+from esl_lab.lab.identity.settings import self_contained
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.splits import load_folds, load_tuning_splits, subsample
 from esl_lab.lab.specs import Spec
+from esl_lab.lab.specs.keys import value_at
 from esl_lab.lab.specs.systems import System
 from esl_lab.validation import merge
 
 
-def load_splits(spec: Spec, fold: int | None = None) -> Splits:
-    """The data of one of `spec.folds`."""
-    if spec.entry is not None:
-        splits = spec.entry.splits(spec.corpus.path, 0 if spec.n_folds else fold or 0)
-    else:
-        read = partial(_read_files, encoding=spec.corpus.encoding)
-        train = read(spec.corpus.train)
-        open_test = cache(partial(read, spec.corpus.test)) if spec.corpus.test else None
-        if spec.corpus.dev:
-            splits = Splits(train, read(spec.corpus.dev), open_test, "not in the papers")
-        else:
-            splits = Splits.cutting_dev(train, open_test, "not in the papers")
-    if not spec.n_folds:
-        return splits
-    folded = cross_validation(Corpus.concat([splits.train, splits.dev]), spec.n_folds, fold or 0)
-    return replace(folded, status="other split" if splits.status == "exact" else splits.status)
+def _settings_of(system: System, dev_only: bool) -> Mapping[str, Any]:
+    if dev_only or system.options.dev_only:
+        # A refit would only make a model that nothing scores.
+        return merge(system.settings, {"learner": {"refit": False}})
+    return system.settings
 
 
-def _read_files(paths: list[str], encoding: str) -> Corpus:
-    corpora = [read_corpus(path, encoding) for path in paths]
-    for corpus in corpora:
-        if corpus.n_tokens == 0:
-            raise EslError(f"{corpus.name} holds no tokens")
-    return Corpus.concat(corpora)
+def identity_without_data(system: System, identifier: Identifier) -> Identity:
+    """As much of the identity of a system's runs as is known without its corpus."""
+    return identifier.identify(
+        system.task, *self_contained(system.task, _settings_of(system, dev_only=False)), None
+    )
 
 
-def subsample(corpus: Corpus, n_sentences: int | None) -> Corpus:
-    """About that many sentences, in whole documents. A smaller sample lies within every larger one."""
-    if n_sentences is None or n_sentences >= len(corpus):
-        return corpus
-    order = np.random.default_rng(0).permutation(len(corpus.units) - 1)
-    n_units = np.searchsorted(np.cumsum(np.diff(corpus.units)[order]), n_sentences) + 1
-    return corpus.select(members_of(corpus.units, np.sort(order[:n_units])))
-
-
-def job_for(spec: Spec, system: System, splits: Splits, seed: int, fold: int | None, dev_only: bool) -> Job:
+def job_for(spec: Spec, system: System, splits: Splits, fold: int | None, dev_only: bool) -> Job:
+    """The job of a system's first seed."""
     options = system.options
     dev_only = dev_only or options.dev_only
     labels = RunRecord(
@@ -61,14 +40,13 @@ def job_for(spec: Spec, system: System, splits: Splits, seed: int, fold: int | N
         spec.corpus_name,
         system.name,
         system.variant,
-        seed,
+        options.seeds[0],
         fold,
         data_status=str(splits.status),
         trials=options.trials,
         note=options.note,
         point=system.point,
-        # A refit would only make a model that nothing scores.
-        settings=merge(system.settings, {"learner": {"refit": False}}) if dev_only else system.settings,
+        settings=dict(_settings_of(system, dev_only)),
         gold_inputs=options.gold_inputs or [],
     )
     data_keys = {
@@ -78,11 +56,10 @@ def job_for(spec: Spec, system: System, splits: Splits, seed: int, fold: int | N
         "train_sentences": options.train_sentences,
         "dev_only": dev_only,
     }
+    test = None if dev_only or splits.open_test is None else splits.test
     return Job.of(
         labels,
-        subsample(splits.train, options.train_sentences),
-        splits.dev,
-        None if dev_only or splits.open_test is None else splits.test,
+        RunData(subsample(splits.train, options.train_sentences), splits.dev, test, splits.train),
         gold_columns=spec.entry.gold_columns if spec.entry and options.gold_inputs is None else None,
         score_train=options.score_train,
         keep_model=options.keep_model,
@@ -91,12 +68,31 @@ def job_for(spec: Spec, system: System, splits: Splits, seed: int, fold: int | N
     )
 
 
+def trials_behind(system: System, tuning_splits: Splits, identifier: Identifier) -> int:
+    """A study's trials count only while its winning values are in use, on the data that they won on."""
+    study = system.options.study
+    if study is None:
+        return system.options.trials
+    is_as_tuned = all(value_at(system.settings, key) == value for key, value in study.chose.items())
+    if is_as_tuned and study.corpus == identifier.corpus_hash(
+        system.task, tuning_splits.train, tuning_splits.dev
+    ):
+        return system.options.trials
+    return 0
+
+
 def plan_jobs(spec: Spec, dev_only: bool = False) -> list[Job]:
     """Every system, fold and seed. A system's seeds are neighbours, so that they share what is cached."""
-    splits = {fold: load_splits(spec, fold) for fold in spec.folds}
-    return [
-        job_for(spec, system, splits[fold], seed, fold, dev_only)
-        for system in spec.systems
-        for fold in spec.folds
-        for seed in system.options.seeds
-    ]
+    identifier, tuning_splits = Identifier(), load_tuning_splits(spec)
+    folds = load_folds(spec, tuning_splits, dev_only)
+    jobs = []
+    for system in spec.systems:
+        trials = trials_behind(system, tuning_splits, identifier)
+        for fold, splits in folds.items():
+            job = job_for(spec, system, splits, fold, dev_only).identified(identifier)
+            for seed in system.options.seeds:
+                labels = replace(
+                    job.labels, seed=seed, trials=trials, settings=job.labels.settings | {"seed": seed}
+                )
+                jobs.append(replace(job, labels=labels))
+    return jobs

@@ -8,10 +8,11 @@ import numpy as np
 
 from esl_lab.errors import EslError
 from esl_lab.features.templates import Template
+from esl_lab.lab.identity.run import Identity
 from esl_lab.learners.monitor import Epoch
 from esl_lab.metrics.evaluation import Evaluation
 
-RECORD_VERSION = 1
+RECORD_VERSION = 2
 PARTS = ("train", "dev", "test")
 
 
@@ -30,8 +31,14 @@ class RunRecord:
     note: str = ""
     point: dict[str, Any] = field(default_factory=dict)
     """Its values of the keys that a grid, an ablation or a study varies."""
+    identity: Identity | None = None
+    """A run of format version 1 has none."""
     data_hash: str = ""
+    """A hash of the very sentences that it learned from and was scored on."""
     code_hash: str = ""
+    """The library's behaviour, or in format version 1 a hash of its source."""
+    software: dict[str, str] = field(default_factory=dict)
+    """The version and commit of ESL Lab that trained it, and the versions of numpy, numba and others."""
     run_id: str = ""
 
     settings: dict[str, Any] = field(default_factory=dict)
@@ -84,10 +91,12 @@ class RunRecord:
     @classmethod
     def from_json(cls, text: str | bytes) -> "RunRecord":
         values = json.loads(text)
-        if (version := values.pop("version")) != RECORD_VERSION:
+        if (version := values.pop("version")) not in (1, RECORD_VERSION):
             raise EslError(
-                f"a run has format {version}, and this release reads {RECORD_VERSION}. Upgrade esl-lab."
+                f"a run has format {version}, and this release reads up to {RECORD_VERSION}. Upgrade esl-lab."
             )
+        if values.get("identity"):
+            values["identity"] = Identity(**values["identity"])
         values["history"] = [Epoch(**epoch) for epoch in values["history"]]
         values["templates"] = {
             family: [Template(tuple(t["features"]), t["gain"], t["scale"]) for t in templates]

@@ -53,10 +53,13 @@ class Stopwatch(event.Listener):
 
 
 class ChargedCache(FitCache):
-    """One fit's view of a shared cache. What it finds there is charged at the time that it once took."""
+    """One fit's view of what fits with the same `scope` have cached.
 
-    def __init__(self, shared: FitCache, stopwatch: Stopwatch) -> None:
-        self._shared, self._stopwatch = shared, stopwatch
+    What it finds there is charged at the time that it once took.
+    """
+
+    def __init__(self, shared: FitCache, scope: Hashable, stopwatch: Stopwatch) -> None:
+        self._shared, self._scope, self._stopwatch = shared, scope, stopwatch
         self._charged: set[Hashable] = set()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -65,7 +68,7 @@ class ChargedCache(FitCache):
             began = self._stopwatch.seconds
             return compute(), self._stopwatch.seconds - began
 
-        value, seconds = self._shared.get(key, timed)
+        value, seconds = self._shared.get((self._scope, key), timed)
         if key not in self._charged:
             self._charged.add(key)
             self._stopwatch.add(seconds)

@@ -11,8 +11,9 @@ from traceback import format_exception
 from typing import Any
 
 from esl_lab.errors import EslError
+from esl_lab.lab.identity.run import Identifier
 from esl_lab.lab.runs.execution import Outcome, execute
-from esl_lab.lab.runs.jobs import Job, code_hash
+from esl_lab.lab.runs.jobs import Job
 from esl_lab.learners.monitor import Monitor
 
 _CONNECT_SECONDS = 8
@@ -44,8 +45,9 @@ def attempt(job: Job, monitor: Monitor | None = None) -> Outcome | Exception:
 
 def attempt_on_worker(job: Job) -> Outcome | Exception:
     """What it raises is the cluster's fault, and not the job's."""
-    if job.labels.code_hash != code_hash():
-        raise EslError("a worker has another version of esl-lab than the driver")
+    wanted, found = job.labels.identity, job.identified(Identifier()).labels.identity
+    if wanted and found and (changes := found.changes_since(wanted)):
+        raise EslError(f"a worker differs from the driver in {' and in '.join(changes)}")
     return attempt(job)
 
 

@@ -1,6 +1,6 @@
 """Dotted keys such as `learner.epochs`, as `--set`, grids and search spaces write them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,9 @@ from esl_lab.errors import EslError
 from esl_lab.lab.specs.paths import with_absolute_paths
 from esl_lab.lab.specs.yaml_text import parse_yaml
 from esl_lab.validation import merge
+
+ABSENT = object()
+"""Stands for a key that is not given, since null is a value."""
 
 
 def split_key(key: str) -> list[str]:
@@ -57,3 +60,23 @@ def parse_overrides(options: Sequence[str]) -> dict[str, Any]:
         *parents, last = split_key(key)
         overrides[key] = with_absolute_paths({last: value}, Path(), "".join(parents[-1:]))[last]
     return overrides
+
+
+def value_at(values: Mapping[str, Any], key: str) -> Any:
+    """The value of a dotted key, or `ABSENT`."""
+    node: Any = values
+    for step in split_key(key):
+        if not isinstance(node, Mapping) or step not in node:
+            return ABSENT
+        node = node[step]
+    return node
+
+
+def remove(values: MutableMapping[str, Any], key: str) -> None:
+    """Take a dotted key out, with any mapping that it leaves empty."""
+    first, *rest = split_key(key)
+    if rest and isinstance(values.get(first), MutableMapping):
+        remove(values[first], ".".join(rest))
+        if values[first]:
+            return
+    values.pop(first, None)

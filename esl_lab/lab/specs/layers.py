@@ -1,7 +1,7 @@
 """Spec files: finding, reading and stacking them, and saying which line holds a key."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ class Layer:
     name: str
     values: dict[str, Any]
     text: str = ""
+    is_attached: bool = False
+    """Whether `tuned: true` brought it in."""
 
     def depth_of(self, keys: Sequence[str]) -> int:
         """How many of the nested keys it holds."""
@@ -80,7 +82,7 @@ def read_layers(path: Path, tuned: bool = True) -> list[Layer]:
             raise EslError(f"{layers[0].place(['tuned'])}: tuned: give true or false, not {wants_tuned!r}")
         best = path.with_suffix(".tuned.yaml")
         if tuned and wants_tuned and best.exists() and best.resolve() not in seen:
-            layers.insert(1, _read_layer(best))
+            layers.insert(1, replace(_read_layer(best), is_attached=True))
             layers[1].values.pop("extends", None)
         if (base := layers[0].values.pop("extends", None)) is None:
             return layers

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from esl_lab.lab.specs.systems import (
     with_seeds,
     without_foreign_axes,
 )
+from esl_lab.lab.specs.tuned import as_studied, is_tuned_layer, without_overruled
 from esl_lab.tasks import TASKS, setting_names
 from esl_lab.validation import merge, validate
 
@@ -43,6 +44,10 @@ class Spec:
     report: bool = True
     is_builtin: bool = False
     """Whether it was asked for by name, and not as a file."""
+    is_tuned: bool = False
+    """Whether trials chose the settings of any of its systems, even of one that `only` has left out."""
+    notices: list[str] = field(default_factory=list)
+    """What the user should know about its tuned settings."""
 
     @property
     def systems(self) -> list[System]:
@@ -58,6 +63,10 @@ class Spec:
         if self.entry and self.entry.reported_as:
             return self.entry.reported_as
         return self.corpus.name or Path(self.corpus.train[0]).name
+
+    def as_written(self) -> "Spec":
+        """The spec with all its systems, and without its `--set` options."""
+        return _spec_of(self.path, self.layers[:-1], {})
 
     def only(self, names: Sequence[str]) -> "Spec":
         """The spec with the systems that have one of these keys or `system` labels; all if none is given."""
@@ -83,14 +92,25 @@ def load_spec(name: PathLike, overrides: Sequence[str] = (), tuned: bool = True)
     A study starts from the spec as it was written, so it asks not to have the `tuned` settings.
     """
     path, given = find_spec(name), parse_overrides(overrides)
-    layers = read_layers(path, tuned)
+    layers, notices = read_layers(path, tuned), []
+    for position, layer in enumerate(layers):
+        if is_tuned_layer(layer):
+            written = _spec_of(path, as_studied(layers, position), {}).declared
+            with locating(layers[: position + 1]):
+                layers[position], overruled = without_overruled(layer, written)
+            notices += overruled
+    is_builtin = not Path(name).expanduser().is_file()
+    return replace(_spec_of(path, layers, given), is_builtin=is_builtin, notices=list(dict.fromkeys(notices)))
+
+
+def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any]) -> Spec:
     values: dict[str, Any] = {}
-    for layer in layers:
-        values = _lay_over(values, layer.values | {"name": layer.values.get("name", path.stem)}, layers)
+    for layer in files:
+        values = _lay_over(values, layer.values | {"name": layer.values.get("name", path.stem)}, files)
     typed: dict[str, Any] = {}
     for key, value in given.items():
         typed = assign(typed, key, value)
-    layers.append(Layer("--set", typed))
+    layers = [*files, Layer("--set", typed)]
 
     with locating(layers):
         head, shared = _head(values, given)
@@ -98,7 +118,6 @@ def load_spec(name: PathLike, overrides: Sequence[str] = (), tuned: bool = True)
         folds = _folds(head, entry)
     shared = merge(entry.settings.get(head.task, {}) if entry else {}, shared)
     systems = _systems(head, shared, given, layers)
-    is_builtin = not Path(name).expanduser().is_file()
     return Spec(
         head.name,
         path,
@@ -111,7 +130,7 @@ def load_spec(name: PathLike, overrides: Sequence[str] = (), tuned: bool = True)
         layers,
         given,
         head.report,
-        is_builtin,
+        is_tuned=any(system.options.trials for system in systems),
     )
 
 

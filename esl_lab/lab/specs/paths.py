@@ -32,3 +32,15 @@ def relative_path(path: Any, folder: Path) -> Any:
     if isinstance(path, list):
         return [relative_path(one, folder) for one in path]
     return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
+
+
+def with_relative_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Model settings with their files named as a spec in `folder` would name them."""
+    relative = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            value = with_relative_paths(value, folder)
+        elif key.rpartition(".")[2] in PATH_KEYS and isinstance(value, str):
+            value = relative_path(value, folder)
+        relative[key] = value
+    return relative

@@ -67,6 +67,19 @@ class Tuning(Section):
     """No trial is pruned in these first epochs."""
 
 
+class StudyRecord(Section):
+    """What `esl tune` notes beside a system's best settings, so that later changes are noticed."""
+
+    key: str = ""
+    """The study's key, if it is known."""
+    corpus: str
+    """A hash of the training and development data that the trials saw."""
+    chose: dict[str, Any]
+    """The values that `esl tune` wrote, by dotted key."""
+    replacing: dict[str, Any] = Field(default_factory=dict)
+    """What the spec itself said for those keys at the time."""
+
+
 class SystemKeys(Section):
     """What a system, or the top level for all systems, may say besides model settings."""
 
@@ -76,6 +89,7 @@ class SystemKeys(Section):
     seeds: Numbers = Field(default_factory=lambda: [0])
     trials: int = Field(default=0, ge=0)
     """How many trials chose these settings. `esl tune` writes it."""
+    study: StudyRecord | None = None
     gold_inputs: Names | None = None
     """By default, the model's inputs that the catalogue knows to be gold annotation."""
     train_sentences: int | None = Field(default=None, ge=1)

@@ -43,6 +43,10 @@ class System:
     def label(self) -> str:
         return label_of(self.name, self.variant)
 
+    @property
+    def is_swept(self) -> bool:
+        return any(self.options.grid.values()) or bool(self.options.ablate)
+
     def with_values(self, values: Mapping[str, Any]) -> "System":
         """The system with these dotted keys changed, once they are known to be valid."""
         given = self.settings | self.options.model_dump(exclude_unset=True)
@@ -68,9 +72,9 @@ class System:
 
     def points(self) -> list["System"]:
         """One system for each point of its grid and ablation. Those are never scored on test data."""
-        grid = {key: values for key, values in self.options.grid.items() if values}
-        if not grid and not self.options.ablate:
+        if not self.is_swept:
             return [self]
+        grid = {key: values for key, values in self.options.grid.items() if values}
         if prod(map(len, grid.values())) > MAX_GRID_POINTS:
             raise SettingsError("grid", f"over the limit of {MAX_GRID_POINTS:,} points")
         systems = []
@@ -115,6 +119,7 @@ def inherited(key: str, systems: Mapping[str, dict[str, Any]], heirs: tuple[str,
         raise SettingsError("extends", f"no other system is called {base!r}. {suggestion(str(base), others)}")
     parent = with_kind(str(base), {}, inherited(str(base), systems, (*heirs, key)))
     parent.pop("trials", None)
+    parent.pop("study", None)
     return merge(parent, with_kind(key, {}, own))
 
 

@@ -1,7 +1,7 @@
 """YAML text as plain values, within limits, and back."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -46,3 +46,25 @@ def dump_yaml(values: Any) -> str:
     text = io.StringIO()
     yaml.dump(values, text)
     return text.getvalue()
+
+
+def updated_yaml(text: str, values: Mapping[str, Any]) -> str:
+    """The text of a mapping, changed to say `values`. Its comments, and the layout of the rest, are kept."""
+    yaml = YAML()
+    yaml.width, yaml.preserve_quotes = 1000, True
+
+    def update(node: Any, wanted: Mapping[str, Any], styled: Any) -> None:
+        for key in [key for key in node if str(key) not in wanted]:
+            del node[key]
+        spelt = {str(key): key for key in node}
+        for name, value in wanted.items():
+            key = spelt.get(name, name)
+            if isinstance(node.get(key), Mapping) and isinstance(value, Mapping):
+                update(node[key], value, styled[name])
+            elif key not in node or node[key] != value:
+                node[key] = styled[name]
+
+    document, output = yaml.load(text), io.StringIO()
+    update(document, values, yaml.load(dump_yaml(values)))
+    yaml.dump(document, output)
+    return output.getvalue()

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
 from esl_lab.errors import SettingsError
 from esl_lab.lab.specs.keys import split_key
+from esl_lab.lab.specs.paths import with_relative_paths
 from esl_lab.lab.specs.sections import Range, SystemKeys
 from esl_lab.lab.specs.systems import System
 from esl_lab.model import resolve_settings
@@ -54,7 +56,8 @@ def current_value(system: System, key: str) -> Any:
     return node
 
 
-def space_of(system: System) -> list[Axis]:
+def space_of(system: System, folder: Path) -> list[Axis]:
+    """`folder` is the spec's. Files are named as from there, so that a study survives a move."""
     written = {key: value for key, value in system.options.tune.space.items() if value is not None}
     if not written:
         # What `--set` has fixed is in the space as null.
@@ -64,19 +67,21 @@ def space_of(system: System) -> list[Axis]:
     axes = []
     for key, value in written.items():
         try:
-            axes.append(_axis(system, key, value))
+            axes.append(_axis(system, key, value, folder))
         except SettingsError as error:
             raise SettingsError(f"tune.space.{key}", error.problem) from None
     return axes
 
 
-def _axis(system: System, key: str, written: Any) -> Axis:
+def _axis(system: System, key: str, written: Any, folder: Path) -> Axis:
     if split_key(key)[0] in (*SystemKeys.model_fields, "seed"):
         raise SettingsError(key, "a study varies model settings only")
     if isinstance(written, list) and written:
         for choice in written:
             system.with_values({key: choice})
-        choices = {choice if isinstance(choice, str) else json.dumps(choice): choice for choice in written}
+        names = [with_relative_paths({key: choice}, folder)[key] for choice in written]
+        texts = [name if isinstance(name, str) else json.dumps(name) for name in names]
+        choices = dict(zip(texts, written, strict=True))
         return Axis(key, CategoricalDistribution(list(choices)), choices)
     if not isinstance(written, Mapping):
         raise SettingsError(key, "give a range such as {low: 1, high: 100, log: true}, or a list of choices")

@@ -1,20 +1,22 @@
 """One study for each system of a spec."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import optuna
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
-from esl_lab.corpus.catalogue import Splits
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike
 from esl_lab.lab.runner import Failure, Runner, open_runner
-from esl_lab.lab.runs.jobs import Job, digest_of
-from esl_lab.lab.runs.plans import job_for, load_splits
+from esl_lab.lab.runs.jobs import Job
+from esl_lab.lab.runs.plans import trials_behind
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.splits import load_tuning_splits
+from esl_lab.lab.runs.version1 import as_current, released_key
 from esl_lab.lab.specs import Spec, load_spec
 from esl_lab.lab.specs.loading import locating
 from esl_lab.lab.specs.systems import System
@@ -22,21 +24,28 @@ from esl_lab.lab.studies import study_folder
 from esl_lab.lab.studies.journal import open_study
 from esl_lab.lab.studies.plots import save_study_plots
 from esl_lab.lab.studies.search import Params, propose, thresholds
-from esl_lab.lab.studies.space import Axis, current_value, space_of
-from esl_lab.lab.tracking.tracker import KEY_TAG
+from esl_lab.lab.studies.space import space_of
+from esl_lab.lab.studies.trials import TrialPlan
+from esl_lab.lab.tracking.tracker import KEY_TAG, SIBLINGS_TAG, study_title
 from esl_lab.learners.monitor import MAIN_STAGE
 from esl_lab.signals import safe_interrupts
-
-STUDY_VERSION = 1
 
 
 @dataclass(frozen=True)
 class StudyResult:
     system: System
     trials: list[FrozenTrial]
-    """Their `user_attrs` hold the `settings` that were tried, the `run_id` and the `train_seconds`."""
+    """All that it has run, which may be more than were last asked for.
+
+    Their `user_attrs` hold the `settings` that were tried, the `run_id` and the `train_seconds`.
+    """
     folder: Path
     """Holds the journal and the plots."""
+    key: str
+    corpus: str
+    """A hash of the training and development data."""
+    n_earlier_trials: int
+    """The trials behind the settings that it started from, if those were tuned already."""
 
     @property
     def best(self) -> FrozenTrial:
@@ -62,25 +71,12 @@ class StudyResult:
 @dataclass(frozen=True)
 class _Study:
     runner: Runner
-    system: System
-    axes: list[Axis]
-    splits: Splits
-
-    def job(self, number: int, params: Params, prune_below: dict[str, float]) -> Job:
-        spec, system = self.runner.spec, self.system
-        point = {
-            a.key: a.value_of(params[a.key]) if number else current_value(system, a.key) for a in self.axes
-        }
-        variant = ", ".join(filter(None, [system.variant, f"trial {number}"]))
-        options = {"variant": variant, "keep_model": False, "score_train": False, "trials": 0}
-        tried = system.with_values((point if number else {}) | options)
-        job = job_for(spec, tried, self.splits, system.options.seeds[0], spec.folds[0], dev_only=True)
-        return replace(job, labels=replace(job.labels, point=point), prune_below=prune_below)
+    plan: TrialPlan
 
     def trial(self, job: Job, params: Params, result: RunRecord | Failure) -> FrozenTrial:
         known: dict[str, Any] = {
             "params": params,
-            "distributions": {axis.key: axis.distribution for axis in self.axes if axis.key in params},
+            "distributions": {axis.key: axis.distribution for axis in self.plan.axes if axis.key in params},
         }
         notes = {"settings": job.labels.point}
         if isinstance(result, Failure):
@@ -97,12 +93,11 @@ class _Study:
         )
 
     def run(self, n_trials: int) -> StudyResult:
-        runner, system, tuning = self.runner, self.system, self.system.options.tune
-        first_job = self.job(0, {}, {})
-        space = [(axis.key, repr(axis.distribution)) for axis in self.axes]
-        key = digest_of(STUDY_VERSION, first_job.key, space, tuning.model_dump(exclude={"trials", "space"}))
-        folder = study_folder(runner.spec.name, f"{system.key}-{key[:8]}")
-        own = {axis.key: axis.param_of(first_job.labels.point[axis.key]) for axis in self.axes}
+        runner, plan, system = self.runner, self.plan, self.plan.system
+        key = plan.released_key if self._continues_released_study() else plan.key
+        folder = self._folder(key)
+        start = plan.point(0, {})
+        own = {axis.key: axis.param_of(start[axis.key]) for axis in plan.axes}
         own = {name: param for name, param in own.items() if param is not None}
 
         with open_study(folder, system.label, runner.display.say) as study:
@@ -112,10 +107,16 @@ class _Study:
             runner.display.expect(f"tuning {system.label}", n_trials, n_done)
             while len(study.trials) < n_trials:
                 self._finish_batch(study, n_trials, own, parent)
-            result = StudyResult(system, study.trials[:n_trials], folder)
-            plots = save_study_plots(system.label, result.trials, self.axes, folder)
+            trials = study.trials
+            for trial in trials:
+                # The journal names files by where they were, and the project may have moved since.
+                trial.user_attrs["settings"] = plan.point(trial.number, trial.params)
+            corpus = plan.identifier.corpus_hash(system.task, plan.splits.train, plan.splits.dev)
+            n_earlier = trials_behind(system, plan.splits, plan.identifier)
+            result = StudyResult(system, trials, folder, plan.key, corpus, n_earlier)
+            plots = save_study_plots(system.label, result.trials, self.plan.axes, folder)
             best = result.best
-            runner.tracker.log(parent, {"dev_score": best.value or 0.0, "trials": n_trials})
+            runner.tracker.log(parent, {"dev_score": best.value or 0.0, "trials": len(trials)})
             runner.tracker.client.set_tag(parent, "best_settings", str(best.user_attrs["settings"]))
             runner.tracker.log_files(parent, {path.name: path.read_bytes() for path in plots})
             runner.tracker.end(parent, "FINISHED")
@@ -123,12 +124,12 @@ class _Study:
 
     def _finish_batch(self, study: optuna.Study, n_trials: int, own: Params, parent: str) -> None:
         """After a kill, the batch is drawn again as it was, and the runner finds its finished runs."""
-        tuning, n_done = self.system.options.tune, len(study.trials)
+        tuning, n_done = self.plan.system.options.tune, len(study.trials)
         earlier = study.trials[: n_done - n_done % tuning.batch]
-        proposed = propose(self.axes, earlier, min(tuning.batch, n_trials - len(earlier)), tuning, own)
+        proposed = propose(self.plan.axes, earlier, min(tuning.batch, n_trials - len(earlier)), tuning, own)
         prune_below = thresholds(earlier, tuning)
         batch = {
-            self.job(number, params, prune_below): params
+            self.plan.job(number, params, prune_below): params
             for number, params in enumerate(proposed, start=len(earlier))
             if number >= n_done
         }
@@ -139,13 +140,27 @@ class _Study:
                 raise _CannotStart(result.message)
             study.add_trial(self.trial(job, params, result))
 
+    def _folder(self, key: str) -> Path:
+        return study_folder(self.runner.spec.name, f"{self.plan.system.key}-{key[:8]}")
+
+    def _continues_released_study(self) -> bool:
+        """Whether version 0.1.0 began this very study, with a library that behaved as this one does."""
+        if not self._folder(self.plan.released_key).exists():
+            return False
+        first_job = self.plan.job(0, {}, {})
+        first_run = self.runner.tracker.find(released_key(first_job))
+        return first_run is not None and as_current(first_run, first_job) is not None
+
     def _parent_run(self, key: str) -> str:
-        tracker = self.runner.tracker
+        tracker, plan = self.runner.tracker, self.plan
         if earlier := tracker.store.search([tracker.experiment_id], f"tags.`{KEY_TAG}` = '{key}'"):
-            tracker.reopen_run(earlier[0].info.run_id)
-            return earlier[0].info.run_id
-        run_id = tracker.open_run(f"{self.system.label}, study", {KEY_TAG: key, "esl.kind": "study"})
-        tracker.log(run_id, params={f"space.{axis.key}": repr(axis.distribution) for axis in self.axes})
+            run_id = earlier[0].info.run_id
+            tracker.reopen_run(run_id)
+        else:
+            run_id = tracker.open_run(study_title(plan.system.label), {KEY_TAG: key, "esl.kind": "study"})
+            tracker.log(run_id, params={f"space.{axis.key}": repr(axis.distribution) for axis in plan.axes})
+        titles = [study_title(system.label) for system in plan.spec.as_written().declared]
+        tracker.client.set_tag(run_id, SIBLINGS_TAG, json.dumps(titles))
         return run_id
 
 
@@ -167,13 +182,14 @@ def tune_spec(
     spaces = []
     for system in systems:
         with locating(spec.layers, system.key):
-            spaces.append(space_of(system))
-    splits = load_splits(spec, spec.folds[0])
+            spaces.append(space_of(system, spec.path.parent))
+    splits = load_tuning_splits(spec)
     results, failures = [], []
     with open_runner(spec, jobs, scheduler, quiet) as runner:
         for system, axes in zip(systems, spaces, strict=True):
             try:
-                results.append(_Study(runner, system, axes, splits).run(trials or system.options.tune.trials))
+                study = _Study(runner, TrialPlan(spec, system, axes, splits))
+                results.append(study.run(trials or system.options.tune.trials))
             except _CannotStart as error:
                 runner.tracker.abandon("FAILED")
                 failures.append(f"{system.label} cannot be tuned: {error}")

@@ -1,5 +1,6 @@
 """Finding tracked runs in MLflow, with their records and models."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from esl_lab.errors import EslError, suggestion
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.tracking.store import Store
-from esl_lab.lab.tracking.tracker import RECORD_ARTIFACT
+from esl_lab.lab.tracking.tracker import RECORD_ARTIFACT, SIBLINGS_TAG
 from esl_lab.model import Model
 
 _RUN_ID_LENGTH, _SHORTEST_PREFIX = 32, 6
@@ -42,11 +43,29 @@ def load_model(run_id: str) -> Model:
         return Model.load(path)
 
 
-def tracked_runs(name: str, trials: bool = False) -> list[RunRecord]:
-    """Every finished run of a spec, oldest first, whatever its `--set` options; or its studies' trials."""
+def tracked_runs(name: str, trials: bool = False, every_study: bool = False) -> list[RunRecord]:
+    """Every finished run of a spec, oldest first, whatever its `--set` options.
+
+    With `trials`, it gives the trials of each system's latest study instead, or those of `every_study`.
+    """
     store = Store()
     known = _experiments(store)
     if name not in known:
         raise EslError(f"nothing called {name!r} has been run. {suggestion(name, known)}")
     query = f"attributes.status = 'FINISHED' AND tags.`esl.kind` = '{'trial' if trials else 'run'}'"
-    return [load_record(store, run.info.run_id) for run in reversed(store.search([known[name]], query))]
+    runs = store.search([known[name]], query)[::-1]
+    if trials and not every_study:
+        latest = _latest_studies(store, known[name])
+        runs = [run for run in runs if run.data.tags.get("mlflow.parentRunId") in latest]
+    return [load_record(store, run.info.run_id) for run in runs]
+
+
+def _latest_studies(store: Store, experiment_id: str) -> set[str]:
+    """The run of the study that each system ran or resumed last, among the systems that the spec last had."""
+    studies = store.search([experiment_id], "tags.`esl.kind` = 'study'")
+    studies.sort(key=lambda study: study.info.end_time or study.info.start_time)
+    latest = {study.info.run_name: study.info.run_id for study in studies}
+    if studies and (siblings := studies[-1].data.tags.get(SIBLINGS_TAG)):
+        current = {studies[-1].info.run_name, *json.loads(siblings)}
+        return {run_id for title, run_id in latest.items() if title in current}
+    return set(latest.values())

@@ -14,9 +14,11 @@ from typing import Any, ClassVar, Self
 
 from esl_lab.errors import EslError
 from esl_lab.features.templates import templates_text
+from esl_lab.lab.identity.software import software_versions
 from esl_lab.lab.runs.execution import Outcome
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.version1 import as_current, released_key
 from esl_lab.lab.specs.keys import flatten
 from esl_lab.lab.specs.systems import as_text
 from esl_lab.lab.specs.yaml_text import dump_yaml
@@ -25,6 +27,8 @@ from esl_lab.learners.monitor import MAIN_STAGE, Epoch
 
 RECORD_ARTIFACT = "record.json"
 KEY_TAG = "esl.key"
+SIBLINGS_TAG = "esl.studies"
+"""On a study: the titles of the studies that its spec would have had, when it last ran."""
 _MAX_KEY_LENGTH = 250
 _MAX_PARAM_LENGTH = 6000
 
@@ -32,6 +36,10 @@ _MAX_PARAM_LENGTH = 6000
 def escape(name: str) -> str:
     """A label such as `PRP$` as MLflow takes it in a key: `PRP_24_`."""
     return re.sub(r"[^\w .-]|^[ .]|[ .]$", lambda match: f"_{ord(match[0]):x}_", name) or "_"
+
+
+def study_title(system_label: str) -> str:
+    return f"{system_label}, study"[:_MAX_KEY_LENGTH]
 
 
 def curve_points(epoch: Epoch) -> dict[str, float]:
@@ -105,6 +113,13 @@ class Tracker:
         for run_id in list(self._epochs_logged):
             self.end(run_id, status)
 
+    def earlier_run(self, job: Job) -> RunRecord | None:
+        """A finished run that gave what this job would, labelled as the job is."""
+        record = self.find(job.key)
+        if record is None and job.prune_below is None and (released := self.find(released_key(job))):
+            record = as_current(released, job)
+        return record and job.labelled(record)
+
     def find(self, key: str) -> RunRecord | None:
         """The newest finished run with this key whose record is still there."""
         if self._finished is None:
@@ -120,6 +135,7 @@ class Tracker:
     def open_run(self, name: str, tags: Mapping[str, Any]) -> str:
         tags = {key: str(value) for key, value in tags.items() if value not in (None, "")}
         tags |= {OWNER_TAG: self._owner, "esl.version": version("esl-lab"), "mlflow.source.name": "esl"}
+        tags |= {f"software.{name}": found for name, found in software_versions().items()}
         run_id = self.client.create_run(
             self.experiment_id, tags=tags, run_name=name[:_MAX_KEY_LENGTH]
         ).info.run_id

@@ -96,7 +96,7 @@ class Language(Section):
 
 
 @cache
-def _built_in(code: str) -> Language:
+def built_in_language(code: str) -> Language:
     text = files(__package__).joinpath("languages", f"{code}.toml").read_text(encoding="utf-8")
     return validate(Language, tomllib.loads(text))
 
@@ -107,12 +107,12 @@ def find_language(name: str, words: Column) -> Language:
         counts = np.bincount(words.codes, minlength=len(words.values)).tolist()
         covered: Counter[str] = Counter()
         for code in BUILT_IN:
-            language = _built_in(code)
+            language = built_in_language(code)
             for word, count in zip(language.normalised(words.values), counts, strict=True):
                 covered[code] += count * (word in language.lists_of or word in language.pronoun_of)
         ((name, most),) = covered.most_common(1)
         name = name if most >= _LEAST_COVERAGE * len(words.codes) else "none"
-    return Language() if name == "none" else _built_in(name)
+    return Language() if name == "none" else built_in_language(name)
 
 
 def read_language(file: str | list[str]) -> Language:

@@ -1,0 +1,236 @@
+"""Probes: brief fits on made-up data, whose outcome changes when the library's behaviour does.
+
+A probe's fingerprint is a hash of templates, mistakes, predictions and scores. It holds no weight or gain,
+because the last bits of `log` and `exp` differ between processors.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from esl_lab.lab.identity.digests import digest_of
+from esl_lab.lab.identity.probe_corpus import probe_corpora
+from esl_lab.model import Model, stored_settings
+from esl_lab.tasks import TASKS, task_class
+from esl_lab.tasks.base import built_in_templates
+from esl_lab.validation import merge
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """Its settings are laid over the settings' own defaults, and not over the task's.
+
+    A task's defaults reach a run's identity as resolved settings, so changing one should move no probe.
+    """
+
+    task: str
+    layout: str
+    settings: Values
+
+    def but(self, layout: str | None = None, **settings: Any) -> "_Fit":
+        return _Fit(self.task, layout or self.layout, merge(self.settings, settings))
+
+    def outcome(self) -> Any:
+        train, dev = probe_corpora(self.layout)
+        model = Model(self.task, **stored_settings(self.task, self.settings))
+        model.fit(train, dev, read=_LEXICON_FILES.__getitem__)
+        predicted = model.predict(dev)
+        evaluation = model.evaluate(dev, predicted)
+        answers = (str(model.settings.target), *model.task.column_defaults.also_predicted)
+        return {
+            # Sorted, as templates with equal gains may come in either order.
+            "templates": [sorted(map(str, templates)) for templates in model.templates.values()],
+            "epochs": [
+                _rounded([epoch.mistakes, epoch.active_features, epoch.dev_score, *epoch.extra.values()])
+                for epoch in model.history
+            ],
+            "predictions": [predicted[name].strings() for name in answers if name in predicted.columns],
+            "scores": _rounded([evaluation.counts.tolist(), evaluation.to_dict()]),
+        }
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _rounded(value[key]) for key in sorted(value)}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return round(float(value), 5) if isinstance(value, int | float) else value
+
+
+_LEXICON_FILES = {"names": "Tom\nEva\nHill\n", "clusters": "010\tthe\t9\n011\ta\t5\n10\tof\t4\n"}
+_COMMON = {"features": {"kind": "basic"}, "learner": {"epochs": 3, "margin": 4, "dropout": 0.1}}
+_PLAIN_LEARNER = {"margin": 0, "dropout": 0, "average": False, "shuffle": False, "decay": 0.5}
+_REFIT = {"refit": True, "patience": 1}
+
+_POS = _Fit("pos", "tags", _COMMON)
+_CHUNK = _Fit("chunk", "chunks", _COMMON).but(sharing=0.5)
+_GREEDY = _Fit("chunk", "chunks", _COMMON).but(method="greedy")
+_FILTER_RANK = _Fit("chunk", "chunks", _COMMON).but(method="filter_rank", learner={"filter_margin": 3})
+_CLAUSE = _Fit("clause", "clauses", _COMMON).but(learner={"filter_margin": 3})
+_PARSE = _Fit("parse", "treebank", _COMMON).but(labeller=_COMMON)
+_COREF = _Fit("coref", "treebank", _COMMON)
+_QUOTE = _Fit("quote", "stories", _COMMON).but(inputs=["word", "pos", "coref"])
+
+# For each task or method: the fit that every generator gets, and fits that take the task's other branches.
+_TASKS = {
+    "pos": (_POS, [_POS.but("treebank", learner=_PLAIN_LEARNER), _POS.but(learner=_REFIT, without="*[2]")]),
+    "chunk": (
+        _CHUNK,
+        [
+            _CHUNK.but(scheme="iob2", sharing=0, learner=_PLAIN_LEARNER, strict=True),
+            _CHUNK.but(scheme="ioe2", learner=_REFIT, basic_features={"word": "-1..1", "pos": "-2..2"}),
+            _CHUNK.but("some chunks", unlabelled="_"),
+            _CHUNK.but(features={"kind": "manual", "templates": ["word[0] pos[1]?", "U1:%x[-1,1]/%x[0,1]"]}),
+        ],
+    ),
+    "chunk by greedy": (_GREEDY, [_GREEDY.but(scheme="bioes", learner=_PLAIN_LEARNER | _REFIT)]),
+    "chunk by filter_rank": (
+        _FILTER_RANK,
+        [
+            _FILTER_RANK.but(learner=_PLAIN_LEARNER | _REFIT | {"filter_margin": 0}),
+            _FILTER_RANK.but(learner={"feedback": "local"}, candidates_per_word=1),
+            _FILTER_RANK.but(learner={"feedback": "batch"}),
+        ],
+    ),
+    "clause": (
+        _CLAUSE,
+        [
+            _CLAUSE.but(learner=_PLAIN_LEARNER | _REFIT | {"filter_margin": 0}),
+            _CLAUSE.but(learner={"feedback": "local"}, candidates_per_word=1),
+            _CLAUSE.but(learner={"feedback": "batch"}),
+        ],
+    ),
+    "parse": (
+        _PARSE,
+        [
+            _PARSE.but(order=1, learner=_REFIT),
+            _PARSE.but(order=1, pruner=None, labeller=None, projective=True, learner=_PLAIN_LEARNER),
+            _PARSE.but(projective=True, pruner={"max_heads": 3}, without="guide.*"),
+            _PARSE.but(
+                "treebank with spans", order=1, columns="chunk,clause", inputs="word,pos,chunk,clause"
+            ),
+        ],
+    ),
+    "coref": (
+        _COREF,
+        [
+            _COREF.but("conll2012", learner=_REFIT | {"update": "document"}, singletons=False),
+            _COREF.but("conll2012", language="pt"),
+            _COREF.but("conll2012", language="zh"),
+            _COREF.but("stories", inputs=["word"], mentions="gold", learner={"trees": "closest"}),
+            _COREF.but("stories", entity_features=False, sieves={"window": 2}, learner=_PLAIN_LEARNER),
+        ],
+    ),
+    "quote": (
+        _QUOTE,
+        [
+            _QUOTE.but(boundaries="rules", attribution="rule"),
+            _QUOTE.but(boundaries="rules", learner=_REFIT),
+            _QUOTE.but(language="pt", inputs=["word", "pos"]),
+            _QUOTE.but(boundaries="learned", inputs=["word"], learner=_PLAIN_LEARNER),
+        ],
+    ),
+}
+
+_SMALL_FOREST = {"kind": "efg", "trees": 2, "max_templates": 8, "frequent_values": 30}
+_GENERATORS: dict[str, list[Values]] = {
+    "basic": [{"kind": "basic", "min_count": 2}],
+    "manual": [{"kind": "manual", "damping": 0.5}],
+    "kernel": [{"kind": "kernel", "scale": 0.5}],
+    "efg": [
+        _SMALL_FOREST | {"select": True, "damping": 0.5, "min_count": 2, "spare_singles": True},
+        _SMALL_FOREST | {"select": True, "ordered": True, "criterion": "gain", "confidence": None},
+        {"kind": "efg", "trees": 1, "max_length": 4, "singles": False, "simplify": False, "max_rows": 1000},
+    ],
+}
+
+_NO_DROPOUT = {"dropout": 0}
+_LINKED = {"pos": {"features": "basic", "learner": {"epochs": 1, "margin": 1, "dropout": 0}}}
+_OPTIONS = {
+    "dual solver": [_CHUNK.but(features={"kind": "kernel", "solver": "dual", "degree": 3})],
+    "voting": [
+        _GREEDY.but(learner=_NO_DROPOUT | {"vote": True}),
+        _CLAUSE.but(learner=_NO_DROPOUT | {"vote": True, "epochs": 1}),
+    ],
+    "svm": [_CLAUSE.but(learner=_NO_DROPOUT | {"feedback": "svm"})],
+    "predicted inputs": [_CHUNK.but(predicted=_LINKED, jackknife=2)],
+    "derived inputs": [
+        _CHUNK.but(
+            "numbers",
+            inputs="word,pos,place",
+            numeric="place",
+            lexicons={"name": {"file": "names"}, "bits": {"file": "clusters"}},
+        )
+    ],
+}
+_LANGUAGES = ("en", "pt", "zh", "ar")
+
+
+def _written_templates(fit: _Fit) -> Any:
+    """Some built-in templates name columns that the probes' data lacks, so they are hashed as well."""
+    templates = built_in_templates(task_class(fit.task, fit.settings.get("method")).name)
+    return [(template.family, template.features) for template in templates]
+
+
+def _word_lists(code: str) -> Any:
+    from esl_lab.tasks.documents.language import built_in_language
+
+    return built_in_language(code).model_dump(mode="json")
+
+
+def _probes() -> dict[str, list[Callable[[], Any]]]:
+    probes: dict[str, list[Callable[[], Any]]] = {}
+    for name, (usual, others) in _TASKS.items():
+        probes[name] = [fit.outcome for fit in (usual, *others)]
+        for kind, variants in _GENERATORS.items():
+            probes[f"{name} with {kind}"] = [usual.but(features=features).outcome for features in variants]
+        probes[f"{name} with manual"].append(partial(_written_templates, usual))
+    for name, fits in _OPTIONS.items():
+        probes[name] = [fit.outcome for fit in fits]
+    for code in _LANGUAGES:
+        probes[f"language {code}"] = [partial(_word_lists, code)]
+    return probes
+
+
+PROBES = _probes()
+
+
+def run_probe(name: str) -> str:
+    """The fingerprint of the code that this process has loaded."""
+    outcomes = []
+    for step in PROBES[name]:
+        try:
+            outcomes.append(step())
+        except Exception as error:
+            # A half-finished edit may break a branch that its author's runs never take. That is a
+            # behaviour too, and should not stop those runs.
+            outcomes.append(repr(error))
+    return digest_of(outcomes)[:16]
+
+
+def probes_for(task: str, settings: Values) -> Iterator[str]:
+    """The probes that exercise what a model with these resolved settings uses."""
+    method = settings.get("method", "viterbi")
+    name = task if method == "viterbi" else f"{task} by {method}"
+    if task not in TASKS:
+        # A plugin's task stands on the same learner and generators as the simplest built-in one.
+        name = "pos"
+    yield name
+    for model in (settings, settings.get("labeller")):
+        if model:
+            yield f"{name} with {model['features']['kind']}"
+            if model["features"].get("solver") == "dual":
+                yield "dual solver"
+    if settings["learner"].get("vote"):
+        yield "voting"
+    if settings["learner"].get("feedback") == "svm":
+        yield "svm"
+    if settings["predicted"]:
+        yield "predicted inputs"
+    if settings["lexicons"] or settings["numeric"]:
+        yield "derived inputs"
+    if "language" in settings and not settings.get("language_file"):
+        yield from (f"language {code}" for code in _LANGUAGES if settings["language"] in (code, "auto"))

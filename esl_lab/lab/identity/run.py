@@ -1,0 +1,196 @@
+"""The identity of one run."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from esl_lab import plugins
+from esl_lab.corpus.table import Column, Corpus, normalised
+from esl_lab.errors import EslError
+from esl_lab.lab.identity.behaviour import behaviour_of
+from esl_lab.lab.identity.digests import digest_of
+from esl_lab.lab.identity.settings import meaning_of, models_in
+from esl_lab.model import resolve_settings
+from esl_lab.tasks import TASKS, task_class
+from esl_lab.tasks.columns import settle_columns
+from esl_lab.tasks.derived import parse_lexicon
+
+UNKNOWN = ""
+
+_DESCRIPTIONS = {
+    "settings": "its settings, or a file that they name",
+    "train": "its training data",
+    "dev": "its development data",
+    "test": "its test data",
+    "inputs": "the sentences or columns that it reads",
+    "behaviour": "the library's behaviour",
+}
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Hashes of all that decides a run's scores, besides its seed. They are kept apart to say what changed.
+
+    A hash is `UNKNOWN` where it cannot be worked out, as for a corpus that is not at hand.
+    """
+
+    settings: str
+    behaviour: str
+    train: str = UNKNOWN
+    """The whole training data, even if the model learns from a sample of it."""
+    dev: str = UNKNOWN
+    test: str = UNKNOWN
+    inputs: str = UNKNOWN
+    """The sample of the training data that the model learns from, and the columns that it reads."""
+    plugins: dict[str, str] = field(default_factory=dict)
+    """What each attribute returns for the corpus's words, and each task's source."""
+
+    @property
+    def is_complete(self) -> bool:
+        """It is not for a task from a notebook, which has no source file. Such a run is never reused."""
+        return UNKNOWN not in self.plugins.values()
+
+    def changes_since(self, earlier: "Identity") -> list[str]:
+        """In words, what is known to differ."""
+
+        def differ(now: str, before: str) -> bool:
+            return UNKNOWN not in (now, before) and now != before
+
+        changed = [name for name in _DESCRIPTIONS if differ(getattr(self, name), getattr(earlier, name))]
+        if {"settings", "train", "dev", "test"} & set(changed):
+            # The inputs, and what plugins return for them, follow from those.
+            return [_DESCRIPTIONS[name] for name in changed if name != "inputs"]
+        changed_plugins = [
+            f"the plugin {name!r}"
+            for name, found in self.plugins.items()
+            if differ(found, earlier.plugins.get(name, UNKNOWN))
+        ]
+        return [_DESCRIPTIONS[name] for name in changed] + changed_plugins
+
+
+@dataclass(frozen=True, eq=False)
+class RunData:
+    """The corpora of one run."""
+
+    train: Corpus
+    dev: Corpus | None
+    test: Corpus | None = None
+    sampled_from: Corpus | None = None
+    """The whole training data, if `train` is only a sample of it."""
+
+    @property
+    def parts(self) -> list[Corpus]:
+        return [part for part in (self.train, self.dev, self.test) if part is not None]
+
+
+class Identifier:
+    """Works out identities, and remembers what runs share. Plugins may change, so keep one only briefly."""
+
+    def __init__(self) -> None:
+        self._contents = cache(_contents)
+        self._returned = cache(_returned)
+        self._behaviours: dict[str, str] = {}
+
+    def identify(
+        self, task: str, settings: Mapping[str, Any], lexicon_texts: Mapping[str, str], data: RunData | None
+    ) -> Identity:
+        """The identity of settings and lexicons as `self_contained` gives them, on any data at hand."""
+        meaning = meaning_of(task, settings, lexicon_texts)
+        own = digest_of(meaning)[:16]
+        if own not in self._behaviours:
+            self._behaviours[own] = behaviour_of(task, settings)
+        found = {name: _source_of(name) for name, _ in models_in(task, settings) if name not in TASKS}
+        if data is None:
+            return Identity(own, self._behaviours[own], plugins=found)
+
+        columns = settled_columns(task, settings, data.train)
+        # A plugin's task may read any attribute, and a built-in one only those that its settings name.
+        text = json.dumps(meaning, ensure_ascii=False)
+        attributes = [
+            name for name in plugins.ATTRIBUTES if found or re.search(rf"\.{re.escape(name)}\b", text)
+        ]
+        for name in sorted(attributes):
+            read = _columns_read(name, text, columns["columns"], data)
+            returned = [self._returned(name, column) for column in read]
+            returned += [_returned(name, _values_of(lexicon)) for lexicon in lexicon_texts.values()]
+            found[name] = digest_of(returned)[:16]
+        return Identity(
+            own,
+            self._behaviours[own],
+            train=self.corpus_hash(task, data.sampled_from or data.train),
+            dev=self.corpus_hash(task, data.dev),
+            test=UNKNOWN if data.test is None else self.corpus_hash(task, data.test),
+            inputs=digest_of(self.corpus_hash(task, data.train), columns)[:16],
+            plugins=found,
+        )
+
+    def corpus_hash(self, task: str, *corpora: Corpus | None) -> str:
+        """A hash of what these corpora hold for a task, whatever their files' names or spacing."""
+        with_notes = task_class(task).reads_documents
+        return digest_of([None if part is None else self._contents(part, with_notes) for part in corpora])[
+            :16
+        ]
+
+
+def settled_columns(task: str, settings: Mapping[str, Any], train: Corpus) -> dict[str, Any]:
+    """The `columns`, `inputs` and `target` that training will settle on."""
+    resolved = resolve_settings(task, settings)
+    # The run itself reports a corpus that does not fit its settings.
+    with suppress(EslError):
+        resolved = settle_columns(train, resolved, task_class(task, settings.get("method")).column_defaults)
+    return resolved.model_dump(include={"columns", "inputs", "target"})
+
+
+def _contents(corpus: Corpus, with_notes: bool) -> str:
+    """Notes count for the tasks that read whole documents, as speakers and empty nodes are kept there."""
+    notes = []
+    if with_notes:
+        for side in ("before", "after"):
+            note = corpus.note(side)
+            noted = np.flatnonzero(note.codes_in({"": 0}) != 0)
+            notes.append((noted.tolist(), note.take(noted).strings()))
+    return digest_of(corpus.fingerprint, list(corpus.columns), notes)
+
+
+def _source_of(task: str) -> str:
+    source = plugins.TASK_SOURCES.get(task)
+    return UNKNOWN if source is None else digest_of(source.replace(b"\r\n", b"\n").hex())[:16]
+
+
+def _columns_read(attribute: str, settings_text: str, names: list[str] | None, data: RunData) -> list[Column]:
+    """The columns that the settings apply an attribute to, or all of them if that is not plain to see."""
+    named = set(re.findall(rf"([^\s\".]+)\.{re.escape(attribute)}\b", settings_text))
+    read = []
+    for part in data.parts:
+        columns = dict(zip(names or (), part.columns.values(), strict=False))
+        if named and named <= set(columns) and len(columns) == len(part.columns):
+            read += [columns[name] for name in sorted(named)]
+        else:
+            read += part.columns.values()
+    return read
+
+
+def _values_of(lexicon_text: str) -> Column:
+    try:
+        return Column.from_strings(list(parse_lexicon(lexicon_text, "").values()))
+    except EslError:
+        return Column.from_strings([])
+
+
+def _returned(attribute: str, column: Column) -> str:
+    """A hash of what a plugin's attribute returns for each string of a column."""
+    function = plugins.ATTRIBUTES[attribute]
+    returned: list[str] = []
+    for string in normalised(sorted(column.values)):
+        try:
+            returned += function([string])
+        except Exception as error:
+            # The model may never apply it to this column. If it does, the run reports the error.
+            returned.append(type(error).__name__)
+    return digest_of(returned)

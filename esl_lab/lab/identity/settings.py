@@ -1,0 +1,126 @@
+"""Settings as they count for a run's identity: resolved, with each file's meaning in place of its path."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from functools import lru_cache
+from typing import Any
+
+from esl_lab.errors import EslError
+from esl_lab.features.templates import parse_templates
+from esl_lab.files import read_text
+from esl_lab.lab.identity.digests import digest_of
+from esl_lab.model import resolve_settings
+from esl_lab.tasks.derived import parse_lexicon
+
+LATER_SETTINGS: dict[str, Any] = {}
+"""The settings that version 0.1.0 lacked, by dotted key, each with the value that behaves as 0.1.0 did.
+
+At that value a setting is left out of the identity, so that adding it reruns nothing.
+"""
+
+# CRF++'s templates count columns. Any names will do for them here, as the real ones are hashed elsewhere.
+_COLUMN_NUMBERS = [str(number) for number in range(1000)]
+_FILES_AS_LINES = ("templates", "language_file")
+
+
+def self_contained(task: str, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """Resolved settings that hold their template and language files as lines, and each lexicon's text.
+
+    The files are read once, here, so that a run is trained on the very contents that it is known by. A file
+    that cannot be read stays a path, and fails its own run and no other.
+    """
+    settings = resolve_settings(task, given).model_dump(mode="json")
+    lexicon_texts = {}
+    for section in _sections_of(settings):
+        with suppress(EslError):
+            for key in _FILES_AS_LINES:
+                if isinstance(section.get(key), str):
+                    section[key] = read_text(section[key]).split("\n")
+            if isinstance(section.get("file"), str):
+                lexicon_texts[section["file"]] = read_text(section["file"])
+    return settings, lexicon_texts
+
+
+def models_in(task: str, settings: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """The task and resolved settings of a model, and then of each model that predicts one of its inputs."""
+    yield task, settings
+    for column, link in settings["predicted"].items():
+        link_task = link.get("task", column)
+        given = {key: value for key, value in link.items() if key != "task"} | {"target": column}
+        yield from models_in(link_task, resolve_settings(link_task, given).model_dump(mode="json"))
+
+
+def without_later_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    kept = deepcopy(dict(settings))
+    for key, neutral in LATER_SETTINGS.items():
+        *parents, last = key.split(".")
+        section = kept
+        for parent in parents:
+            section = section.get(parent) or {}
+        if last in section and section[last] == neutral:
+            del section[last]
+    return kept
+
+
+def meaning_of(task: str, settings: Mapping[str, Any], lexicon_texts: Mapping[str, str]) -> list[Any]:
+    """What `self_contained` settings say, without their seed, and without their files' paths or comments."""
+    meanings = []
+    for own_task, own in models_in(task, settings):
+        meaning = without_later_settings(own)
+        # Each linked model follows with its own settings resolved.
+        meaning["predicted"] = list(own["predicted"])
+        for section in _sections_of(meaning):
+            if isinstance(section.get("templates"), list):
+                section["templates"] = _parsed_templates(section["templates"])
+            if isinstance(section.get("language_file"), list):
+                section["language_file"] = _parsed_language(section["language_file"])
+            if isinstance(section.get("file"), str):
+                section["file"] = _lexicon_digest(lexicon_texts.get(section["file"], ""))
+        meanings.append((own_task, _in_order(meaning)))
+    del meanings[0][1]["seed"]
+    return meanings
+
+
+def _sections_of(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield settings
+    for value in list(settings.values()):
+        if isinstance(value, dict):
+            yield from _sections_of(value)
+
+
+def _in_order(section: Mapping[str, Any]) -> dict[str, Any]:
+    """Sorted by key, so that moving a field in its class changes nothing. Users' lists keep their order."""
+    ordered = {}
+    for key in sorted(section):
+        is_section = isinstance(section[key], Mapping) and key not in (
+            "basic_features",
+            "lexicons",
+            "markers",
+        )
+        ordered[key] = _in_order(section[key]) if is_section else section[key]
+    return ordered
+
+
+def _parsed_templates(lines: list[str]) -> Any:
+    try:
+        templates = parse_templates("\n".join(lines), "", _COLUMN_NUMBERS)
+    except EslError:
+        return lines
+    return [(template.family, template.features) for template in templates]
+
+
+def _parsed_language(lines: list[str]) -> Any:
+    try:
+        return repr(tomllib.loads("\n".join(lines)))
+    except tomllib.TOMLDecodeError:
+        return lines
+
+
+@lru_cache(maxsize=16)
+def _lexicon_digest(text: str) -> str:
+    try:
+        return digest_of(sorted(parse_lexicon(text, "").items()))
+    except EslError:
+        return digest_of(text)

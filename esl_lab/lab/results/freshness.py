@@ -1,0 +1,113 @@
+"""Whether stored figures are still those that their spec would give."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from esl_lab.corpus.catalogue.sources import offline
+from esl_lab.errors import EslError
+from esl_lab.lab.identity.run import Identifier
+from esl_lab.lab.results.file import RESULTS_FOLDER, read_result
+from esl_lab.lab.results.recipes import recipe_of
+from esl_lab.lab.results.systems import Result, SystemResult
+from esl_lab.lab.runs.jobs import Job
+from esl_lab.lab.runs.plans import identity_without_data, plan_jobs
+from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.specs import Spec, load_spec
+from esl_lab.lab.specs.systems import label_of
+
+SystemKey = tuple[str, str]
+"""A system's name and variant."""
+
+
+class Expectation:
+    """The runs that a spec would make now. Without its corpus, only settings and behaviour are known."""
+
+    def __init__(self, spec: Spec, with_corpus: bool = True) -> None:
+        self.spec = spec
+        self._systems = {(system.name, system.variant): system for system in spec.systems}
+        self._identifier = Identifier()
+        self._jobs: dict[SystemKey, dict[tuple[int, int | None], Job]] = defaultdict(dict)
+        if with_corpus:
+            with suppress(EslError), offline():
+                for job in plan_jobs(spec):
+                    labels = job.labels
+                    self._jobs[labels.system, labels.variant][labels.seed, labels.fold] = job
+
+    def trials(self, key: SystemKey) -> int:
+        jobs = list(self._jobs[key].values())
+        return jobs[0].labels.trials if jobs else self._systems[key].options.trials
+
+    def has_every_run(self, key: SystemKey, runs: Sequence[RunRecord]) -> bool:
+        """Whether these runs have the system's seeds and folds, and no others."""
+        if jobs := self._jobs[key]:
+            return {(run.seed, run.fold) for run in runs} == set(jobs)
+        return {run.seed for run in runs} == set(self._systems[key].options.seeds)
+
+    def changes_to(self, stored: SystemResult) -> str:
+        """In words, what is known to have changed since a system ran; empty if nothing is."""
+        system, jobs = self._systems.get(stored.key), self._jobs[stored.key]
+        if system is None:
+            return "the spec no longer has it"
+        if not self.has_every_run(stored.key, stored.runs):
+            return "there is a change in its seeds or folds"
+        if jobs and any(
+            (run.test is None) != (jobs[run.seed, run.fold].data.test is None) for run in stored.runs
+        ):
+            return "there is a change in what it is scored on"
+        changes = []
+        for run in stored.runs:
+            job = jobs.get((run.seed, run.fold))
+            if run.identity is None:
+                if stored.recipe != recipe_of(self.spec, system):
+                    changes.append("its settings")
+                if job and job.labels.data_hash != run.data_hash:
+                    changes.append("its data")
+            else:
+                now = job.labels.identity if job else identity_without_data(system, self._identifier)
+                changes += now.changes_since(run.identity) if now else []
+        if changes:
+            return f"there is a change in {' and in '.join(dict.fromkeys(changes))}"
+        # What was found when the corpus was last at hand stands until it can be checked again.
+        return "" if jobs else stored.out_of_date
+
+
+def checked(result: Result, root: Path) -> Result:
+    """The result with its systems marked as far as they can be checked. Those of format version 1 cannot."""
+    if not any(run.identity for system in result.systems for run in system.runs):
+        return result
+    path = root / result.spec_file
+    try:
+        # A built-in spec is filed under its name in the repository, wherever it was run.
+        spec = load_spec(path if path.is_file() else result.spec_file)
+        expectation = Expectation(spec, with_corpus=not result.corpus_lay_elsewhere)
+        systems = [
+            replace(system, out_of_date=expectation.changes_to(system)) if system.runs else system
+            for system in result.systems
+        ]
+    except EslError:
+        # The spec is gone, or needs a file or a plugin that is not here.
+        return result
+    return replace(result, systems=systems)
+
+
+def current_results(root: Path) -> list[Result]:
+    """The project's results as reports show them: a system that is out of date has no runs."""
+    results = [checked(read_result(path), root) for path in sorted((root / RESULTS_FOLDER).glob("*.json"))]
+    return [
+        replace(result, systems=[replace(s, runs=[]) if s.out_of_date else s for s in result.systems])
+        for result in results
+    ]
+
+
+def out_of_date_lines(result: Result) -> list[str]:
+    """A sentence for each reason why some of its systems are out of date."""
+    by_reason = defaultdict(list)
+    for system in result.systems:
+        if system.out_of_date:
+            by_reason[system.out_of_date].append(label_of(*system.key))
+    return [
+        f"{result.name} is out of date for {'; '.join(labels)}: {why}." for why, labels in by_reason.items()
+    ]
