@@ -7,8 +7,9 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.dual import DualScorer
 from esl_lab.model import Model
-from esl_lab.tasks.columns import name_columns
+from esl_lab.model.columns import name_columns
 from esl_lab.tasks.lexicon import Lexicon
+from esl_lab.tasks.tagging.dictionary import SUFFIX, TagDictionary
 from esl_lab.tasks.tagging.task import PAIRS, TOKENS, TaggingTask
 
 
@@ -36,15 +37,26 @@ def crfpp_columns(model: Model, corpus: Corpus) -> Corpus:
     """The corpus with the columns that `crfpp_templates` counts, and its answers if it has them."""
     task, target = _tagger(model), str(model.settings.target)
     corpus = model.inputs_of(name_columns(corpus, model.settings))
+    readable = list(model.settings.inputs or [])
     if task.dictionary:
-        raise EslError(
-            "word.tags would give the training answers away; train with basic features that lack it"
-        )
-    lexicon = Lexicon.learn(corpus, list(task.lexicon.values), model.settings.inputs or [])
+        readable.append(readable[0] + SUFFIX)
+        corpus = corpus.with_columns({readable[-1]: _word_classes(task, task.dictionary, corpus)})
+    lexicon = Lexicon.learn(corpus, list(task.lexicon.values), readable)
     codes = lexicon.encode(corpus)
     columns = {
-        name: Column(codes[:, number], [value.replace(" ", "_") for value in values])
+        name: Column(codes[:, number], ["_".join(value.split()) or "_" for value in values])
         for number, (name, values) in enumerate(lexicon.values.items())
     }
     answers = {target: corpus[target]} if target in corpus.columns else {}
     return as_plain(replace(corpus, columns=columns | answers, notes={}))
+
+
+def _word_classes(task: TaggingTask, dictionary: TagDictionary, corpus: Corpus) -> Column:
+    """`word.tags`. The training data gets them from its other folds, as they would give its answers away."""
+    words = corpus[task.settings.inputs[0]]
+    if task.settings.target in corpus.columns and corpus.n_tokens:
+        tags = task.known_tags(corpus, task.marker_in(corpus)).codes
+        own, held_out = TagDictionary.learn(words, tags, task.tags)
+        if own == dictionary:
+            return held_out
+    return dictionary.describe(words)

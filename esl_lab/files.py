@@ -15,6 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from esl_lab.advice import option
 from esl_lab.errors import EslError, EslWarning
 
 PathLike = str | os.PathLike[str]
@@ -24,7 +25,7 @@ _CHUNK_BYTES = 1 << 20
 _INNER_MARK = re.compile("\ufeff(?<=[^\n\ufeff]\ufeff)")
 
 
-def read_text(path: PathLike, encoding: str = "utf-8") -> str:
+def read_text(path: PathLike, encoding: str | None = None) -> str:
     """The text of a plain or gzipped file; see `decode_text`."""
     try:
         data = Path(path).read_bytes()
@@ -33,14 +34,19 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     return decode_text(data, str(path), encoding)
 
 
-def decode_text(data: bytes, name: str, encoding: str = "utf-8") -> str:
+def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """Plain or gzipped bytes as text, with no byte-order mark and `\\n` ending each line."""
     return "".join(text_chunks(io.BytesIO(data), name, encoding))
 
 
-def text_chunks(source: Any, name: str, encoding: str = "utf-8") -> Iterator[str]:
-    """The text that `decode_text` would give, piece by piece, from a binary file."""
+def text_chunks(source: Any, name: str, encoding: str | None = None) -> Iterator[str]:
+    """The text that `decode_text` would give, piece by piece, from a binary file.
+
+    Give `encoding` only where the user can choose it, as for a corpus. Any other file must be UTF-8.
+    """
     source, n_lines = io.BufferedReader(source), 0
+    advice = f", or name its encoding, as in {option('encoding', 'latin-1')}" if encoding else ""
+    encoding = encoding or "utf-8"
     n_marks = first_marked_line = 0
     try:
         "".encode(encoding)
@@ -63,8 +69,7 @@ def text_chunks(source: Any, name: str, encoding: str = "utf-8") -> Iterator[str
     except UnicodeError as error:
         n_lines += error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
         raise EslError(
-            f"{name}, line {n_lines + 1}: not {encoding} text. Save it as UTF-8, or name its encoding with "
-            "--encoding (latin-1 or utf-16, for example)."
+            f"{name}, line {n_lines + 1}: not {encoding} text. Save it as UTF-8{advice}."
         ) from error
     if n_marks:
         place = f"{name}, line {first_marked_line}"

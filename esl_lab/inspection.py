@@ -15,9 +15,9 @@ from esl_lab.corpus.schemes import read_spans, recognise_scheme, write_spans
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.model import resolve_settings
+from esl_lab.model.columns import name_columns, settle_columns
 from esl_lab.scoring import evaluate
 from esl_lab.tasks import task_class
-from esl_lab.tasks.columns import name_columns, settle_columns
 from esl_lab.tasks.settings import Settings
 
 LONG_SENTENCE = 500

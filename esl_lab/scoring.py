@@ -9,9 +9,9 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model import resolve_settings
+from esl_lab.model.columns import settle_columns
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
-from esl_lab.tasks.columns import settle_columns
 
 _CONFIDENCE = re.compile(r"-?\d+\.\d\d|-?inf|_")
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from esl_lab.advice import advising
 from esl_lab.cli.interrupts import prompt_interrupts
 from esl_lab.errors import EslError, EslWarning, suggestion
 
@@ -64,7 +65,16 @@ def _dispatch(arguments: Sequence[str]) -> None:
     if app is None:
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
         app.command()(module.command)
-    typer.main.get_command(app)(list(arguments[1:]), f"esl {name}", help_option_names=["-h", "--help"])
+    command = typer.main.get_command(app)
+    with advising(_options_of(command, arguments[1:])):
+        command(list(arguments[1:]), f"esl {name}", help_option_names=["-h", "--help"])
+
+
+def _options_of(command: Any, arguments: Sequence[str]) -> list[str]:
+    """The options of a click command, or of the subcommand that the arguments name."""
+    if arguments:
+        command = getattr(command, "commands", {}).get(arguments[0], command)
+    return [spelling for parameter in command.params for spelling in parameter.opts]
 
 
 @contextmanager

@@ -20,11 +20,10 @@ def command(
     ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Print a model's templates, in the format that `features.templates` reads."""
+    """Print a model's templates, as a file for `features.templates` that trains the same model again."""
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.formats import read_corpus, render_corpus
     from esl_lab.crfpp import crfpp_columns, crfpp_templates
-    from esl_lab.features.templates import templates_text
     from esl_lab.model import Model
 
     with announcing_compilation():
@@ -34,4 +33,4 @@ def command(
         elif as_json:
             print(json.dumps(loaded.templates, default=asdict, indent=2))
         else:
-            print(crfpp_templates(loaded) if crfpp else templates_text(loaded.templates), end="")
+            print(crfpp_templates(loaded) if crfpp else loaded.template_file(), end="")

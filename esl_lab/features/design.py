@@ -46,18 +46,24 @@ def choose_templates(
     if isinstance(settings, KernelSettings) and settings.solver == "explicit":
         return expand_kernel([family.features[number] for number in usable], settings), None
     if isinstance(settings, ManualSettings) and written:
-        manual = [_resolve(template, family) for template in written]
+        manual = [resolve_template(template, family) for template in written]
         manual = [t for t in manual if not any(is_left_out(name, without) for name in t.features)]
-        return list(dict.fromkeys(manual + singles if settings.singles or not manual else manual)), None
+        distinct: dict[tuple[str, ...], Template] = {}
+        for template in manual + singles if settings.singles or not manual else manual:
+            distinct.setdefault(template.features, template)
+        return list(distinct.values()), None
     return singles, None
 
 
-def _resolve(written: WrittenTemplate, family: Family) -> Template:
+def resolve_template(written: WrittenTemplate, family: Family) -> Template:
+    """The template with its basic features in the family's order. Only a set can be named twice."""
     names = family.names
     for name in written.features:
         if name not in names:
             raise EslError(f"{written.place}: unknown basic feature {name!r}. {suggestion(name, names)}")
-    return Template(tuple(sorted(set(written.features), key=names.index)))
+    sets = [name for name in written.features if family.features[names.index(name)].is_set]
+    plain = set(written.features) - set(sets)
+    return Template(tuple(sorted([*plain, *sets], key=names.index)), scale=written.scale)
 
 
 def build_generator(
@@ -74,7 +80,7 @@ def build_generator(
     refuse_if_too_large(family, templates, training.n_gold)
     if isinstance(settings, KernelSettings):
         return Generator.untrained(family, templates)
-    damped = [replace(t, scale=settings.damping ** max(len(t.features) - 1, 0)) for t in templates]
+    damped = [replace(t, scale=t.scale * settings.damping ** max(len(t.features) - 1, 0)) for t in templates]
     generator = Generator.untrained(family, damped, forest, settings.min_count)
     if settings.min_count and isinstance(generator.scorer, PrimalScorer):
         spared = np.array([settings.spare_singles and len(t.features) < 2 for t in templates], bool)

@@ -1,6 +1,6 @@
 """The settings of each feature generator."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -72,3 +72,9 @@ class KernelSettings(Section):
 FeatureSettings = Annotated[
     BasicSettings | ManualSettings | EfgSettings | KernelSettings, Field(discriminator="kind")
 ]
+
+
+def as_manual(features: FeatureSettings) -> dict[str, Any]:
+    """The manual settings under which a generator's own templates learn as they did in it."""
+    shared = features.model_dump(include=set(TemplateSettings.model_fields))
+    return {"kind": "manual", "singles": False, **TemplateSettings().model_dump(), **shared}

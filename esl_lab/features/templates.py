@@ -1,9 +1,11 @@
 """Templates, and the text formats that they are written in."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 from esl_lab.errors import EslError
 
@@ -11,6 +13,8 @@ BIAS = "bias"
 MAX_TEMPLATES = 20_000
 
 _SECTION = re.compile(r"\[([\w/-]+)\]")
+_SETTING = re.compile(r"\s*#:\s*([\w.]+)\s*=(.*)")
+_SCALE = re.compile(r"\s\*\s*(\d{1,20}(?:\.\d+)?(?:e-\d{1,2})?)$")
 _CRFPP_LINE = re.compile(r"([UB])(?:[^\s:]*:.*|\w*%x.*)?")
 _CRFPP_MACRO = re.compile(r"%x\[\s*([+-]?\d{1,9})\s*,\s*(\d{1,9})\s*\]")
 
@@ -35,13 +39,24 @@ class WrittenTemplate:
     family: str | None
     """The `[section]` that it stands under, if any."""
     place: str
+    scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class WrittenSetting:
+    """A model setting on a line of a template file, such as `#: learner.margin = 40`."""
+
+    key: str
+    value: Any
+    place: str
 
 
 def parse_templates(text: str, name: str, columns: Sequence[str] = ()) -> list[WrittenTemplate]:
     """Read the manual format or CRF++'s, whose `%x[row,col]` counts `columns` from 0.
 
     In the manual format a line lists the basic features of one template. A feature followed by `?` gives
-    the template both with and without it, `[family]` starts a section, and `#` a comment.
+    the template both with and without it, and a final `* 0.5` scales its updates. `[family]` starts a
+    section, and `#` a comment.
     """
     written: list[WrittenTemplate] = []
     family = None
@@ -58,11 +73,14 @@ def parse_templates(text: str, name: str, columns: Sequence[str] = ()) -> list[W
             elif features:
                 raise EslError(f"{place}: tag pairs cannot depend on the input; write a bare B, or U for B")
         else:
+            scale = 1.0
+            if scaled := _SCALE.search(line):
+                line, scale = line[: scaled.start()].strip(), float(scaled[1])
             names = [] if line == BIAS else re.sub(r"\[\s*\+?(-?\d+)\s*\]", r"[\1]", line).split()
             choices = [[(), (name[:-1],)] if name.endswith("?") else [(name,)] for name in names]
             if len(written) + 2 ** sum(len(choice) - 1 for choice in choices) > MAX_TEMPLATES:
                 raise EslError(f"{place}: more than {MAX_TEMPLATES:,} templates")
-            written += [WrittenTemplate(sum(parts, ()), family, place) for parts in product(*choices)]
+            written += [WrittenTemplate(sum(parts, ()), family, place, scale) for parts in product(*choices)]
     if not written:
         raise EslError(f"{name} holds no templates")
     return written
@@ -77,11 +95,33 @@ def _crfpp_features(line: str, columns: Sequence[str], place: str) -> tuple[str,
     return tuple(dict.fromkeys(f"{columns[column]}[{row}]" for row, column in macros))
 
 
-def templates_text(templates: Mapping[str, Sequence[Template]]) -> str:
+def parse_settings(text: str, name: str) -> list[WrittenSetting]:
+    """The settings that a template file brings, whose values are written in JSON."""
+    settings = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if found := _SETTING.fullmatch(line):
+            place = f"{name}, line {number}"
+            try:
+                settings.append(WrittenSetting(found[1], json.loads(found[2]), place))
+            except json.JSONDecodeError:
+                raise EslError(
+                    f'{place}: the value of {found[1]} must be JSON, such as 0.5, true or "bioes"'
+                ) from None
+    return settings
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    """The lines that `parse_settings` reads, from settings by their dotted keys."""
+    return "".join(f"#: {key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in settings.items())
+
+
+def templates_text(templates: Mapping[str, Sequence[Template]], with_scales: bool = False) -> str:
     """Each family's templates in the manual format, with any gain as a comment."""
     lines = []
     for family, members in templates.items():
-        width = max((len(str(template)) for template in members), default=0)
+        texts = [f"{t} * {t.scale!r}" if with_scales and t.scale != 1 else str(t) for t in members]
+        width = max(map(len, texts), default=0)
         lines.append(f"[{family}]")
-        lines += [str(t) if t.gain is None else f"{t!s:{width}}  # gain {t.gain:.4f}" for t in members]
+        for text, template in zip(texts, members, strict=True):
+            lines.append(text if template.gain is None else f"{text:{width}}  # gain {template.gain:.4f}")
     return "".join(f"{line}\n" for line in lines)

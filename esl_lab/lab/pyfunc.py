@@ -9,7 +9,7 @@ from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.files import decode_text
 from esl_lab.model import Model
-from esl_lab.tasks.columns import name_columns
+from esl_lab.model.columns import name_columns
 
 
 class LoggedModel:

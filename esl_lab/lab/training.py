@@ -16,7 +16,7 @@ from esl_lab.lab.runs.progress import Display
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.tracking.tracker import Tracker
 from esl_lab.model import Model, resolve_settings
-from esl_lab.model_file import check_model_path
+from esl_lab.model.file import check_model_path
 
 EXPERIMENT = "train"
 

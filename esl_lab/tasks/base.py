@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from esl_lab.arrays import Floats
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.errors import EslError, suggestion
+from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.features.carrying import carried_over
-from esl_lab.features.design import build_generator, choose_templates
+from esl_lab.features.design import build_generator, choose_templates, is_left_out, resolve_template
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family, TrainingRows
 from esl_lab.features.settings import FeatureSettings, ManualSettings, TemplateSettings
@@ -70,6 +70,38 @@ class Task(ABC):
     @abstractmethod
     def restore(self, state: Mapping[str, Any]) -> None:
         """Take back `to_state`. It comes from a file, so check whatever a kernel will index with."""
+
+    def check(self, train: Corpus) -> None:
+        """Optional: refuse settings that cannot work with these columns, before `fit` takes any time."""
+        return
+
+    def check_without(self, names: Sequence[str]) -> None:
+        """Refuse an ablation that names none of these basic features, as it would seem to change nothing."""
+        for pattern in self.settings.without:
+            if not any(is_left_out(name, [pattern]) for name in names):
+                raise SettingsError(
+                    "without", f"no basic feature is called {pattern!r}. {suggestion(pattern, names)}"
+                )
+
+    def check_templates(self, families: Sequence[Family]) -> None:
+        """Refuse a template of the user's that is not made of the basic features of one of these families."""
+        if getattr(self.settings.features, "templates", None) is None:
+            return
+        by_name = {family.name: family for family in families}
+        for template in self.written_templates:
+            name = template.family or families[0].name
+            if name not in by_name:
+                hint = suggestion(name, by_name)
+                raise EslError(f"{template.place}: it stands under an unknown [{name}]. {hint}")
+            resolve_template(template, by_name[name])
+
+    def template_settings(self) -> dict[str, Any]:
+        """Optional: what a manual model needs, besides this one's settings, to learn from its templates."""
+        return {}
+
+    def features_of(self, family: str) -> FeatureSettings | None:
+        """The settings that choose a family's templates, or `None` if the user has no say in them."""
+        return self.settings.features
 
     def annotate(self, corpus: Corpus) -> Corpus:
         """The corpus with its predicted columns. A task whose answers also stand in the notes clears them."""
@@ -132,8 +164,5 @@ class Task(ABC):
         if getattr(self.settings.features, "templates", None) is None:
             # The built-in set also serves corpora that lack some of its columns.
             return [template for template in written if set(template.features) <= set(family.names)]
-        for template in self.written_templates:
-            if template.family not in (None, *names):
-                hint = suggestion(str(template.family), names)
-                raise EslError(f"{template.place}: it stands under an unknown [{template.family}]. {hint}")
+        self.check_templates(self.families())
         return written

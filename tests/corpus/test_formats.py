@@ -98,7 +98,7 @@ def test_a_blind_conllx_file_is_a_treebank(read):
 
 def test_latin_1_names_the_line_and_the_option(read):
     data = "a DT\nação N\n".encode("latin-1")
-    with pytest.raises(EslError, match=r"f.txt, line 2: .*--encoding"):
+    with pytest.raises(EslError, match=r"f.txt, line 2: .*encoding='latin-1'"):
         read(data)
     assert read(data, encoding="latin-1").sentences("1") == [["a", "ação"]]
 

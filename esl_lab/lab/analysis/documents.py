@@ -16,8 +16,8 @@ from esl_lab.errors import EslError
 from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.lab.figures.canvas import COLOURS, GREY
 from esl_lab.model import Model
+from esl_lab.model.columns import name_columns
 from esl_lab.signals import safe_interrupts
-from esl_lab.tasks.columns import name_columns
 from esl_lab.tasks.coref.task import CorefTask
 
 _SHADED = '<span style="background:#e69f0030">{}</span>'

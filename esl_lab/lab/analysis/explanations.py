@@ -16,8 +16,8 @@ from esl_lab.features.conjunctions import Conjunctions
 from esl_lab.features.dual import DualScorer
 from esl_lab.features.generator import Generator
 from esl_lab.model import Model
+from esl_lab.model.columns import name_columns
 from esl_lab.signals import safe_interrupts
-from esl_lab.tasks.columns import name_columns
 from esl_lab.tasks.decisions import Decision, Part
 
 _SHOWN = 12

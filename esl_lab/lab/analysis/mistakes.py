@@ -8,8 +8,8 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import POOLS
 from esl_lab.model import Model
+from esl_lab.model.columns import name_columns
 from esl_lab.signals import safe_interrupts
-from esl_lab.tasks.columns import name_columns
 
 _WORDS_SHOWN = 60
 

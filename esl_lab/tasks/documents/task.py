@@ -1,7 +1,7 @@
 """The base of the two document tasks: a language, and a source of mentions."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,6 +9,7 @@ from pydantic import Field
 from esl_lab.corpus.mentions import Mentions
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import SettingsError
+from esl_lab.features.settings import FeatureSettings
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.documents.filters import SpanFinder
 from esl_lab.tasks.documents.language import Language, find_language, read_language
@@ -41,6 +42,8 @@ def describe_mentions(text: Text, mentions: Mentions) -> Table:
 
 class DocumentTask(Task):
     reads_documents = True
+    filtered: ClassVar[tuple[str, ...]] = (MENTIONS,)
+    """The kinds of span that learned filters find. A filter's family is named after its kind."""
     language: Language
     inputs: list[str]
     """Those of the settings' inputs that held more than placeholders in training."""
@@ -61,6 +64,9 @@ class DocumentTask(Task):
             raise SettingsError("mentions", f"{self.source} need the {needs} input, which {train.name} lacks")
         self.mention_finder = SpanFinder(MENTIONS, describe_mentions, self.source == "learned")
         return self.text(train)
+
+    def features_of(self, family: str) -> FeatureSettings | None:
+        return None if family.startswith(self.filtered) else self.settings.features
 
     def text(self, corpus: Corpus) -> Text:
         return Text(corpus, self.inputs, self.language)

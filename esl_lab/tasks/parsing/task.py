@@ -11,6 +11,7 @@ from esl_lab.corpus.trees import read_heads, share_with_several_roots, write_hea
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.carrying import carried_over
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
+from esl_lab.features.settings import FeatureSettings, as_manual
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.training import Generators, Training
 from esl_lab.metrics.attachment import score_attachments
@@ -85,10 +86,29 @@ class ParseTask(Task):
     """Empty if the model predicts heads only."""
     allowed_relations: Flags
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def check(self, train: Corpus) -> None:
         settings = self.settings
         if settings.order == 2 and settings.pruner is None:
             raise SettingsError("pruner", "a higher-order model needs its arcs pruned; set order to 1")
+        if settings.without or getattr(settings.features, "templates", None) is not None:
+            tokens = TokenFeatures.learn(train, settings.inputs or [])
+            families = tokens.families([], guided=settings.pruner is not None)
+            self.check_without([name for family in families.values() for name in family.names])
+            self.check_templates(list(families.values()))
+
+    def features_of(self, family: str) -> FeatureSettings | None:
+        if family == RELATIONS and self.settings.labeller:
+            return self.settings.labeller.features
+        return None if family == PRUNER else self.settings.features
+
+    def template_settings(self) -> dict[str, Any]:
+        labeller = self.settings.labeller
+        if labeller is None or getattr(labeller.features, "solver", None) == "dual":
+            return {}
+        return {"labeller": {"features": as_manual(labeller.features)}}
+
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        settings = self.settings
         heads = read_heads(_within_limit(train), str(settings.target))
         self.single_root = share_with_several_roots(heads, train.offsets) < _SEVERAL_ROOTS
         has_relations = settings.labeller and DEPREL in train.columns and len(train[DEPREL].values) > 1

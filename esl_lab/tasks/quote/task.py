@@ -21,7 +21,7 @@ from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.documents.filters import Found, SpanFinder
 from esl_lab.tasks.documents.tables import Vocabulary, plain_rows
-from esl_lab.tasks.documents.task import DocumentSettings, DocumentTask
+from esl_lab.tasks.documents.task import MENTIONS, DocumentSettings, DocumentTask
 from esl_lab.tasks.documents.text import BLANK, KNOWN_INPUTS, Text
 from esl_lab.tasks.quote.authors import Pairs
 from esl_lab.tasks.quote.problem import QuoteProblem
@@ -58,6 +58,7 @@ class QuoteTask(DocumentTask):
         },
         "kernel": {"learner": {"epochs": 8, "margin": 200}, "features": {"scale": 0.05}},
     }
+    filtered = (MENTIONS, QUOTES)
     quote_finder: SpanFinder
     vocabulary: Vocabulary
     allows_nobody: bool

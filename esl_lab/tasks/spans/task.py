@@ -80,9 +80,18 @@ class SpanTask(Task):
     def default_gap_features(self) -> list[str]:
         return []
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def check(self, train: Corpus) -> None:
+        """Choose the basic features, which finds the faults of the settings that name them."""
         settings = self.settings
         check_voting(settings.learner, settings.features)
+        self.markers = DEFAULT_MARKERS if settings.markers is None else settings.markers
+        self.derived_from = readable_inputs(train, settings.inputs)
+        self._choose_features()
+        self.check_without(self.of_words + self.of_spans)
+
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        settings = self.settings
+        self.check(train)
         gold = self.read(train)
         self.types = sorted(gold.types.values)
         if not 0 < len(self.types) <= MAX_TYPES:
@@ -95,9 +104,6 @@ class SpanTask(Task):
             annotation.spans
         )
         self.max_length = self.max_words or 2 * int((gold.ends - gold.starts).max())
-        self.markers = DEFAULT_MARKERS if settings.markers is None else settings.markers
-        self.derived_from = readable_inputs(train, settings.inputs)
-        self._choose_features()
 
         def encode() -> tuple[Lexicon, Ints]:
             columns = self._with_derived(train)

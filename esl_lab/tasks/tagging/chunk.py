@@ -49,7 +49,7 @@ class ViterbiSettings(ChunkSettings):
 class ChunkTask(TaggingTask):
     name = "chunk"
     settings_class: ClassVar[type[TaggingSettings]] = ViterbiSettings
-    column_defaults = ColumnDefaults(target="chunk", treebank_inputs=("word", "pos"))
+    column_defaults = ColumnDefaults(target="chunk", treebank_inputs=("word", "pos"), no_answer=OUTSIDE)
     defaults: ClassVar = {
         "basic": {"sharing": 0.5, "learner": _LEARNER | {"margin": 8, "dropout": 0.05}},
         "manual": {"sharing": 0.5, "learner": _LEARNER | {"margin": 15}},

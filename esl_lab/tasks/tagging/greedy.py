@@ -84,8 +84,11 @@ class GreedyChunkTask(ChunkTask):
     def tagger(self) -> Tagger:
         raise EslError("n-best output, confidence and known tags need the viterbi method, not the greedy one")
 
+    def earlier_tags(self, family: str | None) -> list[str]:
+        return [f"tag[{offset}]" for offset in _HISTORY]
+
     def families(self) -> list[Family]:
-        history = [BasicFeature(f"tag[{offset}]", _BOUNDARIES + self.tags) for offset in _HISTORY]
+        history = [BasicFeature(name, _BOUNDARIES + self.tags) for name in self.earlier_tags(TOKENS)]
         return [Family(TOKENS, window_features(self.window, self.lexicon) + history, self.tags)]
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:

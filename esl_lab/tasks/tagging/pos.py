@@ -6,7 +6,7 @@ import numpy as np
 
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
-from esl_lab.metrics.accuracy import count_correct
+from esl_lab.metrics.accuracy import count_correct, universal_features
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled
@@ -49,11 +49,17 @@ class PosTask(TaggingTask):
         return KnownTags.exactly(corpus[self.settings.target].codes_in(numbers), len(self.tags))
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        correct = gold[self.settings.target].equals(predicted[self.settings.target])
-        scored = ~is_unlabelled(gold[self.settings.target], self.marker_in(gold))
+        answers, tags = gold[self.settings.target], predicted[self.settings.target]
+        correct = answers.equals(tags)
+        scored = ~is_unlabelled(answers, self.marker_in(gold))
         if not scored.any():
             raise EslError(f"{gold.name} has no answers in its {self.settings.target!r} column")
-        evaluation = Evaluation("accuracy", count_correct(correct, gold.offsets, scored))
+        details = {}
+        if self.settings.target == "feats" and any(universal_features(answers).values):
+            details["exact_accuracy"] = float(percent((correct & scored).sum(), scored.sum()))
+            correct = universal_features(answers).equals(universal_features(tags))
+            details["ufeats"] = float(percent((correct & scored).sum(), scored.sum()))
+        evaluation = Evaluation("accuracy", count_correct(correct, gold.offsets, scored), details)
         word = self.settings.inputs[0]
         if hasattr(self, "lexicon") and self.lexicon.reads(word):
             unknown = scored & ~self.lexicon.is_known(gold, word)

@@ -17,6 +17,7 @@ from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.carrying import carried_over
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
+from esl_lab.features.settings import FeatureSettings
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.training import Generators, Training
 from esl_lab.tasks.base import Task
@@ -77,8 +78,8 @@ class TaggingTask(Task):
         """What the target column says of each token's tag."""
 
     def marker_in(self, corpus: Corpus) -> str | None:
-        # In FEATS and MISC, `_` is an answer: there is nothing to say.
-        is_marked = corpus.is_treebank and self.settings.target not in ("feats", "misc")
+        # In FEATS and MISC, and for their keys, `_` is an answer: there is nothing to say.
+        is_marked = corpus.is_treebank and self.settings.target.partition(":")[0] not in ("feats", "misc")
         return self.settings.unlabelled or (UNLABELLED if is_marked else None)
 
     def allowed_pairs(self) -> Flags:
@@ -181,10 +182,9 @@ class TaggingTask(Task):
             if self.settings.basic_features is None:
                 window = []
             for template in self.written_templates:
-                # `esl templates` prints this one too, and every tagger has it.
-                if (template.family, template.features) == (PAIRS, ("tag[-1]",)):
-                    continue
                 for name in template.features:
+                    if name in self.earlier_tags(template.family):
+                        continue
                     try:
                         if not (match := WINDOW_FEATURE.fullmatch(name)) or abs(int(match[2])) > MAX_OFFSET:
                             raise EslError(
@@ -195,6 +195,23 @@ class TaggingTask(Task):
                         raise EslError(f"{template.place}: {error}") from None
                     window.append((match[1], int(match[2])))
         return list(dict.fromkeys(window)) or [(inputs[0], 0)]
+
+    def earlier_tags(self, family: str | None) -> list[str]:
+        """The basic features of a family that are earlier tags, and so are no part of the window."""
+        return ["tag[-1]"] if family == PAIRS else []
+
+    def check(self, train: Corpus) -> None:
+        window = [f"{attribute}[{offset}]" for attribute, offset in self._window()]
+        self.check_without(window + self.earlier_tags(PAIRS))
+
+    def features_of(self, family: str) -> FeatureSettings | None:
+        return None if family == PAIRS else self.settings.features
+
+    def template_settings(self) -> dict[str, Any]:
+        # Dropout draws from all the basic features, also from those that no template has.
+        if self.settings.basic_features or getattr(self.settings.features, "templates", None) is not None:
+            return {}
+        return {"basic_features": self.default_window()}
 
     def families(self) -> list[Family]:
         return [

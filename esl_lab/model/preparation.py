@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic
 
-from esl_lab.chain import LinkT, fit_chain, make_link
 from esl_lab.corpus.table import Corpus
 from esl_lab.learners.training import Training
+from esl_lab.model.chain import LinkT, fit_chain, make_link
 from esl_lab.tasks.derived import DerivedColumns
 from esl_lab.tasks.settings import Settings
 

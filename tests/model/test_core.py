@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from esl_lab import Corpus, EslError, Model
-from esl_lab.chain import fit_chain
-from esl_lab.files import atomic_write
+from esl_lab.files import atomic_write, read_text
 from esl_lab.learners.monitor import Monitor
 from esl_lab.learners.training import FitCache
 from esl_lab.model import resolve_settings
-from esl_lab.model_file import read_model_file, write_model_file
+from esl_lab.model.chain import fit_chain
+from esl_lab.model.file import read_model_file, write_model_file
 
 
 def noisy_corpus(seed, n_sentences=60):
@@ -133,7 +133,7 @@ def test_jackknifed_columns_come_from_models_that_never_saw_the_sentence(folds, 
     train = Corpus.from_sentences([[token] for half in halves for token in half], ["word", "pos"])
     link = {"features": "basic", "basic_features": {"word": 0}, "learner": {"epochs": 50, "margin": 3}}
     settings = resolve_settings("chunk", {"predicted": {"pos": link}, "jackknife": folds})
-    assert fit_chain(Model, settings, train, Monitor())[1]["pos"].strings() == expected
+    assert fit_chain(Model, settings, train, Monitor(), read_text)[1]["pos"].strings() == expected
 
 
 def test_the_library_starts_without_the_workbench():

@@ -11,38 +11,26 @@ from esl_lab.corpus.alignment import check_same_tokens
 from esl_lab.corpus.formats import with_confidences
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
-from esl_lab.errors import EslError, SettingsError, suggestion
-from esl_lab.features.design import is_left_out
+from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.generator import Generator
 from esl_lab.features.templates import Template
 from esl_lab.files import PathLike, read_text
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache, Training
 from esl_lab.metrics.evaluation import Evaluation
-from esl_lab.model_file import read_model_file, write_model_file
-from esl_lab.preparation import Preparation
+from esl_lab.model.columns import name_columns, settle_columns
+from esl_lab.model.file import read_model_file, write_model_file
+from esl_lab.model.preparation import Preparation
+from esl_lab.model.settings import complete_settings, resolve_settings
+from esl_lab.model.template_file import template_file
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
-from esl_lab.tasks.columns import name_columns, settle_columns
 from esl_lab.tasks.settings import Settings
-from esl_lab.validation import merge, validate
+from esl_lab.validation import merge
 
 if TYPE_CHECKING:
     from esl_lab.tasks.tagging.task import TaggingTask
-
-
-def resolve_settings(task: str, given: Mapping[str, Any]) -> Settings:
-    """`given`, laid over the task's defaults for the kind of feature generator that it names."""
-    chosen = task_class(task, given.get("method"))
-    given = merge({"features": {"kind": "efg"}}, given)
-    kind = str(given["features"].get("kind")) if isinstance(given["features"], Mapping) else ""
-    return validate(chosen.settings_class, merge(chosen.defaults.get(kind, {}), given))
-
-
-def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A setting that was not stored was off at the time, whatever the task's default is now."""
-    return validate(task_class(task, stored.get("method")).settings_class, stored).model_dump(mode="json")
 
 
 class Model:
@@ -52,8 +40,18 @@ class Model:
     """
 
     def __init__(self, task: str, **settings: Any) -> None:
+        self._set_up(task, resolve_settings(task, settings))
+
+    @classmethod
+    def _with_settings(cls, task: str, settings: Mapping[str, Any]) -> "Model":
+        """An unfitted model with settings that are complete, so that no default or file is consulted."""
+        model = cls.__new__(cls)
+        model._set_up(task, complete_settings(task, settings))
+        return model
+
+    def _set_up(self, task: str, settings: Settings) -> None:
         self.task_name = task
-        self._given = self.settings = resolve_settings(task, settings)
+        self._given = self.settings = settings
         """After `fit`, with the columns spelt out."""
         self.history: list[Epoch] = []
         self.best_epochs: dict[str, int] = {}
@@ -107,6 +105,10 @@ class Model:
         """For each family of parts."""
         return {name: generator.templates for name, generator in self.task.generators.items()}
 
+    def template_file(self) -> str:
+        """The text of a file for `features.templates`, with which the same data trains this model again."""
+        return template_file(self.task_name, self.task)
+
     def with_generators(self, generators: Mapping[str, Generator]) -> "Model":
         """A copy that scores some families of parts with other weights."""
         model = copy(self)
@@ -137,6 +139,8 @@ class Model:
         if self._start is None:
             self.settings = settle_columns(train, self._given, self._task_class.column_defaults)
         train = self._annotated(train)
+        if self._start is None:
+            self._task_class(self.settings).check(train)
         dev = None if dev is None else self._annotated(dev)
         # What a continued model learns depends on its start, which no cache key holds.
         shared = None if self._start else cache
@@ -168,7 +172,7 @@ class Model:
             training.cache_scope = (self.task_name, train.fingerprint, shared)
         task = self._task_class(settings, self._start and self._start.task)
         task.fit(train, None if dev is None else self.inputs_of(dev), training)
-        _check_without(task)
+        task.check_without([name for family in task.families() for name in family.names])
         self._task, task.start = task, None
 
     def continued(self, **settings: Any) -> "Model":
@@ -179,7 +183,7 @@ class Model:
         if not self.task.can_continue:
             raise EslError("only pos, parse and Viterbi chunk models can continue training")
         own = self.settings.model_dump(mode="json")
-        model = Model(self.task_name, **merge(own, settings))
+        model = Model._with_settings(self.task_name, merge(own, settings))
         for key, value in model.settings.model_dump(mode="json", exclude={"seed", "learner"}).items():
             if value != own[key]:
                 raise SettingsError(key, "it cannot change when training continues")
@@ -239,9 +243,17 @@ class Model:
         """Score the model's predictions for `gold`, which are made here unless given."""
         gold = self._annotated(gold)
         if predicted is None:
-            return self.task.evaluate(gold, self.predict(gold))
-        check_same_tokens(gold, predicted)
-        return self.task.evaluate(gold, self._annotated(predicted))
+            predicted = self.predict(gold)
+        else:
+            check_same_tokens(gold, predicted)
+            predicted = self._annotated(predicted)
+        evaluation = self.task.evaluate(gold, predicted)
+        for link in self.links:
+            name = str(link.settings.target)
+            is_tagged = name in gold.columns and name in predicted.columns and gold[name].values != ["_"]
+            if link.task_name == "pos" and is_tagged:
+                evaluation.details[f"{name}_accuracy"] = link.task.evaluate(gold, predicted).score
+        return evaluation
 
     def score(self, gold: Corpus) -> float:
         """The task's headline score, from 0 to 100."""
@@ -271,7 +283,7 @@ class Model:
     @classmethod
     @safe_interrupts
     def from_state(cls, state: Mapping[str, Any]) -> "Model":
-        model = cls(state["task"], **stored_settings(state["task"], state["settings"]))
+        model = cls._with_settings(state["task"], state["settings"])
         model.history = [Epoch(**epoch) for epoch in state["history"]]
         model.best_epochs = state["best_epochs"]
         model._preparation = Preparation.from_state(cls.from_state, state)
@@ -280,13 +292,3 @@ class Model:
         for family in task.families():
             task.generators[family.name] = Generator.from_state(family, state["generators"][family.name])
         return model
-
-
-def _check_without(task: Task) -> None:
-    """An ablation that names no feature would pass for one that changed nothing."""
-    names = [name for family in task.families() for name in family.names]
-    for pattern in task.settings.without:
-        if not any(is_left_out(name, [pattern]) for name in names):
-            raise SettingsError(
-                "without", f"no basic feature is called {pattern!r}. {suggestion(pattern, names)}"
-            )

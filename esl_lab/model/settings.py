@@ -1,0 +1,72 @@
+"""A model's settings: the task's defaults, then those that a template file brings, then the user's."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from esl_lab.errors import SettingsError
+from esl_lab.features.templates import WrittenSetting, parse_settings
+from esl_lab.files import read_text
+from esl_lab.tasks import task_class
+from esl_lab.tasks.settings import Settings
+from esl_lab.validation import merge, validate
+
+
+def resolve_settings(task: str, given: Mapping[str, Any]) -> Settings:
+    """`given`, laid over the task's defaults for the kind of feature generator that it names."""
+    features = given.get("features")
+    templates = features.get("templates") if isinstance(features, Mapping) else None
+    given = merge({"features": {"kind": "efg" if templates is None else "manual"}}, given)
+    brought = _brought_settings(task, given.get("method"), templates)
+    try:
+        return _over_defaults(task, merge(_nested(brought), given))
+    except SettingsError as error:
+        # The user's own faults come first, and any other is the template file's.
+        if all(not error.key.startswith(setting.key) for setting in brought):
+            raise
+        _over_defaults(task, merge(_nested([s for s in brought if s.key == "method"]), given))
+        place = next(setting.place for setting in brought if error.key.startswith(setting.key))
+        raise SettingsError("features.templates", f"{place}: {error}") from None
+
+
+def complete_settings(task: str, values: Mapping[str, Any]) -> Settings:
+    """Settings as they were stored. One that is missing was off then, whatever the task's default is now."""
+    return validate(task_class(task, values.get("method")).settings_class, values)
+
+
+def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """`complete_settings`, as JSON values."""
+    return complete_settings(task, stored).model_dump(mode="json")
+
+
+def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
+    chosen = task_class(task, given.get("method"))
+    kind = str(given["features"].get("kind")) if isinstance(given["features"], Mapping) else ""
+    return validate(chosen.settings_class, merge(chosen.defaults.get(kind, {}), given))
+
+
+def _brought_settings(task: str, method: object, templates: object) -> list[WrittenSetting]:
+    """The settings in a template file or its lines, unless they were written for another task or method."""
+    if isinstance(templates, list):
+        written = parse_settings("\n".join(map(str, templates)), "features.templates")
+    elif isinstance(templates, str) and Path(templates).is_file():
+        written = parse_settings(read_text(templates), templates)
+    else:
+        # The settings of a finished run may name a file that is gone. Training reports it.
+        return []
+    values = {setting.key: setting.value for setting in written}
+    if values.get("task", task) != task:
+        return []
+    if method is not None and task_class(task, method) is not task_class(task, values.get("method")):
+        return []
+    return [setting for setting in written if setting.key != "task"]
+
+
+def _nested(settings: list[WrittenSetting]) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for setting in settings:
+        value = setting.value
+        for key in reversed(setting.key.split(".")):
+            value = {key: value}
+        nested = merge(nested, value)
+    return nested
