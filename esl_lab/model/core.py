@@ -243,17 +243,9 @@ class Model:
         """Score the model's predictions for `gold`, which are made here unless given."""
         gold = self._annotated(gold)
         if predicted is None:
-            predicted = self.predict(gold)
-        else:
-            check_same_tokens(gold, predicted)
-            predicted = self._annotated(predicted)
-        evaluation = self.task.evaluate(gold, predicted)
-        for link in self.links:
-            name = str(link.settings.target)
-            is_tagged = name in gold.columns and name in predicted.columns and gold[name].values != ["_"]
-            if link.task_name == "pos" and is_tagged:
-                evaluation.details[f"{name}_accuracy"] = link.task.evaluate(gold, predicted).score
-        return evaluation
+            return self.task.evaluate(gold, self.predict(gold))
+        check_same_tokens(gold, predicted)
+        return self.task.evaluate(gold, self._annotated(predicted))
 
     def score(self, gold: Corpus) -> float:
         """The task's headline score, from 0 to 100."""

@@ -16,9 +16,8 @@ from esl_lab.errors import EslError
 from esl_lab.lab.identity.behaviour import behaviour_of
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.settings import meaning_of, models_in
-from esl_lab.model import resolve_settings
+from esl_lab.model import resolve_settings, settle_columns
 from esl_lab.tasks import TASKS, task_class
-from esl_lab.tasks.columns import settle_columns
 from esl_lab.tasks.derived import parse_lexicon
 
 UNKNOWN = ""
