@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import re
 import uuid
 import warnings
 import zlib
@@ -21,8 +20,9 @@ from esl_lab.errors import EslError, EslWarning
 PathLike = str | os.PathLike[str]
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGIC = b"PK\x03\x04"
 _CHUNK_BYTES = 1 << 20
-_INNER_MARK = re.compile("\ufeff(?<=[^\n\ufeff]\ufeff)")
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
@@ -47,19 +47,23 @@ def text_chunks(source: Any, name: str, encoding: str | None = None) -> Iterator
     source, n_lines = io.BufferedReader(source), 0
     advice = f", or name its encoding, as in {option('encoding', 'latin-1')}" if encoding else ""
     encoding = encoding or "utf-8"
-    n_marks = first_marked_line = 0
+    n_marks, first_marked_line, is_first = 0, 0, True
     try:
         "".encode(encoding)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+        if source.peek(4).startswith(_ZIP_MAGIC):
+            raise EslError(f"{name} is a spreadsheet or a zip archive. Save it as CSV, or unpack it.")
         read = gzip.GzipFile(fileobj=source).read if source.peek(2).startswith(_GZIP_MAGIC) else source.read
         for data in chain(iter(partial(read, _CHUNK_BYTES), b""), [b""]):
             text = decoder.decode(data, final=not data)
-            # Concatenated files carry a byte-order mark at each seam. One inside a line changes a word.
-            if "\ufeff" in text:
-                for mark in _INNER_MARK.finditer(text):
-                    first_marked_line = first_marked_line or n_lines + text.count("\n", 0, mark.start()) + 1
-                    n_marks += 1
-                text = text.replace("\ufeff", "")
+            if is_first and text:
+                text, is_first = text.lstrip(_BYTE_ORDER_MARK), False
+            # Files that were joined carry a mark at each seam, and text from the web may have one in a word.
+            if _BYTE_ORDER_MARK in text:
+                above = text.count("\n", 0, text.index(_BYTE_ORDER_MARK))
+                first_marked_line = first_marked_line or n_lines + above + 1
+                n_marks += text.count(_BYTE_ORDER_MARK)
+                text = text.replace(_BYTE_ORDER_MARK, "")
             n_lines += text.count("\n")
             yield text
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -73,7 +77,7 @@ def text_chunks(source: Any, name: str, encoding: str | None = None) -> Iterator
         ) from error
     if n_marks:
         place = f"{name}, line {first_marked_line}"
-        message = f"{place}: a byte-order mark (U+FEFF) inside the line was removed ({n_marks:,} in all)"
+        message = f"{place}: a byte-order mark (U+FEFF) inside the file was removed ({n_marks:,} in all)"
         warnings.warn(message, EslWarning, stacklevel=2)
 
 

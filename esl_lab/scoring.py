@@ -1,12 +1,13 @@
 """Scoring one corpus against another, without a model."""
 
 import re
+import warnings
 from dataclasses import replace
 from typing import Any
 
 from esl_lab.corpus.alignment import check_same_tokens
 from esl_lab.corpus.table import Corpus
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, EslWarning
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model import resolve_settings
 from esl_lab.model.columns import settle_columns
@@ -34,7 +35,10 @@ def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **setting
     if task == "pos" and given.target is None:
         _refuse_another_target(gold, predicted, str(gold_settings.target))
     answers = {str(gold_settings.target): predicted[str(predicted_settings.target)]}
-    return chosen(gold_settings).evaluate(gold, predicted.with_columns(answers))
+    evaluation = chosen(gold_settings).evaluate(gold, predicted.with_columns(answers))
+    for note in evaluation.notes:
+        warnings.warn(note, EslWarning, stacklevel=2)
+    return evaluation
 
 
 def _split_last_columns(corpus: Corpus) -> tuple[Corpus, Corpus]:

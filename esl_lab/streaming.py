@@ -37,21 +37,17 @@ def predict_stream(
     if n_best and confidence:
         raise EslError("n-best output has its own scores, and takes no confidence")
 
-    def answer(numbered: tuple[int, Corpus]) -> str:
-        number, corpus = numbered
+    def answer(corpus: Corpus) -> str:
         corpus = _in_training_format(corpus, model) if lines else corpus
         if n_best:
             return _n_best_lines(model, corpus, n_best, known)
-        text = render_corpus(model.predict(corpus, known=known, confidence=confidence))
-        return text.partition("\n")[2] if number and text.startswith("#columns ") else text
+        return render_corpus(model.predict(corpus, known=known, confidence=confidence))
 
     corpora = stream_lines(chunks, name) if lines else stream_corpus(chunks, name, model.task.reads_documents)
-    return _in_order(answer, enumerate(corpora), jobs or min(os.cpu_count() or 1, _MOST_THREADS))
+    return _in_order(answer, corpora, jobs or min(os.cpu_count() or 1, _MOST_THREADS))
 
 
-def _in_order(
-    work: Callable[[tuple[int, Corpus]], str], items: Iterable[tuple[int, Corpus]], jobs: int
-) -> Iterator[str]:
+def _in_order(work: Callable[[Corpus], str], items: Iterable[Corpus], jobs: int) -> Iterator[str]:
     """As `Executor.map`, but reading only a little ahead. Kernels release the GIL, so threads suffice."""
     pool = ThreadPoolExecutor(jobs)
     pending: deque[Future[str]] = deque()

@@ -28,6 +28,11 @@ class Lines:
     def __getitem__(self, line: int) -> str:
         return self._bytes[self.starts[line] : self.ends[line]].decode()
 
+    def untrimmed(self, line: int) -> str:
+        """A line with the blanks at its ends."""
+        start = self._bytes.rfind(b"\n", 0, self.starts[line]) + 1
+        return self._bytes[start : self._bytes.index(b"\n", start)].decode()
+
     @property
     def is_blank(self) -> Flags:
         return self.starts == self.ends
@@ -44,14 +49,19 @@ class Lines:
         """The number of fields on each of these lines."""
         return _count_fields(self._data, self.starts[lines], self.ends[lines], cut)
 
-    def columns(self, lines: Ints, cut: int, width: int) -> list[Column]:
-        """The first `width` fields of these lines; a line that is short of some gives empty strings."""
+    def columns(self, lines: Ints, cut: int, width: int, with_rest: bool = False) -> list[Column]:
+        """The first `width` fields of these lines; a line that is short of some gives empty strings.
+
+        `with_rest` adds a column for whatever follows them.
+        """
         cursors, ends = self.starts[lines], self.ends[lines]
         columns = []
         for _ in range(width):
             starts, field_ends = cursors.copy(), np.empty_like(cursors)
             _advance(self._data, cursors, ends, cut, field_ends)
             columns.append(Column(*intern_ranges(self._data, starts, field_ends)))
+        if with_rest:
+            columns.append(Column(*intern_ranges(self._data, cursors, ends)))
         return columns
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,11 +20,12 @@ Bracket = tuple[str, str, bool]
 """What pairs it with its partner, its span's label, and whether it opens."""
 
 _BRACKET = re.compile(r"\(([^()|\s]+)(\)?)|([^()|\s]+)\)")
-_ENTITY = "Entity="
-_ON_EMPTY_NODE = re.compile(r"^(\d+\.\d+\s.*\s)(\S*Entity=\S*)$", re.MULTILINE)
+ENTITY = "Entity="
+ON_EMPTY_NODE = re.compile(r"^(\d+\.\d+\s.*\s)(\S*Entity=\S*)$", re.MULTILINE)
 # Parts the brackets that were moved from an empty node, as `|` would end the attribute.
 _MOVED = "¦"
 _TREE_CELL = re.compile(r"((?:\([^()*\s]+)*)\*?(\)*)")
+_OTHER_FIELD_FIRST = re.compile(r"# ?global\.Entity ?= ?\S+-(eid|GRP)\b.*")
 _LATER_PART = re.compile(r".*\[(?!1/)\d+/\d+\]")
 
 
@@ -85,7 +86,18 @@ def read_labelled(corpus: Corpus, name: str) -> Spans:
     """The spans of a column of brackets, in order of opening, with their labels as types."""
     if name != MISC:
         return _paired(corpus, name, _labelled_brackets)
+    _check_entity_header(corpus)
     return _paired(corpus.with_columns({MISC: _moved_off_empty_nodes(corpus)}), MISC, _entity_brackets)
+
+
+def _check_entity_header(corpus: Corpus) -> None:
+    """Entities are told apart by a bracket's first field, so it must be their id."""
+    for note in corpus.note("before").values:
+        if "global.Entity" in note and (found := _OTHER_FIELD_FIRST.search(note)):
+            raise EslError(
+                f"{corpus.name} has `{found[0]}`, but an entity's id must come first, as in CorefUD. "
+                "Convert it with udapi, or use a later release of the corpus."
+            )
 
 
 def _moved_off_empty_nodes(corpus: Corpus) -> Column:
@@ -96,7 +108,7 @@ def _moved_off_empty_nodes(corpus: Corpus) -> Column:
     for side, shift in (("before", 0), ("after", 1)):
         notes = corpus.note(side)
         for token in np.flatnonzero(flagged(notes, _has_empty_node_entity)).tolist():
-            for _, cell in _ON_EMPTY_NODE.findall(notes.values[notes.codes[token]]):
+            for _, cell in ON_EMPTY_NODE.findall(notes.values[notes.codes[token]]):
                 for label, _, opens in _entity_brackets(cell) or ():
                     if opens:
                         opened[token + shift].append(label)
@@ -109,27 +121,12 @@ def _moved_off_empty_nodes(corpus: Corpus) -> Column:
         own = _entity_brackets(misc.values[misc.codes[token]]) or ()
         spelt = [f"({label}" for label in opened[token]]
         spelt += [f"({label}" if opens else f"{label})" for label, _, opens in own]
-        cells[token] = _ENTITY + _MOVED.join(spelt + [f"{label})" for label in closed[token]])
+        cells[token] = ENTITY + _MOVED.join(spelt + [f"{label})" for label in closed[token]])
     return with_cells(misc, cells) if cells else misc
 
 
 def _has_empty_node_entity(note: str) -> bool:
-    return _ENTITY in note and bool(_ON_EMPTY_NODE.search(note))
-
-
-def without_entities_on_empty_nodes(corpus: Corpus) -> Corpus:
-    """Brackets that are left there would be taken for part of a prediction."""
-
-    def cleared(node: re.Match[str]) -> str:
-        return node[1] + _with_entity(node[2], "")
-
-    notes = {
-        side: column.with_values(
-            [_ON_EMPTY_NODE.sub(cleared, note) if _ENTITY in note else note for note in column.values]
-        )
-        for side, column in corpus.notes.items()
-    }
-    return replace(corpus, notes=notes)
+    return ENTITY in note and bool(ON_EMPTY_NODE.search(note))
 
 
 def read_tree(corpus: Corpus, name: str) -> Spans:
@@ -147,6 +144,49 @@ def read_mentions(corpus: Corpus, name: str) -> Mentions:
     documents = np.searchsorted(document_bounds(corpus), spans.starts, "right")
     entities = in_order_of_appearance(documents * len(labels.values) + labels.codes)
     return Mentions.of(spans.starts, spans.ends, entities)
+
+
+def mention_repairs(corpus: Corpus, name: str) -> list[str]:
+    """A note for each kind of mention that `read_mentions` drops or cuts short, with its first place."""
+    spans, notes = read_labelled(corpus, name), []
+
+    def report(place: str, count: int, problem: str) -> None:
+        notes.append(f"{place}: {problem} ({count:,} in all)")
+
+    if name == MISC:
+        if zeros := _zero_mentions(corpus):
+            report(zeros[0], len(zeros), "a mention that has only empty nodes is dropped, and not scored")
+        is_later = flagged(spans.types, _LATER_PART.fullmatch)
+        if is_later.any():
+            problem = "a later part of a discontinuous mention is dropped, and only the first is scored"
+            report(corpus.locate(spans.starts[is_later.argmax()]), int(is_later.sum()), problem)
+        spans = spans.take(np.flatnonzero(~is_later))
+    is_repeat = np.ones(len(spans), bool)
+    is_repeat[np.unique((spans.starts.astype(np.int64) << 32) + spans.ends, return_index=True)[1]] = False
+    if is_repeat.any():
+        problem = "a repeated mention is dropped, and its span stays with the entity that appears first"
+        report(corpus.locate(spans.starts[is_repeat.argmax()]), int(is_repeat.sum()), problem)
+    return notes
+
+
+def _zero_mentions(corpus: Corpus) -> list[str]:
+    """The place of each mention that opens and closes on empty nodes, with no word between."""
+    places = []
+    for side in ("before", "after"):
+        notes = corpus.note(side)
+        for token in np.flatnonzero(flagged(notes, _has_empty_node_entity)).tolist():
+            note, opened = notes.values[notes.codes[token]], []
+            for node in ON_EMPTY_NODE.finditer(note):
+                for label, _, opens in _entity_brackets(node[2]) or ():
+                    if opens:
+                        opened.append(label)
+                    elif label in opened:
+                        opened.remove(label)
+                        above = note.count("\n", 0, node.start())
+                        places.append((token, above - note.count("\n") if side == "before" else above))
+    if corpus.lines is None:
+        return [corpus.locate(token) for token, _ in sorted(places)]
+    return [f"{corpus.name}, line {corpus.lines[token] + shift}" for token, shift in sorted(places)]
 
 
 def flagged(column: Column, test: Callable[[str], object]) -> Flags:
@@ -170,7 +210,7 @@ def _labelled_brackets(cell: str) -> list[Bracket] | None:
 
 def _entity_brackets(misc: str) -> list[Bracket] | None:
     """An opening bracket may carry attributes after its entity, as in `(7-person-new`."""
-    cell = next((item[len(_ENTITY) :] for item in misc.split("|") if item.startswith(_ENTITY)), "")
+    cell = next((item[len(ENTITY) :] for item in misc.split("|") if item.startswith(ENTITY)), "")
     return _labelled_brackets(re.sub(r"-[^()]*", "", cell).replace(_MOVED, "|"))
 
 
@@ -218,12 +258,18 @@ def _paired(corpus: Corpus, name: str, parse: Callable[[str], list[Bracket] | No
     return Spans(tokens[opens], tokens[closes] + 1, labels.take(which[opens]))
 
 
-def spell_brackets(starts: Ints, ends: Ints, labels: Sequence[str], joint: str = "|") -> dict[int, str]:
-    """The cell of each token that has brackets, for spans in reading order with outer ones first."""
+def spell_brackets(
+    starts: Ints, ends: Ints, labels: Sequence[str], joint: str = "|", attributes: Sequence[str] | None = None
+) -> dict[int, str]:
+    """The cell of each token that has brackets, for spans in reading order with outer ones first.
+
+    A span's `attributes` follow its label in the opening bracket only.
+    """
     closing: dict[int, list[str]] = defaultdict(list)
     opening: dict[int, list[str]] = defaultdict(list)
-    for start, end, label in zip(starts.tolist(), ends.tolist(), labels, strict=True):
-        opening[start].append(f"({label})" if end == start + 1 else f"({label}")
+    spans = zip(starts.tolist(), ends.tolist(), labels, attributes or [""] * len(labels), strict=True)
+    for start, end, label, own in spans:
+        opening[start].append(f"({label}{own})" if end == start + 1 else f"({label}{own}")
         if end > start + 1:
             closing[end - 1].insert(0, f"{label})")
     cells = {}
@@ -246,34 +292,15 @@ def empty_column(n_tokens: int, value: str = NOTHING) -> Column:
     return Column(np.zeros(n_tokens, np.int32), [value])
 
 
-def write_mentions(mentions: Mentions, corpus: Corpus, name: str) -> Column:
-    """The column `name` with these mentions. In MISC, whatever is not `Entity=` stays."""
-    # Each document counts its entities from 1, so that it reads the same alone and among others.
+def numbers_in_documents(mentions: Mentions, corpus: Corpus) -> Ints:
+    """Each mention's entity, counted from 1 in each document, so that it reads the same among others."""
     numbers = in_order_of_appearance(mentions.entities)
     bounds = document_bounds(corpus)
     firsts = np.searchsorted(mentions.starts, bounds[np.searchsorted(bounds, mentions.starts, "right") - 1])
-    labels = list(map(str, (numbers - numbers[firsts] + 1).tolist()))
-    if name != MISC:
-        return with_cells(
-            empty_column(corpus.n_tokens), spell_brackets(mentions.starts, mentions.ends, labels)
-        )
-    misc = corpus.columns.get(MISC) or empty_column(corpus.n_tokens, "_")
-    misc = misc.with_values([_with_entity(value, "") for value in misc.values])
-    cells = spell_brackets(mentions.starts, mentions.ends, labels, joint="")
-    others = misc.codes[list(cells)].tolist()
-    return with_cells(
-        misc,
-        {
-            token: _with_entity(misc.values[code], cells[token])
-            for token, code in zip(cells, others, strict=True)
-        },
-    )
+    return numbers - numbers[firsts] + 1
 
 
-def _with_entity(misc: str, cell: str) -> str:
-    if not cell and _ENTITY not in misc:
-        return misc
-    items = [item for item in misc.split("|") if item != "_" and not item.startswith(_ENTITY)]
-    if cell:
-        items.insert(sum(item < _ENTITY for item in items), _ENTITY + cell)
-    return "|".join(items) or "_"
+def write_mentions(mentions: Mentions, corpus: Corpus) -> Column:
+    """A column with these mentions' brackets. For MISC, see `esl_lab.corpus.corefud`."""
+    labels = list(map(str, numbers_in_documents(mentions, corpus).tolist()))
+    return with_cells(empty_column(corpus.n_tokens), spell_brackets(mentions.starts, mentions.ends, labels))

@@ -1,15 +1,21 @@
 """Flat typed spans, and the tag schemes that spell them."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints, positions_in
+from esl_lab.corpus.spelling import (
+    OUTSIDE,
+    STANDARD,
+    Spelling,
+    holds_two_tags,
+    is_span_tag,
+    recognise_spelling,
+)
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 
-OUTSIDE = "O"
 # Each scheme's prefixes for a span's first, inner, last and only token.
 SCHEMES = {
     "iob2": "BIIB",
@@ -20,7 +26,6 @@ SCHEMES = {
     "iob1": "BIIB",
     "ioe1": "IIEE",
 }
-_TAG = re.compile(r"O|[BIESLUM](-.+)?")
 _OPENING, _CLOSING = "BSU", "ELSU"
 
 
@@ -39,20 +44,36 @@ class Spans:
         return Spans(self.starts[chosen], self.ends[chosen], self.types.take(chosen))
 
 
-def checked_tags(corpus: Corpus, name: str) -> Column:
-    """A column that must hold span tags."""
+def checked_tags(corpus: Corpus, name: str, expected: Spelling = STANDARD) -> Column:
+    """A column that must hold span tags in any one spelling, as standard ones such as `B-NP` and `O`."""
     column = corpus[name]
-    is_bad = np.array([not _TAG.fullmatch(tag) for tag in column.values], bool)[column.codes]
+    spelling = recognise_spelling(column, expected)
+    standard = [spelling.standard(tag) or "" for tag in column.values]
+    is_bad = np.array([not tag for tag in standard], bool)[column.codes]
     if is_bad.any():
         token = int(is_bad.argmax())
-        hint = " For one label per token, such as POS tags, use the pos task." if is_bad.mean() > 0.5 else ""
-        if column.values[column.codes[token]] == "_":
-            hint = " To train on partly labelled sentences, set unlabelled=_."
-        raise EslError(
-            f"{corpus.locate(token)}: {column.values[column.codes[token]]!r} is not a span tag such as "
-            f"B-NP, I-NP or O.{hint}"
+        tag = column.values[column.codes[token]]
+        raise EslError(f"{corpus.locate(token)}: {tag!r} {_fault_of(tag, spelling, float(is_bad.mean()))}")
+    return column if standard == column.values else column.with_values(standard)
+
+
+def _fault_of(tag: str, spelling: Spelling, share_bad: float) -> str:
+    """Why a tag is no span tag of its column, and what mends that."""
+    if holds_two_tags(tag):
+        return (
+            "gives one token two tags, but the chunk task's spans cannot nest or overlap. Keep one tag, or "
+            "give each layer a column and train a model for each with --target."
         )
-    return column
+    if tag.isdecimal():
+        return "is a number, and span tags need their names, such as B-NP, I-NP or O."
+    fault = "is not a span tag such as {}, {} or {}.".format(*map(spelling.spell, ("B-NP", "I-NP", OUTSIDE)))
+    if tag == "_":
+        return f"{fault} To train on partly labelled sentences, set unlabelled=_."
+    if is_span_tag(tag):
+        return f"{fault} A file must spell all its tags in one way."
+    return (
+        f"{fault} For one label per token, such as POS tags, use the pos task." if share_bad > 0.5 else fault
+    )
 
 
 def read_spans(tags: Column, offsets: Ints) -> Spans:
@@ -118,6 +139,21 @@ def well_formed(spans: Spans, tags: Column, offsets: Ints, scheme: str) -> Spans
     """Those of the tags' spans that are spelt just as the scheme spells them."""
     misspelt = np.concatenate(([0], np.cumsum(~write_spans(spans, offsets, scheme).equals(tags))))
     return spans.take(np.flatnonzero(misspelt[spans.ends] == misspelt[spans.starts]))
+
+
+def span_repairs(corpus: Corpus, tags: Column, scheme: str) -> list[str]:
+    """A note of the spans that `read_spans` takes although the scheme would spell them otherwise."""
+    spans = read_spans(tags, corpus.offsets)
+    meant = write_spans(spans, corpus.offsets, scheme)
+    odd = np.flatnonzero(~meant.equals(tags))
+    if len(odd) == 0:
+        return []
+    found, read = (column.values[column.codes[odd[0]]] for column in (tags, meant))
+    n_repaired = len(np.unique(np.searchsorted(spans.starts, odd, "right")))
+    return [
+        f"{corpus.locate(odd[0])}: {found} is read as {read}, as conlleval reads it "
+        f"({n_repaired:,} ill-formed {scheme.upper()} span{'s' * (n_repaired > 1)} repaired)"
+    ]
 
 
 def all_tags(types: list[str], scheme: str) -> list[str]:

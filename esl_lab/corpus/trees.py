@@ -1,5 +1,8 @@
 """Dependency trees in a corpus's head column."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 
 from esl_lab.arrays import Ints, owners_of
@@ -31,6 +34,25 @@ def read_heads(corpus: Corpus, name: str = "head") -> Ints:
 
 def write_heads(heads: Ints) -> Column:
     return Column(heads, [str(head) for head in range(heads.max(initial=0) + 1)])
+
+
+def without_other_trees(corpus: Corpus) -> Corpus:
+    """A treebank with `_` for CoNLL-U's enhanced graph, or for CoNLL-X's projective tree."""
+    if "deps" not in corpus.columns:
+        return corpus
+    names = ["deps"]
+    # CoNLL-X has PHEAD and PDEPREL where CoNLL-U has DEPS and MISC.
+    if "misc" in corpus.columns and all(map(str.isdecimal, corpus["deps"].values)):
+        names.append("misc")
+    blank = Column(np.zeros(corpus.n_tokens, np.int32), ["_"])
+    corpus = corpus.with_columns(dict.fromkeys(names, blank))
+    position = list(corpus.columns).index("deps")
+    on_empty_node = re.compile(rf"^(\d+\.\d+\t(?:[^\t\n]*\t){{{position - 1}}})[^\t\n]*", re.MULTILINE)
+    notes = {
+        side: note.with_values([on_empty_node.sub(r"\1_", text) for text in note.values])
+        for side, note in corpus.notes.items()
+    }
+    return replace(corpus, notes=notes)
 
 
 def share_with_several_roots(heads: Ints, offsets: Ints) -> float:

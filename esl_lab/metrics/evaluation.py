@@ -61,13 +61,16 @@ class Evaluation:
     metric: str
     counts: Floats
     details: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What was repaired or left out before scoring, each kind with its count and its first place."""
 
     @property
     def score(self) -> float:
         return float(POOLS[self.metric](self.counts.sum(axis=0)))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"metric": self.metric, "score": self.score, **self.details}
+        figures = {"metric": self.metric, "score": self.score, **self.details}
+        return figures | {"notes": self.notes} if self.notes else figures
 
     def __repr__(self) -> str:
-        return f"<Evaluation {self.metric} {self.score:.2f}>"
+        return "; ".join([f"<Evaluation {self.metric} {self.score:.2f}", *self.notes]) + ">"

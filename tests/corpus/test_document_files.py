@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from esl_lab import Corpus, EslError
 from esl_lab.corpus.catalogue import load_corpus
+from esl_lab.corpus.corefud import with_entity_headers, write_entities
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.mentions import (
     Mentions,
     in_order_of_appearance,
     read_mentions,
-    without_entities_on_empty_nodes,
     write_mentions,
 )
 from esl_lab.corpus.quotations import NOBODY, read_quotations
@@ -43,7 +43,9 @@ def test_mentions_survive_writing_and_reading(spans, column):
     mentions = Mentions.of(starts, starts + lengths, entities)
     mentions = mentions.take(without_crossing(mentions.starts, mentions.ends, mentions.entities, 3))
     corpus = Corpus.from_sentences([["w"] * 9], ["word"])
-    written = corpus.with_columns({column: write_mentions(mentions, corpus, column)})
+    written = corpus.with_columns(
+        {column: (write_entities if column == "misc" else write_mentions)(mentions, corpus)}
+    )
     assert listed(read_mentions(written, column)) == listed(mentions)
 
 
@@ -160,7 +162,11 @@ def test_entity_brackets_are_replaced_and_the_rest_of_misc_stays():
     )
     assert listed(read_mentions(corpus, "misc")) == [[0, 2, 0], [1, 2, 1]]
     mentions = Mentions.of(np.array([0, 2]), np.array([1, 3]), np.array([5, 5]))
-    assert write_mentions(mentions, corpus, "misc").strings() == ["A=1|Entity=(1)|Z=2", "_", "Entity=(1)"]
+    assert write_entities(mentions, corpus).strings() == [
+        "A=1|Entity=(1)|Z=2",
+        "_",
+        "Entity=(1)",
+    ]
 
 
 def test_a_mention_may_start_or_end_on_an_empty_node():
@@ -173,7 +179,7 @@ def test_a_mention_may_start_or_end_on_an_empty_node():
         (3.1, "Entity=e2)"),
     ]
     assert listed(read_mentions(treebank(*rows), "misc")) == [[0, 1, 0], [1, 3, 1]]
-    assert render_corpus(without_entities_on_empty_nodes(treebank(*rows))).count("Entity=") == 2
+    assert render_corpus(with_entity_headers(treebank(*rows))).count("Entity=") == 2
 
 
 def quotations(text):

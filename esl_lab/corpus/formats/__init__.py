@@ -4,14 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from esl_lab.advice import option
 from esl_lab.arrays import Floats
-from esl_lab.corpus.formats.base import Format
+from esl_lab.corpus.formats.base import SAMPLE_CHARACTERS, Format
+from esl_lab.corpus.formats.conll2009 import Conll2009, PredicateColumns
 from esl_lab.corpus.formats.conll2012 import Conll2012
+from esl_lab.corpus.formats.conllu_plus import ConlluPlus
+from esl_lab.corpus.formats.delimited import Table
+from esl_lab.corpus.formats.frames import from_table, to_table
 from esl_lab.corpus.formats.globoquotes import GloboQuotes
+from esl_lab.corpus.formats.headers import usual_name
+from esl_lab.corpus.formats.jsonl import JsonLines
 from esl_lab.corpus.formats.named import NamedColumns
 from esl_lab.corpus.formats.plain import PlainColumns
 from esl_lab.corpus.formats.quotrees import QuoTrees
-from esl_lab.corpus.formats.treebank import TREEBANK_ALIASES, TREEBANK_COLUMNS, Treebank
+from esl_lab.corpus.formats.treebank import TREEBANK_ALIASES, TREEBANK_COLUMNS, Treebank, as_corefud
+from esl_lab.corpus.formats.unread import refuse_unread_layouts
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, read_text
@@ -21,15 +29,33 @@ __all__ = [
     "FORMATS",
     "TREEBANK_ALIASES",
     "TREEBANK_COLUMNS",
+    "as_corefud",
     "as_plain",
     "as_treebank",
+    "from_table",
     "parse_corpus",
+    "read_as",
     "read_corpus",
+    "recognise_format",
     "render_corpus",
+    "to_table",
+    "usual_name",
     "with_confidences",
 ]
 
-FORMATS: list[type[Format]] = [Conll2012, NamedColumns, QuoTrees, GloboQuotes, Treebank, PlainColumns]
+FORMATS: list[type[Format]] = [
+    Conll2012,
+    NamedColumns,
+    QuoTrees,
+    GloboQuotes,
+    JsonLines,
+    ConlluPlus,
+    Table,
+    Conll2009,
+    PredicateColumns,
+    Treebank,
+    PlainColumns,
+]
 """In the order in which they are tried."""
 
 
@@ -38,13 +64,35 @@ def read_corpus(path: PathLike, encoding: str = "utf-8") -> Corpus:
     return parse_corpus(read_text(path, encoding), str(path))
 
 
-@safe_interrupts
 def parse_corpus(text: str, name: str = "the corpus") -> Corpus:
     """Read text whose lines end in `\\n`, as `esl_lab.files.decode_text` gives it."""
+    return read_as(recognise_format(text, name), text, name)
+
+
+def recognise_format(text: str, name: str) -> Format:
+    """The format and dialect of a file, from its whole text or from more than `SAMPLE_CHARACTERS` of it."""
+    sample = text[:SAMPLE_CHARACTERS]
+    if len(text) > SAMPLE_CHARACTERS:
+        # A first line that is longer than the sample is taken whole.
+        sample = sample[: sample.rfind("\n") + 1] or text.partition("\n")[0]
+    _refuse_nul_bytes(sample, name)
+    refuse_unread_layouts(sample, name)
+    return next(filter(None, (kind.recognise(sample, name) for kind in FORMATS)))
+
+
+@safe_interrupts
+def read_as(dialect: Format, text: str, name: str) -> Corpus:
+    """Read a text whose format is known."""
+    _refuse_nul_bytes(text, name)
+    return dialect.read(text, name)
+
+
+def _refuse_nul_bytes(text: str, name: str) -> None:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise EslError(f"{name}, line {line}: a NUL byte. If the file is UTF-16, use --encoding utf-16.")
-    return next(filter(None, (kind.recognise(text) for kind in FORMATS))).read(text, name)
+        raise EslError(
+            f"{name}, line {line}: a NUL byte. If the file is UTF-16, use {option('encoding', 'utf-16')}."
+        )
 
 
 def render_corpus(corpus: Corpus) -> str:

@@ -77,6 +77,10 @@ class Conll2012(Format):
         text = text.replace(corpus.separator + _ABSENT, "").replace(_INNER_GAP, corpus.separator)
         return re.sub(r"(\n# ?end document.*\n)\n", r"\1", text)
 
+    def next_cut(self, text: str, start: int, by_document: bool) -> int | None:
+        """Tokens are legal only inside a document, so a stream is never cut there."""
+        return super().next_cut(text, start, by_document=True)
+
 
 def _check_documents(begins: Flags, ends: Flags, is_token: Flags, name: str) -> None:
     marks = np.flatnonzero(begins | ends)

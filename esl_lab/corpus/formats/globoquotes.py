@@ -87,7 +87,11 @@ class GloboQuotes(NamedColumns):
         )
         kept = {key: columns[key] for key in ("word", "pos", "ne")}
         answers = {
-            "coref": write_mentions(mentions, corpus, "coref"),
+            "coref": write_mentions(mentions, corpus),
             "quote": write_quotations(quotations, len(feeds)),
         }
         return as_named(replace(corpus, columns=kept | answers))
+
+    def next_cut(self, text: str, start: int, by_document: bool) -> int | None:
+        """The corpus is small, and is read whole."""
+        return None

@@ -73,3 +73,7 @@ class QuoTrees(Format):
             columns[key] = Column(codes, values)
         table = replace(corpus, columns={key: columns[key] for key in _QUOTREES_COLUMNS})
         return "\t".join(_QUOTREES_COLUMNS) + "\n" + render_columns(table).replace("\n\n", "\n")
+
+    def next_cut(self, text: str, start: int, by_document: bool) -> int | None:
+        """The corpus is small, and is read whole."""
+        return None

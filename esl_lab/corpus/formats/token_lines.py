@@ -1,12 +1,14 @@
 """Reading and writing a token on each line, which most formats share."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from esl_lab.advice import offers
 from esl_lab.arrays import Flags, Ints
 from esl_lab.corpus.fields import AT_BLANKS, Lines
+from esl_lab.corpus.spelling import is_span_tag
 from esl_lab.corpus.table import MAX_COLUMNS, Column, Corpus
 from esl_lab.errors import EslError
 
@@ -31,16 +33,49 @@ def common_width(lines: Lines, tokens: Ints, widths: Ints, name: str) -> int:
         return 1
     counts = np.bincount(widths)
     width = int(widths[0] if counts[widths[0]] == counts.max() else counts.argmax())
-    if (widths != width).any():
-        odd = int(np.argmax(widths != width))
-        raise EslError(
-            f"{name}, line {tokens[odd] + 1}: {widths[odd]} column{'s' * int(widths[odd] != 1)} where other "
-            f"lines have {width}: {lines[tokens[odd]][:80]!r}. Each line must hold one token, with tabs "
-            "between its columns if a word has spaces. To predict a sentence a line, use --lines."
-        )
+    refuse_other_widths(lines, tokens, widths, np.full(1, width), name)
     if width > MAX_COLUMNS:
         raise EslError(f"{name}, line {tokens[0] + 1}: {width:,} columns, over the limit of {MAX_COLUMNS:,}")
     return width
+
+
+def refuse_other_widths(lines: Lines, tokens: Ints, widths: Ints, expected: Ints, name: str) -> None:
+    """Raise an error at the first token line whose number of columns is not the one expected."""
+    is_odd = widths != expected
+    if not is_odd.any():
+        return
+    odd = int(is_odd.argmax())
+    found, wanted = int(widths[odd]), int(np.broadcast_to(expected, widths.shape)[odd])
+    line = lines.untrimmed(tokens[odd])
+    raise EslError(
+        f"{name}, line {tokens[odd] + 1}: {found} column{'s' * (found != 1)} where other lines have "
+        f"{wanted}: {line[:80]!r}. {_likely_cause(line, found, wanted)}"
+    )
+
+
+def _likely_cause(line: str, found: int, wanted: int) -> str:
+    cells = [cell.strip(" ") for cell in line.split("\t")]
+    if line.startswith("#"):
+        return "If it is a comment, write it as `# key = value`, above its sentence."
+    if len(cells) == wanted > found:
+        empty = cells.index("")
+        if empty == 0 or (empty == 1 and cells[0].isdecimal() and wanted > 2):
+            return "Its word is empty. Fill it in, or remove the line."
+        return f"Its column {empty + 1} is empty. Fill it in, with _ if it has no value."
+    if found == wanted - 1 and line.startswith(" ") and is_span_tag(line.split()[-1] if line.split() else ""):
+        return "Its word is empty, or is a space. Fill it in, or remove the line."
+    if found > wanted > 1 and all(map(is_span_tag, line.split()[wanted - 1 :])):
+        return "It has two tags on one token. Keep one, or give each layer of tags a column on every line."
+    cause = "Each line must hold one token, with tabs between its columns if a word has spaces."
+    return f"{cause} To predict a sentence a line, use --lines." if offers("lines") else cause
+
+
+def sparse_note(texts: Mapping[int, str], n_tokens: int) -> Column:
+    """A note that holds these tokens' texts, and nothing for the others."""
+    distinct = Column.from_strings(["", *texts.values()])
+    codes = np.zeros(n_tokens, np.int32)
+    codes[list(texts)] = distinct.codes[1:]
+    return Column(codes, distinct.values)
 
 
 def assemble(
@@ -65,13 +100,7 @@ def assemble(
             texts["before"][following] += lines[line] + ("\n\n" if is_blank[line + 1] else "\n")
         else:
             texts["after"][following - 1] += ("\n\n" if is_blank[line - 1] else "\n") + lines[line]
-    notes = {}
-    for side, by_token in texts.items():
-        if by_token:
-            distinct = Column.from_strings(["", *by_token.values()])
-            codes = np.zeros(len(tokens), np.int32)
-            codes[list(by_token)] = distinct.codes[1:]
-            notes[side] = Column(codes, distinct.values)
+    notes = {side: sparse_note(by_token, len(tokens)) for side, by_token in texts.items() if by_token}
     offsets = np.append(firsts, len(tokens))
     return Corpus(columns, offsets, documents, name, notes=notes, lines=(tokens + 1).astype(np.int32))
 
@@ -84,21 +113,33 @@ def render_columns(corpus: Corpus) -> str:
     line_ends = np.zeros(corpus.n_tokens, np.int32)
     line_ends[corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1] = 1
     before = corpus.note("before")
-    pieces: list[tuple[Ints, Sequence[str]]] = [
-        (before.codes, [_pad_document_starts(text, len(columns), separator) for text in before.values]),
-        *((column.codes, [value + separator for value in column.values]) for column in columns[:-1]),
-        (columns[-1].codes, columns[-1].values),
-        (corpus.note("after").codes, corpus.note("after").values),
-        (line_ends, ["\n", "\n\n"]),
-    ]
-    cells = np.column_stack([np.array(values, object)[codes] for codes, values in pieces if any(values)])
-    return "".join(cells.ravel().tolist())
+    return joined(
+        [
+            Column(
+                before.codes, [_pad_document_starts(text, len(columns), separator) for text in before.values]
+            ),
+            *(
+                Column(column.codes, [value + separator for value in column.values])
+                for column in columns[:-1]
+            ),
+            columns[-1],
+            corpus.note("after"),
+            Column(line_ends, ["\n", "\n\n"]),
+        ]
+    )
+
+
+def joined(pieces: Sequence[Column]) -> str:
+    """The text that has, for each token in turn, its string in each of the pieces."""
+    filled = [np.array(piece.values, object)[piece.codes] for piece in pieces if any(piece.values)]
+    return "".join(np.column_stack(filled).ravel().tolist()) if filled else ""
 
 
 def _pad_document_starts(text: str, width: int, separator: str) -> str:
     """Scorers want a `-DOCSTART-` line as wide as the others, also when a column has been added."""
-    if not text.startswith(DOCSTART):
+    if DOCSTART not in text:
         return text
     return "\n".join(
-        line + (separator + "O") * (width - len(line.split())) if line else "" for line in text.split("\n")
+        line + (separator + "O") * (width - len(line.split())) if line.startswith(DOCSTART) else line
+        for line in text.split("\n")
     )

@@ -6,12 +6,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from esl_lab.arrays import Ints, members_of
+from esl_lab.corpus.corefud import write_entities
+from esl_lab.corpus.formats import as_corefud
 from esl_lab.corpus.mentions import (
     MISC,
     Mentions,
     document_bounds,
+    mention_repairs,
     read_mentions,
-    without_entities_on_empty_nodes,
     write_mentions,
 )
 from esl_lab.corpus.table import Column, Corpus
@@ -227,10 +229,11 @@ class CorefTask(DocumentTask):
             return {name: Column.from_strings([])}
         candidates = self._candidates(corpus, self.generators)
         mentions = self._entities(candidates.found, self._link(candidates.graph(), self.generators))
-        return {name: write_mentions(mentions, corpus, name)}
+        return {name: write_entities(mentions, corpus) if name == MISC else write_mentions(mentions, corpus)}
 
     def annotate(self, corpus: Corpus) -> Corpus:
-        return without_entities_on_empty_nodes(super().annotate(corpus))
+        annotated = super().annotate(corpus)
+        return as_corefud(annotated) if self._column(corpus) == MISC else annotated
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
         both, bounds = [self._annotated(corpus) for corpus in (gold, predicted)], document_bounds(gold)
@@ -238,6 +241,8 @@ class CorefTask(DocumentTask):
         if any(mentions.is_singleton.any() for mentions in both):
             linked = [mentions.take(~mentions.is_singleton) for mentions in both]
             evaluation.details["without_singletons"] = score_coreference(linked[0], linked[1], bounds).score
+        for corpus in (gold, predicted):
+            evaluation.notes.extend(mention_repairs(corpus, self._column(corpus)))
         return evaluation
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:

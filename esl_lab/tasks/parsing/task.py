@@ -7,7 +7,7 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints, checked, members_of
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.corpus.trees import read_heads, share_with_several_roots, write_heads
+from esl_lab.corpus.trees import read_heads, share_with_several_roots, without_other_trees, write_heads
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.carrying import carried_over
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
@@ -261,6 +261,11 @@ class ParseTask(Task):
             # Left as they were, the gold relations would pass for predictions.
             predicted[DEPREL] = Column(np.zeros(len(heads), np.int32), ["_"])
         return predicted
+
+    def annotate(self, corpus: Corpus) -> Corpus:
+        """Left as it was, the gold enhanced graph would pass for a prediction."""
+        annotated = super().annotate(corpus)
+        return without_other_trees(annotated) if corpus.is_treebank else annotated
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         one = corpus.select([sentence])

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from esl_lab.corpus.schemes import Spans, checked_tags, read_spans, recognise_scheme, write_spans
+from esl_lab.corpus.spelling import STANDARD, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.spans.layout import copyable, edge_windows
 from esl_lab.tasks.spans.task import SpanSettings, SpanTask
-from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks, stored_scheme
+from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks, stored_tags, tag_state
 
 _LEARNER = {"epochs": 12, "margin": 5, "filter_margin": 15}
 
@@ -33,6 +34,7 @@ class SpanChunkTask(SpanTask):
     }
     nests = False
     file_scheme: str
+    spelling = STANDARD
 
     def default_window(self) -> dict[str, Any]:
         return chunk_window(self.settings.inputs)
@@ -54,21 +56,22 @@ class SpanChunkTask(SpanTask):
         ]
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        self.spelling = recognise_spelling(train[self.settings.target])
         self.file_scheme = recognise_scheme(checked_tags(train, self.settings.target), train.offsets)
         super().fit(train, dev, training)
 
     def read(self, corpus: Corpus) -> Spans:
-        return read_spans(checked_tags(corpus, self.settings.target), corpus.offsets)
+        return read_spans(checked_tags(corpus, self.settings.target, self.spelling), corpus.offsets)
 
     def write(self, spans: Spans, corpus: Corpus) -> Column:
-        return write_spans(spans, corpus.offsets, self.file_scheme)
+        return self.spelling.spelt(write_spans(spans, corpus.offsets, self.file_scheme))
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict)
+        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict, self.spelling)
 
     def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"file_scheme": self.file_scheme}
+        return super().to_state() | tag_state(self.file_scheme, self.spelling)
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
-        self.file_scheme = stored_scheme(state)
+        self.file_scheme, self.spelling = stored_tags(state)

@@ -6,6 +6,7 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Ints
 from esl_lab.corpus.schemes import OUTSIDE, checked_tags, read_spans
+from esl_lab.corpus.spelling import recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 
@@ -60,10 +61,13 @@ def _only_at(tokens: Ints, column: Column, n_tokens: int) -> Column:
 def readable_inputs(train: Corpus, inputs: Sequence[str]) -> list[str]:
     """The inputs to derive from. A plain file's third column is called `chunk` whatever it holds."""
     if "chunk" in inputs[1:]:
+        others = [name for name in inputs if name != "chunk"]
         try:
             checked_tags(train, "chunk")
         except EslError:
-            return [name for name in inputs if name != "chunk"]
+            return others
+        if recognise_spelling(train["chunk"]).bare:
+            return others
     return list(inputs)
 
 

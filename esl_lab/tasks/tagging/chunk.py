@@ -1,6 +1,7 @@
 """The `chunk` task: flat typed spans, such as phrases or named entities."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -9,18 +10,19 @@ from pydantic import Field
 
 from esl_lab.arrays import Flags, Floats, Ints, positions_in
 from esl_lab.corpus.schemes import (
-    OUTSIDE,
     SCHEMES,
     all_tags,
     checked_tags,
     legal_pairs,
     read_spans,
     recognise_scheme,
+    span_repairs,
     tag_for_tag,
     tags_of_same_type,
     well_formed,
     write_spans,
 )
+from esl_lab.corpus.spelling import OUTSIDE, STANDARD, Spelling, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.metrics.spans import score_spans
@@ -67,18 +69,24 @@ class ChunkTask(TaggingTask):
         "kernel": {"sharing": 0.5, "learner": _LEARNER | {"margin": 20}, "features": {"scale": 0.35}},
     }
     file_scheme: str
+    spelling = STANDARD
+    """That of the training file's tags, in which predictions are written."""
 
     def default_window(self) -> dict[str, Any]:
         return chunk_window(self.settings.inputs)
 
     def _given_tags(self, corpus: Corpus, marker: str | None) -> Column:
         target = self.settings.target
-        return checked_tags(corpus.with_columns({target: without_marker(corpus[target], marker)}), target)
+        return checked_tags(
+            corpus.with_columns({target: without_marker(corpus[target], marker)}), target, self.spelling
+        )
 
     def learn_tags(self, train: Corpus, marker: str | None) -> None:
+        unlabelled = is_unlabelled(train[self.settings.target], marker)
+        labelled = train[self.settings.target].take(np.flatnonzero(~unlabelled))
+        self.spelling = recognise_spelling(labelled, self.start.spelling if self.start else STANDARD)
         given = self._given_tags(train, marker)
         # Beside an unlabelled token, a tag says nothing of the scheme.
-        unlabelled = is_unlabelled(train[self.settings.target], marker)
         telling = ~(unlabelled | np.roll(unlabelled, 1) | np.roll(unlabelled, -1))
         self.file_scheme = recognise_scheme(given, train.offsets, telling)
         if self.start:
@@ -98,10 +106,9 @@ class ChunkTask(TaggingTask):
 
     def confidences(self, corpus: Corpus) -> Floats:
         """The tokens of a span share the lead of its least certain one."""
-        leads, spans = (
-            super().confidences(corpus),
-            read_spans(self.predict(corpus)[self.settings.target], corpus.offsets),
-        )
+        leads = super().confidences(corpus)
+        tags = checked_tags(corpus.with_columns(self.predict(corpus)), self.settings.target, self.spelling)
+        spans = read_spans(tags, corpus.offsets)
         if len(spans):
             bounds = np.column_stack((spans.starts, spans.ends)).ravel()
             least = np.minimum.reduceat(np.append(leads, np.inf), bounds)[::2]
@@ -117,22 +124,25 @@ class ChunkTask(TaggingTask):
 
     @cached_property
     def _file_tags(self) -> Column | None:
-        return tag_for_tag(self.tags, self.settings.scheme, self.file_scheme)
+        tags = tag_for_tag(self.tags, self.settings.scheme, self.file_scheme)
+        return tags and self.spelling.spelt(tags)
 
     def written(self, tags: Column, corpus: Corpus) -> Column:
         if self._file_tags:
             return Column(self._file_tags.codes.take(tags.codes), self._file_tags.values)
-        return write_spans(read_spans(tags, corpus.offsets), corpus.offsets, self.file_scheme)
+        return self.spelling.spelt(
+            write_spans(read_spans(tags, corpus.offsets), corpus.offsets, self.file_scheme)
+        )
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict)
+        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict, self.spelling)
 
     def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"file_scheme": self.file_scheme}
+        return super().to_state() | tag_state(self.file_scheme, self.spelling)
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
-        self.file_scheme = stored_scheme(state)
+        self.file_scheme, self.spelling = stored_tags(state)
 
 
 def chunk_window(inputs: Sequence[str]) -> dict[str, Any]:
@@ -141,18 +151,47 @@ def chunk_window(inputs: Sequence[str]) -> dict[str, Any]:
     return {f"{word}.{name}": span for name, span in spelling.items()} | dict.fromkeys(others, "-2..2")
 
 
-def evaluate_chunks(gold: Corpus, predicted: Corpus, target: str, strict: bool) -> Evaluation:
+def evaluate_chunks(
+    gold: Corpus, predicted: Corpus, target: str, strict: bool, expected: Spelling
+) -> Evaluation:
+    """Span F1, however each corpus spells its tags. `expected` is the model's spelling."""
     offsets = gold.offsets
-    gold_tags, predicted_tags = (checked_tags(corpus, target) for corpus in (gold, predicted))
-    found = read_spans(predicted_tags, offsets)
+    gold_spelling = recognise_spelling(gold[target], expected)
+    gold_tags = checked_tags(gold, target, expected)
+    predicted_tags = checked_tags(predicted, target, expected if expected.bare else gold_spelling)
+    predicted_spelling = recognise_spelling(predicted[target], gold_spelling)
+    if predicted_spelling.lower_case != gold_spelling.lower_case:
+        predicted_tags = _in_case_of(gold_tags, predicted_tags)
+    found, scheme = read_spans(predicted_tags, offsets), recognise_scheme(gold_tags, offsets)
+    notes = span_repairs(gold, gold_tags, scheme)
     if strict:
-        found = well_formed(found, predicted_tags, offsets, recognise_scheme(gold_tags, offsets))
+        found = well_formed(found, predicted_tags, offsets, scheme)
+    elif not predicted_spelling.bare:
+        # Predictions may have a scheme of their own, but beside IOB2 a stray `I` is a slip, not IOB1.
+        is_iob = scheme == "iob2" and all(tag[0] in "OBI" for tag in predicted_tags.values)
+        own = scheme if is_iob else recognise_scheme(predicted_tags, offsets)
+        notes += span_repairs(predicted, predicted_tags, own)
     evaluation = score_spans(read_spans(gold_tags, offsets), found, offsets)
     evaluation.details["accuracy"] = float(percent(gold_tags.equals(predicted_tags).sum(), gold.n_tokens))
-    return evaluation
+    return replace(evaluation, notes=list(dict.fromkeys(notes)))
 
 
-def stored_scheme(state: Mapping[str, Any]) -> str:
+def _in_case_of(gold: Column, predicted: Column) -> Column:
+    """The predicted tags with the gold ones' letter case, so that `b-per` matches `B-PER`."""
+    types = {tag[1:].casefold(): tag[1:] for tag in gold.values}
+    return predicted.with_values(
+        [tag[0] + types.get(tag[1:].casefold(), tag[1:]) for tag in predicted.values]
+    )
+
+
+def tag_state(scheme: str, spelling: Spelling) -> dict[str, Any]:
+    """What a model stores about its training file's tags. The standard spelling goes without saying."""
+    state: dict[str, Any] = {"file_scheme": scheme}
+    return state if spelling == STANDARD else state | {"spelling": asdict(spelling)}
+
+
+def stored_tags(state: Mapping[str, Any]) -> tuple[str, Spelling]:
+    """The scheme and the spelling that `tag_state` stored."""
     if state["file_scheme"] not in SCHEMES:
         raise ValueError("the tag scheme is unknown")
-    return state["file_scheme"]
+    return state["file_scheme"], Spelling(**state.get("spelling", {}))

@@ -43,7 +43,7 @@ def answers(model, corpus):
     if model.task_name == "quote":
         return predicted[column].strings()
     mentions = read_mentions(predicted, column)
-    return write_mentions(mentions, corpus, "coref").strings()
+    return write_mentions(mentions, corpus).strings()
 
 
 def test_a_model_learns_the_stories_and_survives_saving(fitted, tmp_path):
@@ -104,9 +104,7 @@ def test_gold_mentions_give_spans_and_no_entities(stories):
     model = Model("coref", mentions="gold", **SMALL).fit(stories().corpus("named"))
     test = stories(seed=1).corpus("named")
     gold = read_mentions(test, "coref")
-    unlinked = test.with_columns(
-        {"coref": write_mentions(Mentions.of(gold.starts, gold.ends), test, "coref")}
-    )
+    unlinked = test.with_columns({"coref": write_mentions(Mentions.of(gold.starts, gold.ends), test)})
     assert answers(model, unlinked) == answers(model, test)
     assert model.score(test) > 90
     with pytest.raises(EslError, match="reads gold mentions"):
