@@ -71,7 +71,7 @@ def test_train_is_tracked_with_the_model_that_it_wrote(esl, folder, store):
         ("trian", "Did you mean 'train'?"),
         ("train chunks train.txt -o m", "Did you mean 'chunk'?"),
         ("train chunk absent.txt -o m", "absent.txt: No such file"),
-        ("train chunk train.txt -o train.txt", "the model would replace it"),
+        ("train chunk train.txt -o train.txt", "exists, and is not a model"),
         ("train chunk train.txt -o .", "is a folder"),
         ("train chunk train.txt -o dev.txt/m", "not a writable folder"),
         ("train chunk train.txt -o m --features kernal", "Did you mean 'kernel'?"),

@@ -8,8 +8,8 @@ import pytest
 from esl_lab import Model, evaluate, read_corpus
 from esl_lab.corpus.catalogue.sample import synthetic_chunks
 from esl_lab.corpus.formats import parse_corpus
+from esl_lab.lab.identity.behaviour import REVISIONS
 from esl_lab.lab.runner import run_spec
-from esl_lab.lab.runs import jobs
 from esl_lab.lab.runs.plans import plan_jobs
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.splits import subsample
@@ -49,7 +49,10 @@ def test_a_run_logs_all_that_is_needed_to_read_and_repeat_it(write_spec, store, 
         "seed": "3",
         "learner.epochs": "3",
     }.items() <= run.data.params.items()
-    assert (run.data.tags["data_hash"], run.data.tags["code_hash"]) == (record.data_hash, jobs.code_hash())
+    assert (run.data.tags["data_hash"], run.data.tags["code_hash"]) == (
+        record.data_hash,
+        record.identity.behaviour,
+    )
     assert (run.data.metrics["dev_score"], run.data.metrics["test_score"]) == (
         record.dev.score,
         record.test.score,
@@ -101,7 +104,7 @@ def test_a_finished_run_is_repeated_only_if_something_changed(esl, write_spec, m
     seen.append(run_id())
     Path("train.txt").write_text(Path("train.txt").read_text() + "it PRP B-NP\n")
     seen.append(run_id())
-    monkeypatch.setattr(jobs, "code_hash", lambda: "edited")
+    monkeypatch.setitem(REVISIONS, "chunk", -1)
     seen.append(run_id())
     assert len(set(seen)) == 7
 
@@ -110,13 +113,14 @@ def test_a_warm_cache_gives_the_result_of_a_cold_one(write_spec):
     spec = load_spec(write_spec(seeds=[0, 1], folds=2))
     planned = plan_jobs(spec)
     for job, record in zip(planned, run_spec(spec).records, strict=True):
-        assert Model("chunk", **record.settings).fit(job.train, job.dev).score(job.test) == record.test.score
+        model = Model("chunk", **record.settings).fit(job.data.train, job.data.dev)
+        assert model.score(job.data.test) == record.test.score
 
 
 def test_what_a_fit_finds_in_the_cache_is_charged_at_the_time_it_took():
     shared, first, second = FitCache(), Stopwatch(), Stopwatch()
-    ChargedCache(shared, first).get("trees", lambda: first.add(1000))
-    cache = ChargedCache(shared, second)
+    ChargedCache(shared, "scope", first).get("trees", lambda: first.add(1000))
+    cache = ChargedCache(shared, "scope", second)
     for _ in range(2):
         cache.get("trees", pytest.fail)
     assert 1000 <= second.seconds < 2000
@@ -126,7 +130,7 @@ def test_cross_validation_leaves_the_test_set_closed(esl, write_spec):
     Path("test.txt").unlink()
     spec = write_spec(folds=3)
     assert [run["fold"] for run in esl("run", spec, "--json").json] == [0, 1, 2]
-    assert sum(len(job.test) for job in plan_jobs(load_spec(spec))) == 210
+    assert sum(len(job.data.test) for job in plan_jobs(load_spec(spec))) == 210
     assert "3-fold cross-validation" in esl("run", spec).out
 
 

@@ -32,7 +32,9 @@ def comparison_table(runs: Runs) -> pd.DataFrame:
         rows.append({"runs": len(system.runs), "train_seconds": system.train_seconds} | row)
     names = ["label", "scored_on", "score", "std", "against", "points", "low", "high", "p_value", "runs"]
     return (
-        pd.DataFrame(rows, columns=[*names, "train_seconds"]).astype({"std": float}).fillna({"against": ""})
+        pd.DataFrame(rows, columns=[*names, "train_seconds"])
+        .astype({"std": float, "against": object})
+        .fillna({"against": ""})
     )
 
 

@@ -80,6 +80,8 @@ class Job:
         """A spec of this run alone, with every default spelt out."""
         labels = self.labels
         system = {"variant": labels.variant} | {k: v for k, v in labels.settings.items() if k != "seed"}
+        if labels.trials:
+            system["trials"] = labels.trials
         head = {"task": labels.task, **self.data_keys, "seeds": [labels.seed], "report": False}
         return head | {"systems": {labels.system: system}}
 

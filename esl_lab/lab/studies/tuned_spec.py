@@ -120,8 +120,8 @@ def write_tuned_spec(spec: Spec, study: StudyResult, path: Path) -> str | None:
     """Set one system's entry, and leave the rest of the file as it is. Returns anything to tell the user."""
     key = study.system.key
     with FileLock(esl_home() / "tuned.lock"):
-        text = read_text(path) if path.exists() else f"{TUNED_HEADER}\n{dump_yaml(_head(spec, path.parent))}"
-        values = parse_yaml(text, str(path))
+        text = read_text(path) if path.exists() else ""
+        values = parse_yaml(text, str(path)) or _head(spec, path.parent)
         systems = values.get("systems") or {}
         entry = systems.get(key) or {}
         if _has_gone_further(entry, study):
@@ -130,8 +130,10 @@ def write_tuned_spec(spec: Spec, study: StudyResult, path: Path) -> str | None:
                 "ask for as many trials, or delete that entry."
             )
         entry, edited = _updated_entry(entry, spec, study, path.parent)
+        values["systems"] = systems | {key: entry}
+        text = updated_yaml(text, values) if text else f"{TUNED_HEADER}\n{dump_yaml(values)}"
         with atomic_write(path) as file:
-            file.write(updated_yaml(text, values | {"systems": systems | {key: entry}}).encode())
+            file.write(text.encode())
     if edited:
         return f"{path} keeps your own {', '.join(edited)} for {key}. Delete that to take the study's."
     return None

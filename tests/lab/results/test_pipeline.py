@@ -9,7 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from esl_lab.lab.published import published, specs_of_the_papers
-from esl_lab.lab.results.pipeline_inputs import inputs_of, reachable_source
+from esl_lab.lab.results.pipeline_inputs import inputs_of
 from esl_lab.lab.specs import load_spec
 from esl_lab.lab.specs.layers import builtin_specs
 
@@ -30,34 +30,6 @@ def test_the_default_pipeline_is_the_papers_tables():
     assert sorted(listed("dvc.yaml")) == sorted(specs_of_the_papers())
 
 
-def test_a_spec_reaches_its_own_task_and_no_other(project):
-    def reached(*overrides):
-        return {
-            path.relative_to(ROOT / "esl_lab").as_posix()
-            for path in reachable_source(load_spec(TINY, overrides))
-        }
-
-    files = reached()
-    assert {
-        "tasks/tagging/chunk.py",
-        "tasks/templates/chunk.txt",
-        "decoders/viterbi.py",
-        "features/tree.py",
-    } <= files
-    foreign = (
-        "tasks/parsing",
-        "tasks/spans",
-        "tasks/tagging/pos",
-        "tasks/templates/pos",
-        "cli",
-        "lab/reports",
-        "lab/pub",
-    )
-    assert [name for name in files if name.startswith(foreign)] == []
-    assert "tasks/tagging/greedy.py" in reached("method=greedy") - files
-    assert "tasks/tagging/pos.py" in reached("predicted={pos: {}}") - files
-
-
 def test_inputs_change_with_what_can_change_a_result_and_nothing_else(project, edit):
     def changed_by(path, old, new):
         before = inputs_of(load_spec("experiments/child.yaml"))
@@ -74,6 +46,7 @@ def test_inputs_change_with_what_can_change_a_result_and_nothing_else(project, e
     )
     assert changed_by(TINY, "task:", "# A comment.\ntune: {trials: 3}\ntask:") == []
     assert changed_by("train.txt", "\n\n", "\n\n\n") == []
+    assert changed_by("experiments/own.txt", "word", "# A comment.\nword") == []
     assert changed_by(TINY, "epochs: 2", "epochs: 3") == ["spec"]
     assert changed_by("experiments/own.txt", "0", "1") == ["spec"]
     assert changed_by("test.txt", "B-NP", "B-VP") == ["corpus"]
@@ -126,8 +99,13 @@ def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit
         "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-qm", "Results", program="git"
     )
 
+    edit("esl_lab/tasks/tagging/chunk.py", "class ChunkTask", "# A comment.\nclass ChunkTask")
+    assert stages_run(dvc("repro", PYTHONPATH=".")) == ["inputs"]
+
     edit(TINY, "without: [pos]", "without: [word]")
-    assert stages_run(dvc("repro", ESL_JOBS="2")) == ["inputs", "run@tiny", "report"]
+    output = dvc("repro", ESL_JOBS="2")
+    assert stages_run(output) == ["inputs", "run@tiny", "report"]
+    assert "tiny: there is a change in its settings" in output
     (changes,) = json.loads(dvc("metrics", "diff", "--json")).values()
     assert list(changes) == ["tiny.basic"]
     assert changes["tiny.basic"]["diff"] > 0

@@ -8,11 +8,10 @@ import pytest
 from esl_lab import read_corpus
 from esl_lab.features.settings import EfgSettings
 from esl_lab.lab import analysis
+from esl_lab.lab.identity.behaviour import REVISIONS
 from esl_lab.lab.results.file import read_result, write_result
 from esl_lab.lab.runner import run_spec
-from esl_lab.lab.runs import jobs
 from esl_lab.metrics.evaluation import Evaluation
-from esl_lab.tasks.tagging.chunk import ChunkTask
 
 TINY, RESULT = "experiments/tiny.yaml", Path("results/tiny.json")
 
@@ -52,7 +51,7 @@ def test_counts_of_any_size_come_back_exactly(project, esl, counts):
     assert read_result(RESULT).systems[0].runs[0].test.counts.tolist() == counts
 
 
-def test_systems_are_added_one_by_one_and_dropped_when_the_spec_changes_them(project, esl, edit):
+def test_systems_are_added_one_by_one_and_dated_when_the_spec_changes_them(project, esl, edit):
     assert "Not run yet as the spec now stands: basic" in esl("run", TINY, "--system", "efg").err
     first = measured()
     esl("run", TINY, "--system", "basic")
@@ -89,39 +88,25 @@ def test_a_missing_corpus_keeps_the_result(project, esl, edit):
     assert RESULT.read_bytes() == before
 
 
-def test_a_result_is_written_from_runs_that_older_code_finished(project, esl, edit, monkeypatch):
+def test_a_result_is_written_from_finished_runs(project, esl, edit, monkeypatch):
     esl("run", TINY)
     before = RESULT.read_bytes()
     RESULT.unlink()
-    monkeypatch.setattr(jobs, "code_hash", lambda: "edited since")
     assert esl("results", TINY).status == 0
     assert RESULT.read_bytes() == before
+    RESULT.unlink()
+    monkeypatch.setitem(REVISIONS, "chunk", -1)
+    assert "out of date for efg; basic" in esl("results", TINY).err
     edit(TINY, "epochs: 2", "epochs: 9")
-    assert "no finished run has the settings" in esl("results", TINY).err
-
-
-def test_older_runs_still_match_when_a_setting_is_added(project, esl, edit, monkeypatch):
-    class Newer(ChunkTask.settings_class):
-        novelty: int = 0
-
-    esl("run", TINY)
-    before = RESULT.read_bytes()
-    RESULT.unlink()
-    monkeypatch.setattr(ChunkTask, "settings_class", Newer)
-    assert esl("results", TINY).status == 0
-    assert RESULT.read_bytes() == before
-    # Not if the setting is on by default: the older runs were made without it.
-    turned_on = {kind: own | {"novelty": 1} for kind, own in ChunkTask.defaults.items()}
-    monkeypatch.setattr(ChunkTask, "defaults", turned_on)
     assert "no finished run has the settings" in esl("results", TINY).err
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version":1', '"version":2', "has format 2"),
-        ('"score":', '"score":1', "is not that of its counts"),
-        ('"data":"e', '"data":"A', "is damaged"),
+        ('"version": 2', '"version": 3', "has format 3"),
+        ('"score": ', '"score": 1', "is not that of its counts"),
+        ('"data": "e', '"data": "A', "is damaged"),
         ("\n", "\n<<<<<<< HEAD\n", "is damaged"),
     ],
 )
@@ -142,7 +127,8 @@ def test_reproducing_trains_afresh_and_finds_the_same_or_fails(project, esl):
 
     result = read_result(RESULT)
     efg, basic = result.systems
-    write_result(RESULT, replace(result, systems=[efg, replace(basic, runs=efg.runs)]))
+    runs = [replace(run, test=other.test) for run, other in zip(basic.runs, efg.runs, strict=True)]
+    write_result(RESULT, replace(result, systems=[efg, replace(basic, runs=runs)]))
     before = RESULT.read_bytes()
     finished = esl("reproduce", TINY, "--system", "basic")
     assert (finished.status, RESULT.read_bytes()) == (1, before)

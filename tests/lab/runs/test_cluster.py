@@ -1,12 +1,12 @@
 import json
 import pickle
 import subprocess
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from esl_lab import EslError
+from esl_lab.lab.identity.behaviour import REVISIONS
 from esl_lab.lab.runs import workers
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.plans import plan_jobs
@@ -57,10 +57,11 @@ def test_a_cluster_gives_the_serial_scores_though_a_worker_is_killed(
     assert not (folder / "worker-home").exists()
 
 
-def test_a_worker_refuses_a_job_from_other_code(write_spec):
+def test_a_worker_refuses_a_job_from_other_code(write_spec, monkeypatch):
     (job,) = plan_jobs(load_spec(write_spec()))
-    with pytest.raises(EslError, match="another version"):
-        workers.attempt_on_worker(replace(job, labels=replace(job.labels, code_hash="other")))
+    monkeypatch.setitem(REVISIONS, "chunk", -1)
+    with pytest.raises(EslError, match="differs from the driver in the library's behaviour"):
+        workers.attempt_on_worker(job)
 
 
 def test_a_missing_scheduler_is_reported(esl, write_spec, free_port, tracked, monkeypatch):

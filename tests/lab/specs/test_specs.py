@@ -199,7 +199,7 @@ def test_grids_and_ablations_are_spelt_out_and_never_see_test_data(load):
 def test_every_built_in_spec_is_valid(name):
     spec = load_spec(name)
     assert spec.systems
-    assert all(space_of(system) for system in spec.declared)
+    assert all(space_of(system, spec.path.parent) for system in spec.declared)
 
 
 OTHER_KEYS = (
@@ -232,7 +232,7 @@ def test_any_values_give_a_spec_or_a_clear_error(tmp_path_factory, top, own, ove
                 for key, value in overrides
             ],
         )
-        assert all(space_of(system) for system in spec.declared)
+        assert all(space_of(system, spec.path.parent) for system in spec.declared)
 
 
 @settings(max_examples=200)

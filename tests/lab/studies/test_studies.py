@@ -74,7 +74,10 @@ def test_each_system_has_its_own_space(write_spec):
     shared = MARGIN | {"features.damping": {"low": 0.2, "high": 1}, "learner.epochs": {"low": 1, "high": 2}}
     systems = {"efg": {}, "kernel": {"tune": {"space": {"learner.margin": None, "features.degree": [1, 2]}}}}
     spec = load_spec(write_spec(tune={"space": shared}, systems=systems))
-    kinds = [{axis.key: type(axis.distribution).__name__[:3] for axis in space_of(s)} for s in spec.declared]
+    kinds = [
+        {axis.key: type(axis.distribution).__name__[:3] for axis in space_of(s, Path())}
+        for s in spec.declared
+    ]
     assert kinds == [
         {"learner.margin": "Flo", "features.damping": "Flo", "learner.epochs": "Int"},
         {"learner.epochs": "Int", "features.degree": "Cat"},
@@ -111,7 +114,7 @@ def test_a_failing_trial_or_system_spares_the_rest(write_spec, without_plots):
 
 def test_the_sampler_homes_in_on_the_optimum(write_spec):
     axes = space_of(
-        load_spec(write_spec(tune={"space": {"learner.margin": {"low": 0, "high": 100}}})).declared[0]
+        load_spec(write_spec(tune={"space": {"learner.margin": {"low": 0, "high": 100}}})).declared[0], Path()
     )
     distributions, trials = {axes[0].key: axes[0].distribution}, []
     for _ in range(8):

@@ -80,12 +80,14 @@ def fill_disk(process):
 
 
 def test_a_full_disk_leaves_the_earlier_model_whole(spawn, folder):
-    Path("m.esl").write_bytes(b"the earlier model")
+    Model("chunk", features="basic").fit(read_corpus("dev.txt")).save("m.esl")
+    earlier = Path("m.esl").read_bytes()
     process = spawn("train", "chunk", "train.txt", "-o", "m.esl", "--features", "basic", "--no-track")
     fill_disk(process)
     err = process.communicate()[1]
     assert (process.returncode, err.splitlines()[-1][:6], "Traceback" in err) == (1, "error:", False)
-    assert Path("m.esl").read_bytes() == b"the earlier model"
+    assert "too large" in err
+    assert Path("m.esl").read_bytes() == earlier
     assert not list(folder.glob(".*"))
 
 
