@@ -15,7 +15,6 @@ import pytest
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 from esl_lab import Model, read_corpus
-from esl_lab.corpus.formats import render_corpus
 from esl_lab.lab import analysis
 from esl_lab.lab.identity import behaviour
 from esl_lab.lab.results import read_result
@@ -39,7 +38,7 @@ def test_a_stored_model_predicts_as_it_did_even_if_saved_again(expected, tmp_pat
     path.write_bytes(lzma.decompress((V1 / "models" / f"{name}.esl.xz").read_bytes()))
     for _ in range(2):
         model = Model.load(path)
-        assert render_corpus(model.predict(corpus)) == expected.read_text(encoding="utf-8")
+        assert model.predict(corpus).fingerprint == read_corpus(expected).fingerprint
         if first := FIRST_CONFIDENCES.get(name):
             found = model.confidences(corpus)[: len(first)]
             assert found == pytest.approx(first, rel=1e-3, abs=1e-2, nan_ok=True)
