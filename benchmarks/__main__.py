@@ -13,7 +13,16 @@ from benchmarks.pages import page
 from esl_lab.errors import EslError
 
 USUAL = ["matrix", "defaults", "peers", "targets"]
-ON_REQUEST = ["brown", "lent_templates", "long_inputs", "scale", "studies", "solvers", "confidence"]
+ON_REQUEST = [
+    "brown",
+    "reading",
+    "lent_templates",
+    "long_inputs",
+    "scale",
+    "studies",
+    "solvers",
+    "confidence",
+]
 RESULTS = Path(__file__).parent / "results"
 
 

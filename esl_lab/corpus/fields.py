@@ -45,6 +45,10 @@ class Lines:
         flags[found] = True
         return flags
 
+    def whole(self, lines: Ints) -> Column:
+        """The text of these lines."""
+        return Column(*intern_ranges(self._data, self.starts[lines], self.ends[lines]))
+
     def widths(self, lines: Ints, cut: int) -> Ints:
         """The number of fields on each of these lines."""
         return _count_fields(self._data, self.starts[lines], self.ends[lines], cut)

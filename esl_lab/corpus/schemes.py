@@ -64,6 +64,8 @@ def _fault_of(tag: str, spelling: Spelling, share_bad: float) -> str:
             "gives one token two tags, but the chunk task's spans cannot nest or overlap. Keep one tag, or "
             "give each layer a column and train a model for each with --target."
         )
+    if not tag:
+        return f"is no tag: the cell is empty. A token outside all spans needs {spelling.outside}."
     if tag.isdecimal():
         return "is a number, and span tags need their names, such as B-NP, I-NP or O."
     fault = "is not a span tag such as {}, {} or {}.".format(*map(spelling.spell, ("B-NP", "I-NP", OUTSIDE)))

@@ -24,12 +24,19 @@ class _Tokens:
         self.width = int(np.bincount(widths).argmax())
         self.have_tabs = "\t" in lines[tokens[0]]
         (first,) = lines.columns(sample, AT_BLANKS, 1)
+        self._usual_answers = self._answers_on(sample)
         self.are_numbered = self.width > 1 and len(first.values) > 1 and all(map(str.isdecimal, first.values))
 
+    def _answers_on(self, tokens: Ints) -> set[str]:
+        return set(self._lines.columns(tokens, self._cut, self.width)[-1].values)
+
     @cached_property
-    def answers(self) -> set[str]:
-        """The values of the last column."""
-        return set(self._lines.columns(self._tokens, self._cut, self.width)[-1].values)
+    def _all_answers(self) -> set[str]:
+        return self._answers_on(self._tokens)
+
+    def is_answer(self, field: str) -> bool:
+        """Whether some token has this in its last column."""
+        return field in self._usual_answers or field in self._all_answers
 
     def is_comment(self, line: str) -> bool | None:
         """Whether a line that starts with `#` is a comment. `None` means that it could be a token too."""
@@ -42,7 +49,7 @@ class _Tokens:
             return not fits or has_key
         if fits and (fields[1] == "#" or (fields[0] != "#" and not has_key)):
             return False
-        if fields[-1] in self.answers and abs(len(fields) - self.width) <= 1:
+        if abs(len(fields) - self.width) <= 1 and self.is_answer(fields[-1]):
             # With a column too many or too few, it may be a token with a slip.
             return False if fits else None
         if has_key:

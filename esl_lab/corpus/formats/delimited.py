@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, repeat, takewhile
 from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
 
 from esl_lab.arrays import Flags, Ints, offsets_of
+from esl_lab.corpus.fields import Lines
 from esl_lab.corpus.formats.base import Format
 from esl_lab.corpus.formats.headers import is_known_name, usual_name
 from esl_lab.corpus.formats.table_layout import (
@@ -34,7 +35,7 @@ _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "vertical bar",
 _MOST_TITLE_LINES = 10
 # In this many rows, a real tag of the first row is likely to occur again.
 _ROWS_FOR_RECURRENCE = 100
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 200
 _CUT_WINDOW = 1 << 13
 _QUOTED_CELL = re.compile(r'^"[^"\t\n]+"\t"|(?:^|\t)"[^"\t\n]*""[^\t\n]*"(?:\t|$)', re.MULTILINE)
 
@@ -86,6 +87,8 @@ class Table(Format):
 
     @classmethod
     def _recognise_with(cls, delimiter: str, lines: list[str], name: str) -> Self | None:
+        if delimiter == " " and "word" not in map(usual_name, " ".join(lines[:_MOST_TITLE_LINES]).split()):
+            return None
         cells = [_cells_of(line, delimiter) for line in lines]
         filled = [number for number, row in enumerate(cells) if any(row) and not _is_remark(row)]
         if not filled:
@@ -109,7 +112,8 @@ class Table(Format):
             has_gaps = not all(line.strip() for line in lines)
             if not _is_bare_table([lines[number] for number in body], columns, delimiter, has_gaps):
                 return None
-            dialect = cls.with_roles(find_roles(None, columns, name))
+            top = tuple(lines[:1]) if lines[0].startswith("sep=") else ()
+            dialect = cls.with_roles(find_roles(None, columns, name), top=top)
         quoted = _needlessly_quoted([lines[number] for number in body], delimiter, width)
         return replace(dialect, delimiter=delimiter, always_quoted=quoted)
 
@@ -120,18 +124,51 @@ class Table(Format):
             n_top = len(text) - len(text.lstrip("\n")) + len(self.top)
             lines[:n_top] = [""] * n_top
         cells, widths, uses_quotes = self._split(lines, text, name)
-        columns = self._columns(cells, widths)
-        is_empty = np.logical_and.reduce([~flagged(column, bool) for column in columns])
-        starts_document = flagged(columns[self.position_of_words], DOCSTART.__eq__)
-        is_other = is_empty | starts_document | self._repeats_header(columns)
-        for line in np.flatnonzero(flagged(columns[0], lambda cell: cell.startswith("#"))).tolist():
-            is_other[line] |= _is_remark(_cells_of(lines[line], self.delimiter)) and len(columns) > 1
-        self._check_widths(lines, widths, is_other & ~(is_empty & (widths > len(columns))), name)
+        starts = offsets_of(widths)[:-1]
 
-        tokens = np.flatnonzero(~is_other)
-        corpus = self.assemble([column.take(tokens) for column in columns], tokens, starts_document, name)
-        dialect = replace(self, uses_quotes=uses_quotes)
-        return replace(corpus, format=dialect, notes=corpus.notes | _other_lines(lines, tokens, n_top))
+        def cells_at(position: int, rows: Ints) -> Column:
+            """A row that is too short has an empty cell there."""
+            return cells.whole(np.where(position < widths[rows], starts[rows] + position, -1))
+
+        is_token, is_docstart = widths > 0, np.zeros(len(lines), bool)
+        words = cells_at(self.position_of_words, np.arange(len(lines)))
+        title = self.header[self.position_of_words] if self.header else ""
+        # Only a few rows can be anything but a sound token, and each of those gets a closer look.
+        is_doubtful = (widths != len(self.roles)) | flagged(words, {"", DOCSTART, title}.__contains__)
+        is_doubtful |= np.fromiter(map(str.startswith, lines, repeat("#")), bool, len(lines))
+        for line in np.flatnonzero(is_token & is_doubtful).tolist():
+            row = [cells[cell] for cell in range(starts[line], starts[line] + widths[line])]
+            is_docstart[line] = DOCSTART in row
+            is_token[line] = not is_docstart[line] and self._holds_token(row)
+            if is_token[line]:
+                self._check_width(row, lines[line], f"{name}, line {line + 1}")
+
+        tokens = np.flatnonzero(is_token)
+        columns = [cells_at(position, tokens) for position in range(len(self.roles))]
+        corpus = replace(self, uses_quotes=uses_quotes).assemble(columns, tokens, is_docstart, name)
+        return replace(corpus, notes=corpus.notes | _other_lines(lines, tokens, n_top))
+
+    def _holds_token(self, row: Sequence[str]) -> bool:
+        """Whether a row is neither empty, nor a comment, nor the header of a file that was joined on."""
+        if len(self.roles) == 1:
+            return any(row)
+        if not any(row):
+            # A comma that nobody quoted leaves empty cells too, but one more of them.
+            return len(row) == len(self.roles) + 1 and self.delimiter not in "\t "
+        return tuple(row) != self.header and not _is_remark(row)
+
+    def _check_width(self, row: Sequence[str], line: str, place: str) -> None:
+        """Spreadsheets add or leave out empty cells at the end of a row, which does no harm."""
+        width = len(self.roles)
+        is_short = any(role is not Structure.OTHER for role in self.roles[len(row) :])
+        if not is_short and not any(row[width:]) and any(row):
+            return
+        if not _is_well_quoted(line, self.delimiter):
+            raise _badly_quoted(line, place)
+        problem = f"{len(row)} cell{'s' * (len(row) != 1)} where other rows have {width}: {line[:80]!r}."
+        if not is_short:
+            problem += f" A cell that holds a {_DELIMITERS[self.delimiter]} must be in quotes."
+        raise EslError(f"{place}: {problem}")
 
     @property
     def position_of_words(self) -> int:
@@ -164,63 +201,19 @@ class Table(Format):
             lines=(rows + 1).astype(np.int32),
         )
 
-    def _split(self, lines: list[str], text: str, name: str) -> tuple[list[str], Ints, bool]:
-        """All cells in order, the number on each line, and whether quotes enclose cells or are words."""
+    def _split(self, lines: list[str], text: str, name: str) -> tuple[Lines, Ints, bool]:
+        """A line for each cell and then an empty one, each row's width, and whether quotes enclose cells."""
+        has_quoted_cells = bool(self.always_quoted) or '""""' in text
         # Few programs quote between tabs, so there it takes a cell that can be nothing else.
-        may_quote = self.delimiter not in "\t " or '"' not in text or bool(_QUOTED_CELL.search(text))
-        for uses_quotes in [True, False] if may_quote or self.always_quoted else [False]:
-            reader = _reader(lines, self.delimiter, uses_quotes)
-            cells: list[str] = []
-            widths: list[int] = []
-            try:
-                # A few rows at a time, because a million lists would keep the garbage collector busy.
-                while rows := list(islice(reader, _ROWS_AT_ONCE)):
-                    cells += chain.from_iterable(rows)
-                    widths += map(len, rows)
-            except csv.Error as error:
-                if not uses_quotes:
-                    raise EslError(f"{name}, line {reader.line_num}: {error}") from None
-            else:
-                if len(widths) == len(lines):
-                    return cells, np.array(widths), uses_quotes
-            if self.always_quoted or f'{self.delimiter}""""' in text or '\n""""' in text:
-                break
-        line = next(n for n, line in enumerate(lines) if not _is_well_quoted(line, self.delimiter))
-        raise EslError(
-            f"{name}, line {line + 1}: a quoted cell does not end at its closing quote, on the same line: "
-            f'{lines[line][:80]!r}. A cell cannot hold a line break, and the word " is written """".'
+        may_quote = (
+            self.delimiter not in "\t " or '"' not in text or has_quoted_cells or _QUOTED_CELL.search(text)
         )
-
-    def _columns(self, cells: list[str], widths: Ints) -> list[Column]:
-        """A cell for each line in each column, without spaces around it. A short line gives empty ones."""
-        width = len(self.roles)
-        every = Column.from_strings([*cells, ""])
-        every = every.with_values([value.strip(" ") for value in every.values])
-        starts = offsets_of(widths)[:-1]
-        return [
-            every.take(np.where(position < widths, starts + position, len(cells)))
-            for position in range(width)
-        ]
-
-    def _repeats_header(self, columns: Sequence[Column]) -> Flags:
-        """Files that were joined repeat their header."""
-        if self.header is None or len(columns) == 1:
-            return np.zeros(len(columns[0].codes), bool)
-        same = [flagged(column, title.__eq__) for column, title in zip(columns, self.header, strict=True)]
-        return np.logical_and.reduce(same)
-
-    def _check_widths(self, lines: list[str], widths: Ints, is_exempt: Flags, name: str) -> None:
-        width = len(self.roles)
-        for line in np.flatnonzero((widths != width) & ~is_exempt).tolist():
-            cells = _cells_of(lines[line], self.delimiter)
-            is_spare = all(role is Structure.OTHER for role in self.roles[len(cells) :])
-            if any(cells[width:]) or not is_spare:
-                mark = _DELIMITERS[self.delimiter]
-                advice = f"A cell that holds a {mark} must be in quotes." if len(cells) > width else ""
-                raise EslError(
-                    f"{name}, line {line + 1}: {len(cells)} cell{'s' * (len(cells) != 1)} where other rows "
-                    f"have {width}: {lines[line][:80]!r}. {advice}".strip()
-                )
+        if may_quote and (found := _split_lines(lines, self.delimiter, uses_quotes=True)):
+            return *found, True
+        if not has_quoted_cells and (found := _split_lines(lines, self.delimiter, uses_quotes=False)):
+            return *found, False
+        number = next(n for n, line in enumerate(lines) if not _is_well_quoted(line, self.delimiter))
+        raise _badly_quoted(lines[number], f"{name}, line {number + 1}")
 
     def headed_columns(self, corpus: Corpus) -> list[tuple[str, Column]]:
         """All the columns of the table in order, each with its header or else its name."""
@@ -241,14 +234,14 @@ class Table(Format):
             ending = self.delimiter if position + 1 < len(columns) else "\n"
             pieces.append(Column(column.codes, [cell + ending for cell in cells]))
         pieces.append(self._widened(corpus.note("after"), len(columns)))
-        if self.is_continuation or self.header is None:
-            return joined(pieces)
+        return ("" if self.is_continuation else self._top(titles[n_own:])) + joined(pieces)
+
+    def _top(self, added: Sequence[str]) -> str:
+        """The lines above the first row, with the headers of any added columns."""
+        if self.header is None:
+            return "".join(f"{line}\n" for line in self.top)
         top = "\n".join(self.top) or self.delimiter.join(self._spelt(self.header, self.position_of_words))
-        return (
-            self.delimiter.join([top, *self._spelt(titles[n_own:], self.position_of_words)])
-            + "\n"
-            + joined(pieces)
-        )
+        return self.delimiter.join([top, *self._spelt(added, self.position_of_words)]) + "\n"
 
     def _spelt(self, values: Sequence[str], position: int) -> list[str]:
         """Cells as they are written in the column at this position."""
@@ -300,6 +293,30 @@ class Table(Format):
 def _reader(lines: Sequence[str], delimiter: str, uses_quotes: bool) -> Any:
     quoting: Any = csv.QUOTE_MINIMAL if uses_quotes else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+
+
+def _split_lines(lines: Sequence[str], delimiter: str, uses_quotes: bool) -> tuple[Lines, Ints] | None:
+    """The first two results of `Table._split`, or `None` unless each line is one whole row."""
+    reader = _reader(lines, delimiter, uses_quotes)
+    pieces: list[str] = []
+    widths: list[int] = []
+    try:
+        # A few rows at a time, because millions of small strings would not fit the processor's cache.
+        while rows := list(islice(reader, _ROWS_AT_ONCE)):
+            pieces.append("\n".join(chain(*rows, [""])))
+            widths += map(len, rows)
+    except csv.Error:
+        return None
+    return (Lines("".join(pieces)), np.array(widths)) if len(widths) == len(lines) else None
+
+
+def _badly_quoted(line: str, place: str) -> EslError:
+    if len(line) > csv.field_size_limit():
+        return EslError(f"{place}: a cell is over the limit of {csv.field_size_limit():,} characters")
+    return EslError(
+        f"{place}: a quoted cell does not end at its closing quote, on the same line: {line[:80]!r}. "
+        'A cell cannot hold a line break, and the word " is written """".'
+    )
 
 
 def _is_well_quoted(line: str, delimiter: str) -> bool:

@@ -132,14 +132,14 @@ def find_starts(roles: Sequence[Role], columns: Sequence[Column], after_gap: Fla
 
     Empty rows, and a counter that starts afresh, end a sentence only in a table with no sentence column.
     """
+    has_sentences = Structure.SENTENCE in roles
     starts = {role: np.zeros(len(after_gap), bool) for role in Structure}
     for role, column in zip(roles, columns, strict=True):
         if role in (Structure.SENTENCE, Structure.DOCUMENT):
             is_filled = np.array([bool(value) for value in column.values], bool)[column.codes]
             starts[role] |= is_filled & (np.diff(column.codes, prepend=-1) != 0)
-        elif role is Structure.COUNTER:
+        elif role is Structure.COUNTER and not has_sentences:
             numbers = as_numbers(column)
             starts[role] |= (numbers >= 0) & (np.diff(numbers, prepend=-1) <= 0)
-    has_sentences = Structure.SENTENCE in roles
     sentences = starts[Structure.SENTENCE] if has_sentences else after_gap | starts[Structure.COUNTER]
     return sentences | starts[Structure.DOCUMENT], starts[Structure.DOCUMENT]

@@ -35,12 +35,17 @@ class KnownTags(NamedTuple):
 
 
 def is_unlabelled(tags: Column, marker: str | None) -> Flags:
-    return np.array([tag == marker for tag in tags.values], bool)[tags.codes]
+    """Whether each token has the marker. Where there is one, a table's empty cell means the same."""
+    return np.array([_is_marker(tag, marker) for tag in tags.values], bool)[tags.codes]
+
+
+def _is_marker(tag: str, marker: str | None) -> bool:
+    return marker is not None and tag in (marker, "")
 
 
 def without_marker(tags: Column, marker: str | None) -> Column:
     """Span tags in which unlabelled tokens lie outside all spans."""
-    return tags.with_values([OUTSIDE if tag == marker else tag for tag in tags.values])
+    return tags.with_values([OUTSIDE if _is_marker(tag, marker) else tag for tag in tags.values])
 
 
 def known_span_tags(

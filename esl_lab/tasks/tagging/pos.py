@@ -38,11 +38,12 @@ class PosTask(TaggingTask):
 
     def learn_tags(self, train: Corpus, marker: str | None) -> None:
         given = set(train[self.settings.target].values)
-        if given <= {UNLABELLED, marker}:
+        unlabelled = {marker, ""} if marker else set()
+        if given <= {UNLABELLED, *unlabelled}:
             raise EslError(
                 f"{train.name} has no answers: its {self.settings.target!r} column is all {given.pop()!r}"
             )
-        self.tags = sorted(given.union(self.start.tags if self.start else ()) - {marker})
+        self.tags = sorted(given.union(self.start.tags if self.start else ()) - unlabelled)
 
     def known_tags(self, corpus: Corpus, marker: str | None) -> KnownTags:
         numbers = {tag: number for number, tag in enumerate(self.tags) if tag != marker}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from esl_lab.advice import option
 from esl_lab.arrays import Flags, Floats, Ints, members_of
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.decoders.alternatives import best_sequences, leads
@@ -95,6 +96,12 @@ class TaggingTask(Task):
 
     def encode_training(self, train: Corpus, training: Training) -> tuple[KnownTags, Ints]:
         """Learn the tags and the lexicon. Returns the tokens' gold tags, and their codes."""
+        is_empty = is_unlabelled(train[self.settings.target], "")
+        if self.marker_in(train) is None and train.is_plain and is_empty.any():
+            raise EslError(
+                f"{train.locate(int(is_empty.argmax()))}: the tag is empty. Fill it in, or train on partly "
+                f"labelled sentences with {option('unlabelled', '_')}."
+            )
         self.learn_tags(train, self.marker_in(train))
         if not 1 < len(self.tags) <= MAX_TAGS:
             raise EslError(

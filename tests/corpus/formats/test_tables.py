@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from esl_lab import Corpus, EslError
+from esl_lab import Corpus, EslError, Model
 from esl_lab.corpus.formats import from_table, parse_corpus, render_corpus, to_table
 from esl_lab.corpus.streams import stream_corpus
 from esl_lab.corpus.table import Column
@@ -39,6 +39,7 @@ def words(corpus):
         ('"sent" "word"\n"1" 1 "Rui"\n"2" 1 "left"\n"3" 2 "We"\n"4" 2 "met"\n', [None, None, "word"]),
         ("Rui|N|B-X\nleft|V|O\n\nWe|P|O\nmet|V|O\n", ["1", "2", "3"]),
         ("Rui,\nleft,\n\nWe,\nmet,\n", ["1", "2"]),
+        ("sep=;\nRui;N\nleft;V\n\nWe;P\nmet;V\n", ["1", "2"]),
         ("Word\nRui\nleft\n\nWe\nmet\n", ["word"]),
     ],
 )
@@ -90,11 +91,11 @@ def test_a_file_without_answers_gains_a_headed_column():
     ("text", "message"),
     [
         ("word,tag\na,O\n,,O\nb,O\n", "line 3: 3 cells where other rows have 2.*comma must be in quotes"),
-        ("word,tag\na,O\n,,,O\nb,O\n", "line 3: 4 cells"),
+        ("word,pos\na,N\n,,\nb,V\n", "line 3: 3 cells"),
         ("word,pos,tag\na,X,O\nb,O\nc,X,O\n", "line 3: 2 cells"),
         ("word,tag\na,O\n,O\n", "line 3: the word is empty"),
         ('"word","tag"\n"a","O"\n"b\nc","O"\n', "line 3: a quoted cell does not end"),
-        ('word,tag\na,O\n"b\nc",O\nd,O\ne,O\n', "line 3"),
+        ('word,tag\na,O\n"b\nc",O\nd,O\ne,O\n', "line 3: a quoted cell"),
         ("sentence,tags\nRui left us,B-X O O\nWe met her today,O O O O\n", "sentence.* on"),
         ("id,tokens,tags\n0,\"['a', 'b']\",\"['O', 'O']\"\n1,['c'],['O']\n", "a whole sentence on each row"),
         ("text,label\nRui left us,good\nWe met her today,bad\n", "a whole sentence on each row"),
@@ -133,6 +134,15 @@ def test_any_text_gives_a_corpus_or_an_error_that_names_the_file(pieces):
     else:
         assert all(len(column.codes) == corpus.n_tokens for column in corpus.columns.values())
         assert render_corpus(corpus).count("\n") >= corpus.n_tokens
+
+
+@pytest.mark.parametrize("task", ["pos", "chunk"])
+def test_an_empty_tag_is_refused_or_else_unlabelled(task):
+    corpus = parse_corpus("word,tag\n" + "Rui,B-X\nleft,O\n\nRui,\nleft,O\n\n" * 5)
+    with pytest.raises(EslError, match="line 5: the tag is empty"):
+        Model(task).fit(corpus)
+    model = Model(task, features="basic", unlabelled="_").fit(corpus)
+    assert model.predict(corpus, known=True).sentences(model.settings.target) == [["B-X", "O"]] * 10
 
 
 def frames():
