@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.corpus.formats import as_plain
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.dual import DualScorer
 from esl_lab.model import Model
-from esl_lab.model.columns import name_columns
 from esl_lab.tasks.lexicon import Lexicon
 from esl_lab.tasks.tagging.dictionary import SUFFIX, TagDictionary
 from esl_lab.tasks.tagging.task import PAIRS, TOKENS, TaggingTask
@@ -33,10 +33,10 @@ def crfpp_templates(model: Model) -> str:
     return "\n".join([*lines, "B\n"])
 
 
-def crfpp_columns(model: Model, corpus: Corpus) -> Corpus:
+def crfpp_columns(model: Model, corpus: CorpusLike) -> Corpus:
     """The corpus with the columns that `crfpp_templates` counts, and its answers if it has them."""
     task, target = _tagger(model), str(model.settings.target)
-    corpus = model.inputs_of(name_columns(corpus, model.settings))
+    corpus = model.inputs_of(model.named(corpus))
     readable = list(model.settings.inputs or [])
     if task.dictionary:
         readable.append(readable[0] + SUFFIX)

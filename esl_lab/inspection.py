@@ -1,28 +1,30 @@
 """Looking a user's file over: what it is for, what it holds, and what is wrong with it."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from esl_lab.corpus.alignment import words_of
 from esl_lab.corpus.brackets import read_brackets
-from esl_lab.corpus.schemes import read_spans, recognise_scheme, write_spans
+from esl_lab.corpus.contents import BLANKS, holds_span_tags, share_of
+from esl_lab.corpus.schemes import checked_tags, read_spans, recognise_scheme, write_spans
+from esl_lab.corpus.spelling import OUTSIDE, looks_like_span_tags, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.errors import EslError
-from esl_lab.model import resolve_settings
-from esl_lab.model.columns import name_columns, settle_columns
-from esl_lab.scoring import evaluate
+from esl_lab.errors import EslError, EslWarning
+from esl_lab.model import Model, resolve_settings
+from esl_lab.model.columns import choose_answers
+from esl_lab.model.data_checks import sentence_keys
+from esl_lab.model.naming import given_names
 from esl_lab.tasks import task_class
 from esl_lab.tasks.settings import Settings
 
 LONG_SENTENCE = 500
-# Below this, a column may give the answers away by chance.
-_MIN_TOKENS_FOR_A_LEAK = 500
+
+_BRACKETS = re.compile(r"(\([^\s()*]+)*\*([^\s()*]*\))*")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Findings:
     errors: list[str] = field(default_factory=list)
     """What would stop training."""
     warnings: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The columns that are not read by default, each with the reason."""
 
     def text(self) -> str:
         documents = "" if self.documents is None else f"{_count(self.documents, 'document')}, "
@@ -62,33 +66,39 @@ class Findings:
         return "\n".join(lines + (problems if problems or self.errors else ["No problems found."]))
 
 
-def _share(column: Column, pattern: str) -> float:
-    return float(
-        np.array([bool(re.fullmatch(pattern, value)) for value in column.values])[column.codes].mean()
-    )
-
-
-def guess_task(corpus: Corpus, target: str | None = None) -> str:
+def guess_task(corpus: Corpus, given: Mapping[str, Any]) -> str:
     """From the format and from how most answers are spelt, so that one bad tag does not change it."""
-    columns = corpus.columns
-    if target is None and corpus.is_named:
-        if named := [task for task in ("quote", "coref", "clause", "chunk") if task in columns]:
-            return named[0]
+    settings = resolve_settings("pos", given)
+    named = corpus.renamed(given_names(corpus, settings.columns)) if settings.columns else corpus
+    if settings.target is None:
+        if tasks := [task for task in ("quote", "coref", "clause", "chunk") if task in named.columns]:
+            return tasks[0]
+        if "head" in named.columns and share_of(named["head"], str.isdecimal) > 0.5:
+            return "parse"
         if corpus.is_treebank:
-            return "parse" if "head" in columns and _share(columns["head"], r"\d+") > 0.5 else "pos"
-    if target in ("head", "coref", "quote"):
-        return "parse" if target == "head" else target
-    settings = settle_columns(
-        corpus, resolve_settings("chunk", {"target": target}), task_class("chunk").column_defaults
-    )
-    answers = name_columns(corpus, settings)[str(settings.target)]
-    if _share(answers, r"O|[BIESLUM](-.+)?") > 0.9 and _share(answers, r"[BI](-.+)?|[ESLUM]-.+") > 0:
+            return "pos"
+        columns = list(corpus.columns.values())
+        is_tagged = [holds_span_tags(column) for column in columns]
+        # Span tags may stand before the words, or before a column of remarks.
+        if is_tagged[0] or (any(is_tagged) and share_of(columns[-1], BLANKS.__contains__) > 0.4):
+            return "chunk"
+    if settings.target in ("coref", "quote"):
+        return settings.target
+    # A clause task has no preference among the columns, and so takes the last that holds no ids.
+    choice = choose_answers(corpus, settings, task_class("clause").column_defaults)
+    answers = choice.corpus[str(choice.settings.target)]
+    if choice.settings.target == "head":
+        return "parse"
+    if answers.values == [OUTSIDE] or looks_like_span_tags(_blanks_as_outside(answers, corpus)):
         return "chunk"
-    return "clause" if _share(answers, r"(\([^\s()*]+)*\*([^\s()*]*\))*") > 0.9 else "pos"
+    return "clause" if share_of(answers, _BRACKETS.fullmatch) > 0.9 else "pos"
 
 
-def settled(corpus: Corpus, task: str, given: Mapping[str, Any]) -> Settings:
-    return settle_columns(corpus, resolve_settings(task, given), task_class(task).column_defaults)
+def _blanks_as_outside(answers: Column, corpus: Corpus) -> Column:
+    """In MISC, a token outside all spans may lack the key."""
+    if not corpus.is_treebank or not any(value[:2] in ("B-", "I-") for value in answers.values):
+        return answers
+    return answers.with_values([OUTSIDE if value == "_" else value for value in answers.values])
 
 
 def inspect_corpus(
@@ -97,35 +107,32 @@ def inspect_corpus(
     given: Mapping[str, Any] | None = None,
     train: Corpus | None = None,
 ) -> Findings:
-    """`given` holds any of `columns`, `inputs` and `target`. With `train`, the corpus is held-out data."""
+    """`given` holds model settings, such as `columns`. With `train`, the corpus is held-out data."""
     if corpus.n_tokens == 0:
         raise EslError(f"{corpus.name} holds no tokens")
     given = given or {}
     found: dict[str, Any] = {"errors": [], "warnings": list(_layout_warnings(corpus))}
-    if len(corpus.columns) > 1 and not task:
-        named = (
-            corpus.renamed(settled(corpus, "chunk", given).columns or [])
-            if given.get("columns") and not corpus.is_named
-            else corpus
-        )
-        task = guess_task(named, given.get("target"))
-    task = task or "pos"
-    task_class(task)
+    task = task or (guess_task(corpus, given) if len(corpus.columns) > 1 else "pos")
+    model, named = Model(task, **given), corpus
     try:
-        settings = settled(corpus, task, given)
-        original, corpus = corpus, name_columns(corpus, settings)
-        found |= {"inputs": settings.inputs, "target": settings.target}
-        # Each task's scorer checks its answers: tags, brackets, trees.
-        evaluate(task, original, original, **given)
-        found["labels"] = dict(_labels(corpus, task, settings).most_common())
+        intake = model.take_in(corpus) if train is None else model.take_in(train, corpus)
+        named, settings = intake.train if train is None else intake.held_out[0], intake.choice.settings
+        found |= {"inputs": settings.inputs, "target": settings.target, "left_out": intake.choice.left_out}
+        score = _score_against_itself(named, task, settings)
+        found["labels"] = dict(_labels(named, task, settings).most_common())
         if task == "chunk":
-            found["scheme"] = recognise_scheme(corpus[str(settings.target)], corpus.offsets)
-            found["warnings"] += _scheme_warnings(corpus, corpus[str(settings.target)], found["scheme"])
-        found["warnings"] += [*_label_warnings(found["labels"]), *_leak_warnings(corpus, settings)]
-        if train is not None:
-            found["warnings"] += _held_out_warnings(corpus, name_columns(train, settings), task, settings)
+            found["scheme"], slips = _scheme_and_slips(named, str(settings.target))
+            found["warnings"] += slips
+        found["warnings"] += _label_warnings(found["labels"])
+        if train is None:
+            found["warnings"] += intake.choice.warnings()
+            _refuse_nothing_to_learn(named, task, settings, score, found["labels"])
+        else:
+            found["warnings"] += _held_out_warnings(named, intake.train, task, settings)
     except EslError as error:
         found["errors"].append(str(error))
+    # A key of MISC or FEATS is no column of the file.
+    columns = list(named.columns.items())[: len(corpus.columns)]
     return Findings(
         corpus.name,
         corpus.format_name,
@@ -134,9 +141,32 @@ def inspect_corpus(
         len(corpus),
         corpus.n_tokens,
         int(np.diff(corpus.offsets).max()),
-        {name: len(column.values) for name, column in corpus.columns.items()},
+        {name: len(column.values) for name, column in columns},
         **found,
     )
+
+
+def _score_against_itself(corpus: Corpus, task: str, settings: Settings) -> float:
+    """Each task's scorer checks its answers, whether tags, brackets or trees, and notes any repairs."""
+    evaluation = task_class(task)(settings).evaluate(corpus, corpus)
+    # A chunker's repairs are reported with its scheme.
+    for note in dict.fromkeys([] if task == "chunk" else evaluation.notes):
+        warnings.warn(note, EslWarning, stacklevel=2)
+    return evaluation.score
+
+
+def _refuse_nothing_to_learn(
+    corpus: Corpus, task: str, settings: Settings, score: float, labels: Mapping[str, int]
+) -> None:
+    """With no span, link or quotation, even the gold answers fail a scorer."""
+    place = f"in its {settings.target!r} column"
+    if task == "pos" and len(labels) < 2:
+        raise EslError(f"{corpus.name} has only one answer {place}, and a model needs two or more")
+    if score == 0:
+        raise EslError(f"{corpus.name} has no answers to learn from: nothing is marked {place}")
+    # Without links, one of the three coreference metrics is 0.
+    if task == "coref" and score < 70:
+        raise EslError(f"{corpus.name} has no two mentions of one entity, so there is nothing to learn")
 
 
 def _labels(corpus: Corpus, task: str, settings: Settings) -> Counter[str]:
@@ -144,7 +174,7 @@ def _labels(corpus: Corpus, task: str, settings: Settings) -> Counter[str]:
     answers = corpus[str(settings.target)]
     readers: dict[str, Callable[[], Column | None]] = {
         "pos": lambda: answers,
-        "chunk": lambda: read_spans(answers, corpus.offsets).types,
+        "chunk": lambda: read_spans(checked_tags(corpus, str(settings.target)), corpus.offsets).types,
         "clause": lambda: read_brackets(corpus, str(settings.target)).types,
         "parse": lambda: corpus.columns.get("deprel"),
     }
@@ -162,11 +192,6 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _sentence_keys(corpus: Corpus) -> list[tuple[str, ...]]:
-    words = words_of(corpus).strings()
-    return [tuple(words[start:end]) for start, end in pairwise(corpus.offsets.tolist())]
-
-
 def _layout_warnings(corpus: Corpus) -> Iterator[str]:
     lengths = np.diff(corpus.offsets)
     if lengths.max() > LONG_SENTENCE:
@@ -174,16 +199,23 @@ def _layout_warnings(corpus: Corpus) -> Iterator[str]:
         yield f"{place}: a sentence of {lengths.max():,} tokens. A blank line must end each sentence."
     if len(corpus) > 20 and lengths.max() == 1:
         yield "every sentence has one token. Tokens of one sentence must have no blank line between them."
-    if (repeats := len(corpus) - len(set(_sentence_keys(corpus)))) > 0.05 * len(corpus):
+    if (repeats := len(corpus) - len(set(sentence_keys(corpus)))) > 0.05 * len(corpus):
         yield f"repeats of an earlier sentence: {repeats:,}. Data held out from it may score too well."
 
 
-def _scheme_warnings(corpus: Corpus, tags: Column, scheme: str) -> Iterator[str]:
+def _scheme_and_slips(corpus: Corpus, target: str) -> tuple[str, list[str]]:
+    """The scheme of a column of span tags, and a warning if that scheme would spell some otherwise."""
+    spelling, tags = recognise_spelling(corpus[target]), checked_tags(corpus, target)
+    if spelling.bare:
+        return "io", []
+    scheme = recognise_scheme(tags, corpus.offsets)
     expected = write_spans(read_spans(tags, corpus.offsets), corpus.offsets, scheme)
-    if len(odd := np.flatnonzero(~expected.equals(tags))):
-        found, meant = (column.values[column.codes[odd[0]]] for column in (tags, expected))
-        total = f"{_count(len(odd), 'tag')} not in {scheme.upper()}"
-        yield f"{corpus.locate(odd[0])}: {found} is read as {meant} ({total})."
+    odd = np.flatnonzero(~expected.equals(tags))
+    if len(odd) == 0:
+        return scheme, []
+    found, meant = (spelling.spell(column.values[column.codes[odd[0]]]) for column in (tags, expected))
+    total = f"{_count(len(odd), 'tag')} not in {scheme.upper()}"
+    return scheme, [f"{corpus.locate(odd[0])}: {found} is read as {meant} ({total})."]
 
 
 def _label_warnings(labels: Mapping[str, int]) -> Iterator[str]:
@@ -194,22 +226,10 @@ def _label_warnings(labels: Mapping[str, int]) -> Iterator[str]:
         yield f"labels that occur once, and may be slips: {_some(rare)}."
 
 
-def _leak_warnings(corpus: Corpus, settings: Settings) -> Iterator[str]:
-    """An input with few values, each of which always has the same answer, is the answer in disguise."""
-    answers = corpus[str(settings.target)]
-    if corpus.n_tokens < _MIN_TOKENS_FOR_A_LEAK or len(answers.values) < 2:
-        return
-    for name in settings.inputs or ():
-        column = corpus[name]
-        n_pairs = len(np.unique(column.codes.astype(np.int64) * len(answers.values) + answers.codes))
-        if name != "word" and n_pairs == len(column.values) < corpus.n_tokens / 10:
-            yield f"the input {name!r} always gives the answer away. Leave it out of the inputs."
-
-
 def _held_out_warnings(corpus: Corpus, train: Corpus, task: str, settings: Settings) -> Iterator[str]:
     known = _labels(train, task, settings)
     if unseen := [label for label in _labels(corpus, task, settings) if label not in known]:
         yield f"labels that {train.name} lacks, and so can never be predicted: {_some(unseen)}."
-    seen = set(_sentence_keys(train))
-    if shared := sum(key in seen for key in _sentence_keys(corpus)):
+    seen = set(sentence_keys(train))
+    if shared := sum(key in seen for key in sentence_keys(corpus)):
         yield f"{shared:,} of {_count(len(corpus), 'sentence')} also in {train.name}."

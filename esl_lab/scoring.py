@@ -2,70 +2,195 @@
 
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from esl_lab.corpus.alignment import check_same_tokens
+from esl_lab.advice import option
+from esl_lab.corpus.alignment import check_same_tokens, only_answers_for
+from esl_lab.corpus.contents import is_blank, share_of, words_of
+from esl_lab.corpus.conversion import CorpusLike, as_corpus
+from esl_lab.corpus.formats import as_plain
+from esl_lab.corpus.keys import keys_in, read_key, split_key
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError, EslWarning
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model import resolve_settings
-from esl_lab.model.columns import settle_columns
+from esl_lab.model.columns import ColumnChoice, choose_answers, with_keys
+from esl_lab.model.naming import find_column, given_names, number_of
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
+from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.settings import Settings
 
-_CONFIDENCE = re.compile(r"-?\d+\.\d\d|-?inf|_")
+_CONFIDENCE = re.compile(r"-?\d+\.\d\d?|-?inf|_|")
+_TAG_DETAILS = {"pos": "pos_accuracy", "xpos": "xpos_accuracy", "feats": "ufeats"}
 
 
 @safe_interrupts
-def evaluate(task: str, gold: Corpus, predicted: Corpus | None = None, **settings: Any) -> Evaluation:
-    """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags."""
-    chosen = task_class(task, settings.get("method"))
+def evaluate(
+    task: str, gold: CorpusLike, predicted: "CorpusLike | None" = None, **settings: Any
+) -> Evaluation:
+    """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags.
+
+    Either may be a pandas table or lists of rows, and the predictions may be lists of tags alone.
+    """
+    given = resolve_settings(task, settings)
+    chosen = task_class(task, getattr(given, "method", None))
+    gold = as_corpus(gold)
     if gold.n_tokens == 0:
         raise EslError(f"{gold.name} holds no tokens")
     if predicted is None:
-        gold, predicted = _split_last_columns(gold)
-    given = resolve_settings(task, settings)
-    gold_settings = settle_columns(gold, given, chosen.column_defaults)
-    gold = gold.renamed(gold_settings.columns or [])
-    check_same_tokens(gold, predicted)
-    predicted = _without_confidence(gold, predicted)
-    predicted_settings = settle_columns(predicted, given, chosen.column_defaults)
-    predicted = predicted.renamed(predicted_settings.columns or [])
+        gold, predicted = split_last_columns(gold, given)
+        given = given.model_copy(update={"columns": None, "inputs": None, "target": "2"})
+    choice = choose_answers(gold, given, chosen.column_defaults)
+    answers = _predictions_for(choice, gold, as_corpus(predicted), given, chosen.column_defaults)
     if task == "pos" and given.target is None:
-        _refuse_another_target(gold, predicted, str(gold_settings.target))
-    answers = {str(gold_settings.target): predicted[str(predicted_settings.target)]}
-    evaluation = chosen(gold_settings).evaluate(gold, predicted.with_columns(answers))
+        _refuse_another_target(choice.corpus, answers, str(choice.settings.target))
+    evaluation = chosen(choice.settings).evaluate(choice.corpus, answers)
+    if task == "parse":
+        evaluation.details.update(_tag_scores(choice.corpus, answers))
     for note in evaluation.notes:
         warnings.warn(note, EslWarning, stacklevel=2)
     return evaluation
 
 
-def _split_last_columns(corpus: Corpus) -> tuple[Corpus, Corpus]:
+def split_last_columns(corpus: Corpus, settings: Settings) -> tuple[Corpus, Corpus]:
+    """The words with the gold tags, and with the last column's. `target` may name another for the gold."""
     if not corpus.is_plain or len(corpus.columns) < 3:
         raise EslError(
             f"{corpus.name} alone must have words, then gold and predicted tags as its last two columns"
         )
-    columns = list(corpus.columns.values())
-    gold, predicted = (replace(corpus, columns={"1": columns[0], "2": answers}) for answers in columns[-2:])
+    names = given_names(corpus, settings.columns) if settings.columns else list(corpus.columns)
+    named, target = corpus.renamed(names), names[-2]
+    if settings.target and (named.is_named or settings.target.isdecimal()):
+        target = find_column(corpus, names, settings.target, "target")
+    if target == names[-1]:
+        raise EslError(f"{corpus.name} alone has its predictions last, so the target must be the gold column")
+    others = replace(named, columns={name: named[name] for name in names if name != target})
+    gold, predicted = (
+        as_plain(replace(corpus, columns={"1": words_of(others), "2": named[name]}))
+        for name in (target, names[-1])
+    )
     return gold, predicted
 
 
+def _predictions_for(
+    choice: ColumnChoice, gold: Corpus, predicted: Corpus, given: Settings, defaults: ColumnDefaults
+) -> Corpus:
+    """The predicted corpus with the gold one's names for its words and answers, once its tokens agree."""
+    word, target = choice.settings.given_inputs[0], str(choice.settings.target)
+    if only_answers_for(choice.corpus, predicted):
+        return choice.corpus.with_columns({target: predicted["1"]})
+    if predicted.n_tokens == 0:
+        raise EslError(f"{predicted.name} holds no tokens")
+    errors = []
+    for reading in _readings(choice, gold, _without_confidence(gold, predicted), given, defaults):
+        try:
+            check_same_tokens(choice.corpus, reading, word)
+        except EslError as error:
+            errors.append(error)
+        else:
+            return reading
+    if given.target is None and _differ_only_before_the_last(gold, predicted):
+        raise EslError(f"{errors[0]}. If column 1 holds the answers, use {option('target', 1)}.")
+    raise errors[0]
+
+
+def _differ_only_before_the_last(gold: Corpus, predicted: Corpus) -> bool:
+    """Whether two plain files have the same last column, which may then be their words."""
+    if gold.is_named or list(gold.columns) != list(predicted.columns) or gold.n_tokens != predicted.n_tokens:
+        return False
+    last = list(gold.columns)[-1]
+    return bool(gold[last].equals(predicted[last]).all()) and len(gold[last].values) > len(gold["1"].values)
+
+
+def _readings(
+    choice: ColumnChoice, gold: Corpus, predicted: Corpus, given: Settings, defaults: ColumnDefaults
+) -> Iterator[Corpus]:
+    """The ways in which the predicted corpus may be laid out, likeliest first. There is at least one."""
+    settings, target = choice.settings, str(choice.settings.target)
+    names, own = settings.columns or [], list(predicted.columns)
+    has_gold_layout = own[: len(names)] == list(gold.columns) and target in names
+    if own == list(gold.columns):
+        yield with_keys(predicted.renamed(names), [target], settings, defaults, target)
+    elif has_gold_layout:
+        named = predicted.renamed([*names, *(f"added{name}" for name in own[len(names) :])])
+        added, labels = predicted[own[-1]], set(choice.corpus[target].values)
+        # Where the gold answers were copied and a column of labels was added, that one is the prediction.
+        is_copied = (
+            named[target].equals(choice.corpus[target]).all() if named.n_tokens == gold.n_tokens else False
+        )
+        is_prediction = share_of(added, labels.__contains__) > 0.5 and not defaults.also_predicted
+        if gold.is_plain and is_prediction and (is_copied or not given.target):
+            yield named.with_columns({target: added})
+        elif given.target or gold.is_named:
+            yield named
+    # Another tool's output may have other columns, of which the settings say nothing.
+    is_shared = (predicted.is_named and target in own) or (split_key(target) and predicted.is_treebank)
+    alone = {"columns": None, "inputs": None, "target": target if is_shared else None}
+    found = None
+    for attempt in (given.model_copy(update=alone), given):
+        with suppress(EslError):
+            found = choose_answers(predicted, attempt, defaults)
+            yield _with_names(found, settings)
+    if found is None and own != list(gold.columns):
+        # The last attempt says what the predictions lack.
+        choose_answers(predicted, given.model_copy(update=alone), defaults)
+
+
+def _with_names(found: ColumnChoice, settings: Settings) -> Corpus:
+    """The corpus, with its words and its answers also under the names that the settings have for them."""
+    corpus, own = found.corpus, found.settings
+    words, answers = corpus[own.given_inputs[0]], corpus[str(own.target)]
+    return corpus.with_columns({settings.given_inputs[0]: words, str(settings.target): answers})
+
+
 def _without_confidence(gold: Corpus, predicted: Corpus) -> Corpus:
-    """Less the last column, if it is one more than the gold corpus has and `predict` wrote it."""
+    """Less the last column, if the gold corpus lacks it and `predict` wrote it."""
     *kept, last = predicted.columns
-    if len(kept) == len(gold.columns) and all(map(_CONFIDENCE.fullmatch, predicted[last].values)):
+    values = predicted[last].values
+    is_extra = len(kept) > 1 and (
+        len(kept) >= len(gold.columns) or last == "confidence" or "." in "".join(values)
+    )
+    if is_extra and not is_blank(predicted[last]) and all(map(_CONFIDENCE.fullmatch, values)):
         return replace(predicted, columns={name: predicted[name] for name in kept})
     return predicted
 
 
+def _changed_columns(gold: Corpus, predicted: Corpus) -> list[str]:
+    shared = [name for name in gold.columns if name in predicted.columns]
+    return [name for name in shared if not gold[name].equals(predicted[name]).all()]
+
+
 def _refuse_another_target(gold: Corpus, predicted: Corpus, target: str) -> None:
     """A tagger may have predicted any column, and its untouched neighbour would score 100."""
-    shared = [name for name in gold.columns if name in predicted.columns]
-    changed = [name for name in shared if not gold[name].equals(predicted[name]).all()]
-    if len(changed) == 1 and changed[0] not in (target, "word", "misc"):
-        number = list(gold.columns).index(changed[0]) + 1
-        raise EslError(
-            f"the files agree in their {target!r} column, and differ only in column {number}. "
-            f"Say which to score, as in --target {number}."
-        )
+    changed = _changed_columns(gold, predicted)
+    if len(changed) != 1 or changed[0] in (target, "word"):
+        return
+    reference: int | str = number_of(gold, list(gold.columns).index(changed[0]))
+    place = f"column {reference}"
+    if changed[0] == "misc":
+        sides = (gold["misc"], predicted["misc"])
+        keys = [key for key in keys_in(sides[0]) if key != "Confidence" and key in keys_in(sides[1])]
+        keys = [
+            key for key in keys if not read_key(sides[0], key, "_").equals(read_key(sides[1], key, "_")).all()
+        ]
+        if len(keys) != 1:
+            return
+        place = reference = f"misc:{keys[0]}"
+    raise EslError(
+        f"the files agree in their {target!r} column, and differ only in {place}. "
+        f"Say which to score, as in {option('target', reference)}."
+    )
+
+
+def _tag_scores(gold: Corpus, predicted: Corpus) -> dict[str, float]:
+    """The scores of the tags that came with a parse, where they are not the gold ones."""
+    scores = {}
+    for name in _changed_columns(gold, predicted):
+        if name in _TAG_DETAILS and not is_blank(gold[name]):
+            tagger = task_class("pos")(resolve_settings("pos", {"inputs": "word", "target": name}))
+            scores[_TAG_DETAILS[name]] = tagger.evaluate(gold, predicted).score
+    return scores

@@ -19,6 +19,9 @@ from esl_lab.model import Model
 
 _MOST_THREADS = 8
 
+Block = tuple[Model, Corpus]
+"""A part of the input, with the model as it is set to read it."""
+
 
 def predict_stream(
     model: Model,
@@ -37,17 +40,26 @@ def predict_stream(
     if n_best and confidence:
         raise EslError("n-best output has its own scores, and takes no confidence")
 
-    def answer(corpus: Corpus) -> str:
-        corpus = _in_training_format(corpus, model) if lines else corpus
+    def answer(block: Block) -> str:
+        fixed, corpus = block
         if n_best:
-            return _n_best_lines(model, corpus, n_best, known)
-        return render_corpus(model.predict(corpus, known=known, confidence=confidence))
+            return _n_best_lines(fixed, corpus, n_best, known)
+        return render_corpus(fixed.predict(corpus, known=known, confidence=confidence))
 
-    corpora = stream_lines(chunks, name) if lines else stream_corpus(chunks, name, model.task.reads_documents)
-    return _in_order(answer, corpora, jobs or min(os.cpu_count() or 1, _MOST_THREADS))
+    def blocks() -> Iterator[Block]:
+        if lines:
+            yield from ((model, _in_training_format(words, model)) for words in stream_lines(chunks, name))
+            return
+        fixed = None
+        for corpus in stream_corpus(chunks, name, model.task.reads_documents):
+            # A short last block must not be read in another way than the first.
+            fixed = fixed or model.fixed_to(corpus, known)
+            yield fixed, corpus
+
+    return _in_order(answer, blocks(), jobs or min(os.cpu_count() or 1, _MOST_THREADS))
 
 
-def _in_order(work: Callable[[Corpus], str], items: Iterable[Corpus], jobs: int) -> Iterator[str]:
+def _in_order(work: Callable[[Block], str], items: Iterable[Block], jobs: int) -> Iterator[str]:
     """As `Executor.map`, but reading only a little ahead. Kernels release the GIL, so threads suffice."""
     pool = ThreadPoolExecutor(jobs)
     pending: deque[Future[str]] = deque()
@@ -66,8 +78,7 @@ def _in_training_format(words: Corpus, model: Model) -> Corpus:
     if tuple(model.settings.columns or ())[:2] != TREEBANK_COLUMNS[:2]:
         return words.renamed((model.settings.inputs or ())[:1])
     # An empty column must not pass for the tags that the model needs.
-    if needed := [name for name in model.settings.given_inputs if name != "word"]:
-        raise EslError(f"the model reads {', '.join(needed)}, and {words.name} has only words")
+    model.named(words)
     empty = Column(np.zeros(words.n_tokens, np.int32), ["_"])
     ids = write_heads(
         (np.arange(words.n_tokens) - words.offsets[owners_of(words.offsets)] + 1).astype(np.int32)
@@ -78,7 +89,7 @@ def _in_training_format(words: Corpus, model: Model) -> Corpus:
 
 
 def _n_best_lines(model: Model, corpus: Corpus, n: int, known: bool) -> str:
-    words = corpus.sentences("word" if "word" in corpus.columns else next(iter(corpus.columns)))
+    words = model.named(corpus, known).sentences(model.settings.given_inputs[0])
     records = (
         {
             "words": sentence,

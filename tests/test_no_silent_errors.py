@@ -55,7 +55,7 @@ def test_confidences_are_not_scored_as_tags(tagger):
 
 def test_an_untouched_column_is_not_scored_in_the_place_of_the_predicted_one():
     gold, predicted = parse_corpus("a DT B-NP\nb NN I-NP"), parse_corpus("a DT B-NP\nb VB I-NP")
-    with pytest.raises(EslError, match="--target 2"):
+    with pytest.raises(EslError, match="target=2"):
         evaluate("pos", gold, predicted)
     assert evaluate("pos", gold, predicted, target=2).score == 50
 
@@ -130,7 +130,7 @@ def test_token_numbers_never_pass_for_words_nor_another_column_for_the_answer(ta
 
     train, settings = parse_corpus((text("ab") + text("ba")) * 10), {}
     if (task, n_more, first) == ("pos", 3, 1):
-        with pytest.raises(EslError, match="--target 6 for the last"):
+        with pytest.raises(EslError, match="target=6 for the last"):
             Model(task).fit(train)
         settings = {"target": 6}
     model, gold = Model(task, **settings).fit(train), text("bba")

@@ -61,7 +61,7 @@ def test_a_sentence_on_each_line(tagger):
 
 def test_lines_become_trees_only_if_the_model_predicts_its_own_tags():
     train = parse_corpus(PLAIN * 10)
-    with pytest.raises(EslError, match="the model reads lemma, pos"):
+    with pytest.raises(EslError, match="Supply lemma, pos"):
         list(predict_stream(Model("parse").fit(train), ["the cat sleeps ."], lines=True))
     chained = Model("parse", predicted={"pos": {}}, jackknife=0).fit(train)
     parsed = parse_corpus("".join(predict_stream(chained, ["the cat sleeps ."], lines=True)))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import AsJson, Columns, Encoding, Overrides, Target, settings_from
+from esl_lab.cli.options import AsJson, Columns, Encoding, Inputs, Overrides, Target, settings_from
 from esl_lab.errors import EslError
 
 _SIDE = "A run's id, or a file of predictions."
@@ -22,6 +22,7 @@ def command(
         Option(metavar="FILE", help="For files, unless their last two columns are gold and predicted."),
     ] = None,
     columns: Columns = None,
+    inputs: Inputs = None,
     target: Target = None,
     overrides: Overrides = None,
     resamples: Annotated[int, Option(min=100, max=100_000, metavar="N", help="Of the bootstrap.")] = 2000,
@@ -35,9 +36,17 @@ def command(
 
     with announcing_compilation():
         if task is not None:
-            settings = settings_from(overrides, columns=columns, target=target)
+            settings = settings_from(overrides, columns=columns, inputs=inputs, target=target)
             a, b = evaluations_of_files(task, [first, second], gold, encoding, settings)
-        elif gold or columns or target or overrides or Path(first).is_file() or Path(second).is_file():
+        elif (
+            gold
+            or columns
+            or inputs
+            or target
+            or overrides
+            or Path(first).is_file()
+            or Path(second).is_file()
+        ):
             raise EslError("to compare files, name their task: esl compare A B --task chunk --gold GOLD")
         else:
             a, b = evaluations_of_runs(first, second)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from esl_lab.cli.options import AsJson, Columns, Encoding, Inputs, Target, TaskOption, settings_from
+from esl_lab.cli.options import Allow, AsJson, Columns, Encoding, Inputs, Target, TaskOption, settings_from
 from esl_lab.errors import EslError
 from esl_lab.text_tables import text_table
 
@@ -111,6 +111,7 @@ def check(
     columns: Columns = None,
     inputs: Inputs = None,
     target: Target = None,
+    allow: Allow = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -119,7 +120,7 @@ def check(
     from esl_lab.corpus.formats import read_corpus
     from esl_lab.inspection import inspect_corpus
 
-    given = settings_from(None, columns=columns, inputs=inputs, target=target)
+    given = settings_from(None, columns=columns, inputs=inputs, target=target, allow=allow)
     with announcing_compilation():
         training = read_corpus(train, encoding) if train else None
         found = inspect_corpus(read_corpus(file, encoding), task, given, training)

@@ -7,7 +7,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import AsJson, Columns, Encoding, Overrides, Target, TaskArgument, settings_from
+from esl_lab.cli.options import (
+    AsJson,
+    Columns,
+    Encoding,
+    Inputs,
+    Overrides,
+    Target,
+    TaskArgument,
+    settings_from,
+)
 from esl_lab.text_tables import text_table
 
 
@@ -18,6 +27,7 @@ def command(
     ],
     predicted: Annotated[Path | None, Argument(metavar="[PREDICTED]", help="In the same format.")] = None,
     columns: Columns = None,
+    inputs: Inputs = None,
     target: Target = None,
     strict: Annotated[
         bool, Option("--strict", help="For chunk: ill-formed predicted spans do not count.")
@@ -35,7 +45,7 @@ def command(
     from esl_lab.corpus.formats import read_corpus
     from esl_lab.scoring import evaluate
 
-    settings = settings_from(overrides, columns=columns, target=target, strict=strict or None)
+    settings = settings_from(overrides, columns=columns, inputs=inputs, target=target, strict=strict or None)
     with announcing_compilation():
         corpora = [read_corpus(gold, encoding)]
         corpora += [read_corpus(predicted, predicted_encoding or encoding)] if predicted else []

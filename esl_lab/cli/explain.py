@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import AsJson, Encoding, ModelArgument
+from esl_lab.cli.options import Allow, AsJson, Columns, Encoding, Inputs, ModelArgument, Target, load_model
 from esl_lab.text_tables import text_table
 
 if TYPE_CHECKING:
@@ -21,6 +21,10 @@ def command(
     top: Annotated[
         int | None, Option(min=1, metavar="N", help="Features for each decision: 5, or 20 with --token.")
     ] = None,
+    columns: Columns = None,
+    inputs: Inputs = None,
+    target: Target = None,
+    allow: Allow = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -28,11 +32,13 @@ def command(
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.formats import read_corpus
     from esl_lab.lab.analysis.explanations import explain
-    from esl_lab.model import Model
 
     with announcing_compilation():
         explanations = explain(
-            Model.load(model), read_corpus(file, encoding), sentence - 1, token and token - 1
+            load_model(model, columns, inputs, target, allow),
+            read_corpus(file, encoding),
+            sentence - 1,
+            token and token - 1,
         )
     if as_json:
         names = ("word", "chosen", "rival", "lead")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import Columns, Encoding, Inputs, Target, TaskOption, settings_from
+from esl_lab.cli.options import Allow, Columns, Encoding, Inputs, Target, TaskOption, settings_from
 
 
 def command(
@@ -22,6 +22,7 @@ def command(
     columns: Columns = None,
     inputs: Inputs = None,
     target: Target = None,
+    allow: Allow = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Look at a corpus, and write a spec that compares EFG, manual templates and a kernel on it."""
@@ -30,9 +31,9 @@ def command(
 
     output = output or Path(Path(file.name.removesuffix(".gz")).stem + ".yaml")
     files = {part: path for part, path in {"train": file, "dev": dev, "test": test}.items() if path}
-    given = settings_from(None, columns=columns, inputs=inputs, target=target)
+    given = settings_from(None, columns=columns, inputs=inputs, target=target, allow=allow)
     with announcing_compilation():
-        findings = write_starter_spec(output, files, task, given, encoding)
+        findings, summary = write_starter_spec(output, files, task, given, encoding)
     for found in findings:
         for warning in found.warnings:
             print(
@@ -40,8 +41,6 @@ def command(
                 file=sys.stderr,
             )
     first = findings[0]
-    print(
-        f"The task is {first.task}: predict {first.target} from {', '.join(first.inputs)}.", file=sys.stderr
-    )
+    print(f"The task is {first.task}. {summary}", file=sys.stderr)
     print(f"Next: esl run {shlex.quote(str(output))}", file=sys.stderr)
     print(output)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from esl_lab.tasks import TASKS
+
+if TYPE_CHECKING:
+    from esl_lab.model import Model
 
 SpecArgument = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or the name of a built-in spec.")]
 TaskArgument = Annotated[str, Argument(metavar="TASK", help=f"One of: {', '.join(TASKS)}.")]
@@ -29,13 +32,28 @@ Scheduler = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="Of the files that are read.")]
-Columns = Annotated[str | None, Option("--columns", metavar="A,B", help="Names for the file's columns.")]
+Columns = Annotated[
+    str | None, Option("--columns", metavar="A,B", help="A name for each of the file's columns, in order.")
+]
 Inputs = Annotated[
     str | None, Option("--inputs", metavar="A,B", help="The columns to read, by name or number.")
 ]
 Target = Annotated[
-    str | None, Option("--target", metavar="COLUMN", help="The column of answers, by name or number.")
+    str | None, Option("--target", metavar="COLUMN", help="The answers, by name, by number or as misc:KEY.")
 ]
+Allow = Annotated[
+    str | None,
+    Option("--allow", metavar="A,B", help="Accept data that would be refused: misfit, overlap or unsplit."),
+]
+
+
+def load_model(
+    path: Path, columns: str | None, inputs: str | None, target: str | None, allow: str | None
+) -> "Model":
+    """A stored model, set to read files as the options say."""
+    from esl_lab.model import Model
+
+    return Model.load(path).reading(columns, inputs, target, allow or ())
 
 
 def settings_from(overrides: Sequence[str] | None, **options: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import Encoding, ModelArgument
+from esl_lab.cli.options import Allow, Columns, Encoding, Inputs, ModelArgument, Target, load_model
 from esl_lab.errors import EslError
 
 
@@ -35,12 +35,15 @@ def command(
     jobs: Annotated[
         int | None, Option("--jobs", "-j", min=1, metavar="N", help="By default, one a core.")
     ] = None,
+    columns: Columns = None,
+    inputs: Inputs = None,
+    target: Target = None,
+    allow: Allow = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write FILE with the model's predictions, in its own format."""
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.files import text_chunks
-    from esl_lab.model import Model
     from esl_lab.outputs import write_output
     from esl_lab.streaming import predict_stream
 
@@ -52,7 +55,16 @@ def command(
         if file != "-":
             _refuse_to_write_over(Path(file), output)
         chunks = text_chunks(source, name, encoding)
-        pieces = predict_stream(Model.load(model), chunks, name, jobs, lines, known, confidence, n_best)
+        pieces = predict_stream(
+            load_model(model, columns, inputs, target, allow),
+            chunks,
+            name,
+            jobs,
+            lines,
+            known,
+            confidence,
+            n_best,
+        )
         if output is None:
             sys.stdout.writelines(pieces)
         else:

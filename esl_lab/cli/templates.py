@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from esl_lab.cli.options import AsJson, Encoding, ModelArgument
+from esl_lab.cli.options import Allow, AsJson, Columns, Encoding, Inputs, ModelArgument, Target, load_model
 
 
 def command(
@@ -18,16 +18,19 @@ def command(
         Path | None,
         Option("--crfpp-data", metavar="FILE", help="Print FILE with the columns that those read."),
     ] = None,
+    columns: Columns = None,
+    inputs: Inputs = None,
+    target: Target = None,
+    allow: Allow = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print a model's templates, as a file for `features.templates` that trains the same model again."""
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.formats import read_corpus, render_corpus
     from esl_lab.crfpp import crfpp_columns, crfpp_templates
-    from esl_lab.model import Model
 
     with announcing_compilation():
-        loaded = Model.load(model)
+        loaded = load_model(model, columns, inputs, target, allow)
         if data:
             print(render_corpus(crfpp_columns(loaded, read_corpus(data, encoding))), end="")
         elif as_json:

@@ -5,7 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import Columns, Encoding, Inputs, Overrides, Target, TaskArgument, settings_from
+from esl_lab.cli.options import (
+    Allow,
+    Columns,
+    Encoding,
+    Inputs,
+    Overrides,
+    Target,
+    TaskArgument,
+    settings_from,
+)
 
 
 def command(
@@ -24,6 +33,7 @@ def command(
     columns: Columns = None,
     inputs: Inputs = None,
     target: Target = None,
+    allow: Allow = None,
     overrides: Overrides = None,
     encoding: Encoding = "utf-8",
     track: Annotated[bool, Option("--track/--no-track", help="Log the run in MLflow.")] = True,
@@ -32,6 +42,8 @@ def command(
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.lab.training import train_file
 
-    settings = settings_from(overrides, features=features, columns=columns, inputs=inputs, target=target)
+    settings = settings_from(
+        overrides, features=features, columns=columns, inputs=inputs, target=target, allow=allow
+    )
     with announcing_compilation():
         train_file(task, file, output, settings, dev, encoding, track, start)

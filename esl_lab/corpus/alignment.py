@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from esl_lab.arrays import owners_of
+from esl_lab.corpus.contents import words_of
 from esl_lab.corpus.formats.conll2012 import Conll2012
-from esl_lab.corpus.table import Column, Corpus, as_numbers, normalised
+from esl_lab.corpus.table import Corpus, normalised
 from esl_lab.errors import EslError
 
 
@@ -12,24 +12,10 @@ class DifferentTokens(EslError):
     """The two corpora spell a word differently."""
 
 
-def is_numbered(corpus: Corpus) -> bool:
-    """Whether the first column counts each sentence's tokens, from 1 or from 0."""
-    first = next(iter(corpus.columns.values()))
-    if not (corpus.n_tokens and first.values[first.codes[0]] in ("0", "1")):
-        return False
-    numbers = as_numbers(first)
-    places = np.arange(corpus.n_tokens) - corpus.offsets[owners_of(corpus.offsets)]
-    return np.array_equal(numbers, places + numbers[0])
-
-
-def words_of(corpus: Corpus) -> Column:
-    columns = list(corpus.columns.values())
-    return corpus.columns.get("word") or columns[len(columns) > 2 and is_numbered(corpus)]
-
-
-def check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
+def check_same_tokens(gold: Corpus, predicted: Corpus, word: str = "word") -> None:
+    """Refuse corpora whose words or sentences differ. `word` names their words, if they have names."""
     shared = np.arange(min(gold.n_tokens, predicted.n_tokens))
-    words = [words_of(corpus).take(shared) for corpus in (gold, predicted)]
+    words = [(corpus.columns.get(word) or words_of(corpus)).take(shared) for corpus in (gold, predicted)]
     words = [c.with_values(normalised(c.values)) for c in words]
     starts = [np.isin(shared, corpus.offsets) for corpus in (gold, predicted)]
     # The coreference scorer's own five-column files name the same token differently in key and response.
@@ -48,3 +34,11 @@ def check_same_tokens(gold: Corpus, predicted: Corpus) -> None:
     if gold.n_tokens != predicted.n_tokens:
         longer, shorter = (gold, predicted) if gold.n_tokens > predicted.n_tokens else (predicted, gold)
         raise EslError(f"{shorter.name} ends early: it has nothing for {longer.locate(len(shared))}")
+
+
+def only_answers_for(gold: Corpus, predicted: Corpus) -> bool:
+    """Whether the predictions are bare lists of answers for the gold sentences, as `Model.tag` gives them."""
+    is_bare = list(predicted.columns) == ["1"] and predicted.lines is None
+    if not is_bare or not np.array_equal(gold.offsets, predicted.offsets):
+        return False
+    return not words_of(gold).equals(predicted["1"]).all()

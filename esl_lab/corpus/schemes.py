@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from esl_lab.advice import option
 from esl_lab.arrays import Flags, Floats, Ints, positions_in
 from esl_lab.corpus.spelling import (
     OUTSIDE,
@@ -62,7 +63,7 @@ def _fault_of(tag: str, spelling: Spelling, share_bad: float) -> str:
     if holds_two_tags(tag):
         return (
             "gives one token two tags, but the chunk task's spans cannot nest or overlap. Keep one tag, or "
-            "give each layer a column and train a model for each with --target."
+            f"give each layer a column and train a model for each, as with {option('target', 2)}."
         )
     if not tag:
         return f"is no tag: the cell is empty. A token outside all spans needs {spelling.outside}."

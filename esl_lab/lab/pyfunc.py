@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from esl_lab.corpus.formats import parse_corpus, render_corpus
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.formats import from_table, parse_corpus, render_corpus, to_table
+from esl_lab.corpus.table import Corpus
 from esl_lab.files import decode_text
 from esl_lab.model import Model
-from esl_lab.model.columns import name_columns
 
 
 class LoggedModel:
@@ -32,19 +30,14 @@ class LoggedModel:
         return self.model.tag(model_input)
 
     def _predict_table(self, tokens: pd.DataFrame) -> pd.DataFrame:
-        """A row per token. A sentence ends where the `sentence` column, if there is one, changes."""
-        numbers = tokens["sentence"] if "sentence" in tokens else pd.Series(0, tokens.index)
-        starts = np.flatnonzero(numbers.ne(numbers.shift()))
-        columns = {
-            str(name): Column.from_strings(list(map(str, tokens[name])))
-            for name in tokens
-            if name != "sentence"
-        }
-        corpus = name_columns(
-            Corpus(columns, np.append(starts, len(tokens)), name="the table"), self.model.settings
-        )
-        predicted = self.model.task.predict(self.model.inputs_of(corpus))
-        return pd.DataFrame({name: column.strings() for name, column in predicted.items()}, tokens.index)
+        """Only the predicted columns, with the table's own rows and index."""
+        corpus = from_table(tokens)
+        named = self.model.named(corpus)
+        columns = self.model.task.predict(self.model.inputs_of(named))
+        # Added after the table's own columns, the predictions are laid out as its rows or lists are.
+        added = {f"<{name}>": column for name, column in columns.items()}
+        table = to_table(corpus.with_columns(added), tokens)
+        return table[list(added)].set_axis(list(columns), axis="columns")
 
 
 def _load_pyfunc(path: str) -> LoggedModel:

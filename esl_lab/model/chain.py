@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.errors import EslError, SettingsError
+from esl_lab.errors import SettingsError
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.tasks.settings import Settings
 
@@ -13,7 +13,7 @@ from esl_lab.tasks.settings import Settings
 class Link(Protocol):
     def fit(self, train: Corpus, *, monitor: Monitor, read: Callable[[str], str]) -> Any: ...
 
-    def predict(self, corpus: Corpus) -> Corpus: ...
+    def annotate(self, corpus: Corpus) -> Corpus: ...
 
     def to_state(self) -> dict[str, Any]: ...
 
@@ -57,9 +57,8 @@ def fit_chain(
     as noisy in training as they will be in use. No link sees the final `answers`, or a later link's.
     """
     links: list[LinkT] = []
-    for column, given in settings.predicted.items():
-        if column not in train.columns:
-            raise EslError(f"{train.name} has no {column!r} column to learn from")
+    for column, entry in settings.predicted.items():
+        given = {"allow": settings.allow, **entry}
         hidden = [*answers, *list(settings.predicted)[len(links) + 1 :]]
         visible = replace(train, columns={name: c for name, c in train.columns.items() if name not in hidden})
         links.append(make_link(new_model, column, given))
@@ -69,7 +68,7 @@ def fit_chain(
             rest, held_out = visible.split(settings.jackknife, fold)
             link = make_link(new_model, column, given)
             link.fit(rest, monitor=_Prefixed(monitor, f"{column}/fold{fold + 1}"), read=read)
-            folds.append(link.predict(held_out)[column])
+            folds.append(link.annotate(held_out)[column])
         if folds:
             train = train.with_columns({column: Column.concat(folds)})
     return links, train

@@ -1,42 +1,69 @@
 """The library's public face: fit, predict, score, save and load."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from esl_lab.arrays import Floats
-from esl_lab.corpus.alignment import check_same_tokens
-from esl_lab.corpus.formats import with_confidences
+from esl_lab.corpus.alignment import check_same_tokens, only_answers_for
+from esl_lab.corpus.contents import is_blank
+from esl_lab.corpus.conversion import CorpusLike, as_corpus, is_table
+from esl_lab.corpus.formats import to_table, with_confidences
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
-from esl_lab.errors import EslError, SettingsError
+from esl_lab.errors import EslError, EslWarning, SettingsError
 from esl_lab.features.generator import Generator
 from esl_lab.features.templates import Template
 from esl_lab.files import PathLike, read_text
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache, Training
 from esl_lab.metrics.evaluation import Evaluation
-from esl_lab.model.columns import name_columns, settle_columns
 from esl_lab.model.file import read_model_file, write_model_file
+from esl_lab.model.intake import Intake, take_in
 from esl_lab.model.preparation import Preparation
+from esl_lab.model.reading import ColumnReader, ReadingOptions
 from esl_lab.model.settings import complete_settings, resolve_settings
 from esl_lab.model.template_file import template_file
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.settings import Settings
-from esl_lab.validation import merge
+from esl_lab.validation import merge, validate
 
 if TYPE_CHECKING:
     from esl_lab.tasks.tagging.task import TaggingTask
 
 
 class Model:
-    """A model for one task. Settings are those of a spec's system, as keyword arguments.
+    """A model for one task.
 
+    Wherever a method takes a corpus, it also takes a pandas table with a token on each row, or sentences
+    that are lists of words or of rows such as `("He", "PRP")`.
+
+    Parameters
+    ----------
+    task : str
+        Such as "pos", "chunk" or "parse".
+    **settings
+        Those of a spec's system, such as `features`, `learner`, `inputs` and `target`.
+
+    Attributes
+    ----------
+    settings
+        Every setting with its default. After `fit`, the columns are spelt out too.
+    history
+        The figures of each epoch of training.
+    best_epochs
+        For each stage of training, the epoch whose weights were kept.
+
+    Examples
+    --------
     >>> model = Model("chunk", features="efg", learner={"epochs": 10}).fit(read_corpus("train.txt"))
+    >>> model.tag([[("The", "DT"), ("cat", "NN")]])
+    [['B-NP', 'I-NP']]
     """
 
     def __init__(self, task: str, **settings: Any) -> None:
@@ -52,10 +79,9 @@ class Model:
     def _set_up(self, task: str, settings: Settings) -> None:
         self.task_name = task
         self._given = self.settings = settings
-        """After `fit`, with the columns spelt out."""
         self.history: list[Epoch] = []
         self.best_epochs: dict[str, int] = {}
-        """For each stage, the epoch whose weights were kept."""
+        self._reader = ColumnReader(settings, self._task_class.column_defaults)
         self._preparation = Preparation.unfitted(Model, self.settings)
         self._start: Model | None = None
         self._task: Task | None = None
@@ -120,8 +146,8 @@ class Model:
     @safe_interrupts
     def fit(
         self,
-        train: Corpus,
-        dev: Corpus | None = None,
+        train: CorpusLike,
+        dev: "CorpusLike | None" = None,
         monitor: Monitor | None = None,
         cache: FitCache | None = None,
         before_refit: Callable[[], None] | None = None,
@@ -132,16 +158,12 @@ class Model:
         `before_refit` is called, refit or not, while this is the model that has not learned from `dev`.
         `read` gives the text of a lexicon's file.
         """
-        for corpus in (train, dev):
-            if corpus is not None and corpus.n_tokens == 0:
-                raise EslError(f"{corpus.name} holds no tokens")
         self._task, self.history = None, []
-        if self._start is None:
-            self.settings = settle_columns(train, self._given, self._task_class.column_defaults)
-        train = self._annotated(train)
-        if self._start is None:
-            self._task_class(self.settings).check(train)
-        dev = None if dev is None else self._annotated(dev)
+        intake = self.take_in(train, *([] if dev is None else [dev]))
+        for message in intake.warnings():
+            warnings.warn(message, EslWarning, stacklevel=3)
+        self.settings, self._reader = intake.reader.settings, intake.reader
+        train, dev = intake.train, None if dev is None else intake.held_out[0]
         # What a continued model learns depends on its start, which no cache key holds.
         shared = None if self._start else cache
         training = partial(Training, self.settings.seed, monitor or Monitor(), shared, history=self.history)
@@ -153,7 +175,14 @@ class Model:
         if dev is not None and self.settings.learner.refit:
             final = training(fixed_epochs=self.best_epochs, stage_prefix="refit/")
             self._fit_once(Corpus.concat([train, dev]), None, final, read)
+            self._reader = self._reader.having_learned(dev)
         return self
+
+    def take_in(self, train: CorpusLike, *held_out: CorpusLike) -> Intake:
+        """Settle the columns, and refuse data and settings as `fit` would, but without training."""
+        corpora = [as_corpus(data) for data in (train, *held_out)]
+        start = self._start._reader if self._start else None
+        return take_in(self._task_class, self._given, corpora[0], corpora[1:], start)
 
     def _fit_once(
         self, train: Corpus, dev: Corpus | None, training: Training, read: Callable[[str], str]
@@ -184,48 +213,87 @@ class Model:
             raise EslError("only pos, parse and Viterbi chunk models can continue training")
         own = self.settings.model_dump(mode="json")
         model = Model._with_settings(self.task_name, merge(own, settings))
-        for key, value in model.settings.model_dump(mode="json", exclude={"seed", "learner"}).items():
+        for key, value in model.settings.model_dump(
+            mode="json", exclude={"seed", "learner", "allow"}
+        ).items():
             if value != own[key]:
                 raise SettingsError(key, "it cannot change when training continues")
         model._start = self
         return model
 
-    def _annotated(self, corpus: Corpus) -> Corpus:
-        corpus = name_columns(corpus, self.settings)
-        if self.settings.target not in corpus.columns:
-            raise EslError(f"{corpus.name} has no answers: its {self.settings.target!r} column is missing")
-        return corpus
+    def reading(
+        self,
+        columns: str | Sequence[str] | None = None,
+        inputs: str | Sequence[str | int] | None = None,
+        target: str | int | None = None,
+        allow: str | Sequence[str] = (),
+    ) -> "Model":
+        """This fitted model, for corpora whose columns are not laid out as in training.
+
+        `columns` names every column, as the model calls them. Or `inputs` points to the model's inputs, in
+        its own order, and `target` to the answers. With `allow="misfit"`, no column's values are checked.
+        """
+        given = {"columns": columns, "inputs": inputs, "target": target, "allow": allow}
+        model = copy(self)
+        model._reader = replace(self._reader, options=validate(ReadingOptions, given))
+        links = [link.reading(allow=allow) for link in self.links]
+        model._preparation = replace(self._preparation, links=links)
+        return model
+
+    def fixed_to(self, first: Corpus, annotated: bool = False) -> "Model":
+        """This model, set to take the columns of every block of a stream as it does those of the first."""
+        model = copy(self)
+        model._reader = self._reader.fixed_to(first, annotated)
+        return model
+
+    def named(self, corpus: CorpusLike, annotated: bool = False) -> Corpus:
+        """The corpus with its columns named as in training. An `annotated` one must have the answers."""
+        if self._task is None:
+            raise EslError("the model is not fitted yet")
+        return self._reader.read(as_corpus(corpus), annotated)
 
     def inputs_of(self, corpus: Corpus) -> Corpus:
         """A corpus whose columns are named, as the task reads it: with predicted and derived columns."""
         return self._preparation.derived.added_to(self._preparation.linked(corpus))
 
     @safe_interrupts
-    def predict(self, corpus: Corpus, known: bool = False, confidence: bool = False) -> Corpus:
+    def annotate(self, corpus: Corpus) -> Corpus:
+        """As `predict`, for a corpus whose columns already have the model's names, which they keep."""
+        return self._reader.written_back(self._predict(self._reader.checked(corpus, corpus)), corpus)
+
+    @safe_interrupts
+    def predict(self, corpus: CorpusLike, known: bool = False, confidence: bool = False) -> Any:
         """The corpus with predictions in the place of its answers, or in added columns.
 
+        A pandas table comes back as a table, and anything else as a `Corpus`.
         With `known`, a tagger keeps the tags that the corpus has, and fills in each `_`. With `confidence`,
         a last column, or a treebank's MISC, says by how much each answer leads its best rival.
         """
-        task, preparation = self.task, self._preparation
         if known and confidence:
             raise EslError("confidence is for free predictions, and cannot go with known tags")
-        corpus = preparation.linked(self._annotated(corpus) if known else name_columns(corpus, self.settings))
-        inputs = preparation.derived.added_to(corpus)
+        original = as_corpus(corpus)
+        named = self.named(original, known)
+        predicted = self._reader.written_back(self._predict(named, known), original)
+        if confidence:
+            predicted = with_confidences(predicted, self.task.confidences(self.inputs_of(named)))
+        return to_table(predicted, corpus) if corpus is not original and is_table(corpus) else predicted
+
+    def _predict(self, named: Corpus, known: bool = False) -> Corpus:
+        task, preparation = self.task, self._preparation
+        linked = preparation.linked(named)
+        inputs = preparation.derived.added_to(linked)
         annotated = inputs.with_columns(self._tagging().complete(inputs)) if known else task.annotate(inputs)
-        predicted = preparation.derived.taken_from(annotated, corpus)
-        return with_confidences(predicted, task.confidences(inputs)) if confidence else predicted
+        return preparation.derived.taken_from(annotated, linked)
 
     @safe_interrupts
-    def confidences(self, corpus: Corpus) -> Floats:
+    def confidences(self, corpus: CorpusLike) -> Floats:
         """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
-        return self.task.confidences(self.inputs_of(name_columns(corpus, self.settings)))
+        return self.task.confidences(self.inputs_of(self.named(corpus)))
 
     @safe_interrupts
-    def n_best(self, corpus: Corpus, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
+    def n_best(self, corpus: CorpusLike, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
         """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best."""
-        corpus = self._annotated(corpus) if known else name_columns(corpus, self.settings)
-        return list(self._tagging().n_best(self.inputs_of(corpus), n, known))
+        return list(self._tagging().n_best(self.inputs_of(self.named(corpus, known)), n, known))
 
     def _tagging(self) -> "TaggingTask":
         from esl_lab.tasks.tagging.task import TaggingTask
@@ -234,20 +302,42 @@ class Model:
             raise EslError("n-best output and known tags are for pos models and Viterbi chunk models")
         return self.task
 
-    def tag(self, sentences: Iterable[Sequence[str | Sequence[str]]]) -> list[list[str]]:
+    @safe_interrupts
+    def tag(self, sentences: CorpusLike) -> list[list[str]]:
         """The predicted column for sentences of words, or of rows such as `("He", "PRP")`."""
-        return self.predict(Corpus.from_sentences(sentences)).sentences(str(self.settings.target))
+        return self._predict(self.named(sentences)).sentences(str(self.settings.target))
 
     @safe_interrupts
-    def evaluate(self, gold: Corpus, predicted: Corpus | None = None) -> Evaluation:
-        """Score the model's predictions for `gold`, which are made here unless given."""
-        gold = self._annotated(gold)
+    def compared(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> tuple[Corpus, Corpus]:
+        """The gold corpus and its predictions, made here unless given, both with the model's names."""
+        named = self.named(gold, annotated=True)
+        self._reader.check_answers(named)
         if predicted is None:
-            return self.task.evaluate(gold, self.predict(gold))
-        check_same_tokens(gold, predicted)
-        return self.task.evaluate(gold, self._annotated(predicted))
+            return named, self._predict(named)
+        answers = as_corpus(predicted)
+        if only_answers_for(named, answers):
+            return named, named.with_columns({str(self.settings.target): answers["1"]})
+        answers = self._reader.read_predictions(answers)
+        check_same_tokens(named, answers, self.settings.given_inputs[0])
+        return named, answers
 
-    def score(self, gold: Corpus) -> float:
+    @safe_interrupts
+    def evaluate(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> Evaluation:
+        """Score the model's predictions for `gold`, which are made here unless given."""
+        return self.task.evaluate(*self.compared(gold, predicted))
+
+    @safe_interrupts
+    def link_accuracies(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> dict[str, float]:
+        """The accuracy of each tagger that predicts an input, such as `pos_accuracy`, where it is known."""
+        named, answers = self.compared(gold, predicted)
+        taggers = {str(link.settings.target): link for link in self.links if link.task_name == "pos"}
+        return {
+            f"{name}_accuracy": tagger.task.evaluate(named, answers).score
+            for name, tagger in taggers.items()
+            if name in named.columns and name in answers.columns and not is_blank(named[name])
+        }
+
+    def score(self, gold: CorpusLike) -> float:
         """The task's headline score, from 0 to 100."""
         return self.evaluate(gold).score
 
@@ -269,6 +359,7 @@ class Model:
             "best_epochs": self.best_epochs,
             "learned": self.task.to_state(),
             "generators": {name: generator.to_state() for name, generator in self.task.generators.items()},
+            "columns": self._reader.to_state(),
             **self._preparation.to_state(),
         }
 
@@ -279,6 +370,8 @@ class Model:
         model.history = [Epoch(**epoch) for epoch in state["history"]]
         model.best_epochs = state["best_epochs"]
         model._preparation = Preparation.from_state(cls.from_state, state)
+        if "columns" in state:
+            model._reader = model._reader.restored(state["columns"])
         task = model._task = model._task_class(model.settings)
         task.restore(state["learned"])
         for family in task.families():

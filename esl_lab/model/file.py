@@ -15,7 +15,8 @@ from esl_lab.files import PathLike, atomic_write
 from esl_lab.outputs import check_writable, has_contents
 from esl_lab.plugins import PluginMismatch
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 added what a model remembers of its columns, and the `allow` setting."""
 _DOCUMENT = "model.json"
 _ARRAY_KEY = "$array"
 
@@ -68,7 +69,7 @@ def read_model_file(path: PathLike) -> Iterator[dict[str, Any]]:
 
             state = json.loads(archive.read(_DOCUMENT), object_hook=load)
         version = state["format_version"]
-        if version == FORMAT_VERSION:
+        if version in range(1, FORMAT_VERSION + 1):
             yield state
             return
     except PluginMismatch as error:
@@ -89,5 +90,5 @@ def read_model_file(path: PathLike) -> Iterator[dict[str, Any]]:
     ) as error:
         raise EslError(f"{path} is not a model, or is damaged ({error})") from error
     raise EslError(
-        f"{path} has model format {version}, and this release reads {FORMAT_VERSION}. Upgrade esl-lab."
+        f"{path} has model format {version}, and this release reads up to {FORMAT_VERSION}. Upgrade esl-lab."
     )

@@ -51,7 +51,7 @@ class Preparation(Generic[LinkT]):
 
     def linked(self, corpus: Corpus) -> Corpus:
         for link in self.links:
-            corpus = link.predict(corpus)
+            corpus = link.annotate(corpus)
         return corpus
 
     def to_state(self) -> dict[str, Any]:

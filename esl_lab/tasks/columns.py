@@ -17,3 +17,8 @@ class ColumnDefaults:
     """A column that holds nothing else is not a default input."""
     no_answer: str = "_"
     """The answer of a token that lacks the key of MISC or FEATS that is the target."""
+
+    @property
+    def has_span_tags(self) -> bool:
+        """Whether the answers are tags such as `B-NP`, among which `O` is no answer."""
+        return self.no_answer == "O"

@@ -30,14 +30,8 @@ class DerivedColumns:
         cls, settings: Settings, train: Corpus, classes: Column, read: Callable[[str], str]
     ) -> "DerivedColumns":
         """`classes` is what the bins should tell apart, and `read` gives a file's text."""
-        inputs = settings.inputs or []
-        for name in settings.numeric:
-            if name not in inputs or name in settings.lexicons:
-                raise SettingsError(
-                    "numeric", f"{name!r} is not one of the input columns, {', '.join(inputs)}"
-                )
         return cls(
-            inputs[0],
+            (settings.inputs or [])[0],
             {name: parse_lexicon(read(entry.file), entry.file) for name, entry in settings.lexicons.items()},
             {name: entropy_cuts(_numbers(train, name), classes.codes) for name in settings.numeric},
         )
@@ -72,6 +66,14 @@ class DerivedColumns:
             name: {word: str(value) for word, value in entries} for name, entries in state["lexicons"]
         }
         return cls(state["word"], lexicons, {name: list(map(float, cuts)) for name, cuts in state["cuts"]})
+
+
+def check_numeric(settings: Settings) -> None:
+    """Refuse to bin a column that the model, whose inputs are settled, does not read."""
+    inputs = settings.inputs or []
+    for name in settings.numeric:
+        if name not in inputs or name in settings.lexicons:
+            raise SettingsError("numeric", f"{name!r} is not one of the input columns, {', '.join(inputs)}")
 
 
 def parse_lexicon(text: str, name: str) -> dict[str, str]:

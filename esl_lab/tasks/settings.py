@@ -26,7 +26,7 @@ def _not_one(folds: int) -> int:
 
 Name = Annotated[str, BeforeValidator(_as_name)]
 Names = Annotated[list[Name], BeforeValidator(_as_names)]
-Check = Literal["misfit", "overlap", "unsplit"]
+Allowed = Annotated[list[Literal["misfit", "overlap", "unsplit"]], BeforeValidator(_as_names)]
 
 
 class LexiconSettings(Section):
@@ -51,7 +51,7 @@ class Settings(Section):
     """Input columns that hold numbers, which are binned."""
     without: Names = Field(default_factory=list)
     """Basic features to leave out: `pos[1]`, `pos` for its whole window, or a pattern with `*`."""
-    allow: Annotated[list[Check], BeforeValidator(_as_names)] = Field(default_factory=list)
+    allow: Allowed = Field(default_factory=list)
     """Data to accept that would be refused: `misfit` columns, an `overlap` with training, `unsplit` text."""
     features: FeatureSettings = EfgSettings()
     learner: LearnerSettings = LearnerSettings()

@@ -171,7 +171,7 @@ def test_check_tells_what_a_file_is_for(esl, tmp_path, text, options, task, inpu
     [
         ("a B-X\nb B-X\nc O\nd B-X\ne O\nf I-X\n", 0, "line 6: I-X is read as B-X"),
         ("a B-per\nb B-PER\n", 0, "differ only in case: 'per', 'PER'"),
-        ("a X\n" * 600, 0, "a sentence of 600 tokens"),
+        ("a X\nb Y\n" * 300, 0, "a sentence of 600 tokens"),
         ("a x B-X\nb y O\n\n" * 300, 0, "the input 'pos' always gives the answer away"),
         ("a X\nb Y\n\n" * 2, 0, "repeats of an earlier sentence: 1"),
         ("a B-X\n" * 20 + "b B_X\n", 1, "line 21"),

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from esl_lab.advice import in_python, offers, option
 from esl_lab.corpus.formats import parse_corpus
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
@@ -117,9 +118,10 @@ class Files:
         """The error to raise when `find` finds nothing."""
         if self.path is not None:
             return MissingCorpus(f"{self.path} does not hold the corpus {self.folder}. {self.supply}")
+        setting = "path" if offers("path") or in_python() else "corpus.path"
         return MissingCorpus(
             f"the corpus {self.folder} cannot be downloaded. {self.supply} Put the files in {self.cache}, "
-            "or name their folder with --set corpus.path=FOLDER."
+            f"or name their folder with {option(setting, 'FOLDER')}."
         )
 
     def copies(self, source: Source) -> list[Path]:

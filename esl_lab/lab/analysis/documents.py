@@ -8,15 +8,14 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from esl_lab.arrays import Ints
+from esl_lab.corpus.contents import words_of
+from esl_lab.corpus.conversion import CorpusLike, as_corpus
 from esl_lab.corpus.mentions import MISC, Mentions, in_order_of_appearance, read_mentions
 from esl_lab.corpus.quotations import Quotations, read_quotations
-from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_block, html_paragraph
 from esl_lab.errors import EslError
-from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.lab.figures.canvas import COLOURS, GREY
 from esl_lab.model import Model
-from esl_lab.model.columns import name_columns
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.coref.task import CorefTask
 
@@ -88,11 +87,12 @@ def _subtree(words: list[str], nodes: Mentions, parents: Ints, members: list[int
 
 
 @safe_interrupts
-def draw_document(corpus: Corpus, document: int = 0, *models: Model, max_tokens: int = 600) -> Page:
+def draw_document(corpus: CorpusLike, document: int = 0, *models: Model, max_tokens: int = 600) -> Page:
     """The start of a document, as annotated, or as a `coref` model and a `quote` model predict it.
 
     Mentions are bracketed and numbered by entity. Quotations are shaded, and followed by their author.
     """
+    corpus = as_corpus(corpus)
     bounds = [0, len(corpus)] if corpus.documents is None else corpus.documents.tolist()
     if not 0 <= document < len(bounds) - 1:
         raise EslError(f"there is no such document: {corpus.name} has {len(bounds) - 1:,}")
@@ -106,7 +106,7 @@ def draw_document(corpus: Corpus, document: int = 0, *models: Model, max_tokens:
         if names[model.task_name] not in predicted.columns:
             names[model.task_name] = str(model.settings.target)
         if isinstance(model.task, CorefTask):
-            tree = model.task.tree(model.inputs_of(name_columns(corpus, model.settings)))
+            tree = model.task.tree(model.inputs_of(model.named(corpus)))
     words, mentions, quotations = words_of(corpus).strings(), None, None
     if names["coref"] in annotated["coref"].columns:
         found = read_mentions(annotated["coref"], names["coref"])

@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 
 from esl_lab.arrays import Ints
-from esl_lab.corpus.alignment import words_of
-from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError
 from esl_lab.features.conjunctions import Conjunctions
 from esl_lab.features.dual import DualScorer
 from esl_lab.features.generator import Generator
 from esl_lab.model import Model
-from esl_lab.model.columns import name_columns
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.decisions import Decision, Part
 
@@ -47,15 +45,18 @@ class Explanation:
 
 
 @safe_interrupts
-def explain(model: Model, corpus: Corpus, sentence: int = 0, token: int | None = None) -> list[Explanation]:
+def explain(
+    model: Model, corpus: CorpusLike, sentence: int = 0, token: int | None = None
+) -> list[Explanation]:
     """The model's decisions in a sentence, or at one of its tokens. Both are counted from 0."""
+    corpus = model.named(corpus)
     if not 0 <= sentence < len(corpus):
         raise EslError(f"there is no such sentence: {corpus.name} has {len(corpus):,}")
-    corpus = model.inputs_of(name_columns(corpus, model.settings))
+    corpus = model.inputs_of(corpus)
     start, end = corpus.offsets[sentence : sentence + 2].tolist()
     if token is not None and not 0 <= token < end - start:
         raise EslError(f"there is no such token: the sentence has {end - start:,}")
-    words = words_of(corpus)
+    words = corpus[model.settings.given_inputs[0]]
     return [
         Explanation(
             token=int(decision.token) - start,

@@ -3,28 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from esl_lab.corpus.alignment import words_of
-from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import POOLS
 from esl_lab.model import Model
-from esl_lab.model.columns import name_columns
 from esl_lab.signals import safe_interrupts
 
 _WORDS_SHOWN = 60
 
 
 @safe_interrupts
-def confusions(model: Model, gold: Corpus, column: str | None = None) -> pd.DataFrame:
+def confusions(model: Model, gold: CorpusLike, column: str | None = None) -> pd.DataFrame:
     """How often each gold label is mistaken for each other, commonest first, with the commonest word.
 
     `column` is by default the model's target, or for a parser the relation: a head's number says nothing.
     """
-    gold = name_columns(gold, model.settings)
+    gold, answers = model.compared(gold)
     column = column or ("deprel" if model.settings.target == "head" else str(model.settings.target))
-    right, predicted = gold[column], model.predict(gold)[column]
+    right, predicted = gold[column], answers[column]
     wrong = np.flatnonzero(~right.equals(predicted))
-    sides = {"gold": right, "predicted": predicted, "word": words_of(gold)}
+    sides = {"gold": right, "predicted": predicted, "word": gold[model.settings.given_inputs[0]]}
     cases = pd.DataFrame({name: side.take(wrong).strings() for name, side in sides.items()}, dtype=str)
     by_word = cases.value_counts().reset_index()
     table = by_word.groupby(["gold", "predicted"]).agg(count=("count", "sum"), word=("word", "first"))
@@ -33,12 +31,13 @@ def confusions(model: Model, gold: Corpus, column: str | None = None) -> pd.Data
 
 
 @safe_interrupts
-def worst_sentences(model: Model, gold: Corpus, top: int = 10) -> pd.DataFrame:
+def worst_sentences(model: Model, gold: CorpusLike, top: int = 10) -> pd.DataFrame:
     """The sentences, or documents, that cost the most: without one, the score would be higher by its `cost`.
 
     `sentence` counts from 0, and for a document is its first.
     """
-    evaluation = model.evaluate(gold)
+    gold, predicted = model.compared(gold)
+    evaluation = model.task.evaluate(gold, predicted)
     counts, pool = evaluation.counts, POOLS[evaluation.metric]
     units = np.arange(len(gold) + 1) if len(counts) == len(gold) else gold.units
     if len(counts) == 1:
@@ -48,7 +47,7 @@ def worst_sentences(model: Model, gold: Corpus, top: int = 10) -> pd.DataFrame:
             f"{evaluation.metric} is counted by neither the sentences nor the documents of {gold.name}"
         )
     costs = pool(counts.sum(axis=0) - counts) - evaluation.score
-    words, rows = words_of(name_columns(gold, model.settings)), []
+    words, rows = gold[model.settings.given_inputs[0]], []
     for unit in np.argsort(-costs, kind="stable")[:top]:
         start, end = gold.offsets[units[unit : unit + 2]]
         text = " ".join(words.take(np.arange(start, min(end, start + _WORDS_SHOWN))).strings())

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from esl_lab.corpus.alignment import words_of
+from esl_lab.corpus.contents import words_of
 from esl_lab.corpus.formats import parse_corpus, read_corpus
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
@@ -13,7 +13,8 @@ from esl_lab.files import PathLike, decode_text
 from esl_lab.lab.tracking.queries import full_run_id, load_record
 from esl_lab.lab.tracking.store import Store
 from esl_lab.metrics.evaluation import Evaluation
-from esl_lab.scoring import evaluate
+from esl_lab.model import resolve_settings
+from esl_lab.scoring import evaluate, split_last_columns
 
 
 def _agree(corpora: Sequence[Corpus], columns: Sequence[Column]) -> bool:
@@ -29,9 +30,9 @@ def evaluations_of_files(
         return [evaluate(task, answers, corpus, **settings) for corpus in corpora]
     if any(not corpus.is_plain or len(corpus.columns) < 3 for corpus in corpora):
         raise EslError("name the file of answers with --gold")
-    for position in (0, -2):
-        if not _agree(corpora, [list(corpus.columns.values())[position] for corpus in corpora]):
-            raise EslError(f"{paths[0]} and {paths[1]} differ in their words or their gold column")
+    golds = [split_last_columns(corpus, resolve_settings(task, settings))[0] for corpus in corpora]
+    if not all(_agree(golds, [one[name] for one in golds]) for name in golds[0].columns):
+        raise EslError(f"{paths[0]} and {paths[1]} differ in their words or their gold column")
     return [evaluate(task, corpus, **settings) for corpus in corpora]
 
 

@@ -7,11 +7,14 @@ from matplotlib.axes import Axes
 
 from esl_lab.arrays import Floats
 from esl_lab.corpus.brackets import read_brackets
+from esl_lab.corpus.contents import words_of
+from esl_lab.corpus.conversion import CorpusLike, as_corpus
+from esl_lab.corpus.keys import read_key, split_key
 from esl_lab.corpus.schemes import checked_tags, read_spans
 from esl_lab.corpus.table import Corpus, as_numbers
 from esl_lab.errors import EslError
-from esl_lab.lab.analysis.mistakes import words_of
 from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled
+from esl_lab.model.naming import find_column
 from esl_lab.signals import safe_interrupts
 
 MAX_TOKENS = 150
@@ -21,8 +24,8 @@ Link = tuple[int, int, str]
 """An arc's head, or -1 for the root, and dependent; or a span's start and end. Then its label."""
 
 
-def _one_sentence(gold: Corpus, predicted: Corpus | None, sentence: int) -> list[Corpus]:
-    sides = [gold] if predicted is None else [gold, predicted]
+def _one_sentence(gold: CorpusLike, predicted: "CorpusLike | None", sentence: int) -> list[Corpus]:
+    sides = [as_corpus(side) for side in (gold, predicted) if side is not None]
     if not all(0 <= sentence < len(side) for side in sides):
         raise EslError(f"there is no such sentence: the corpus has {min(map(len, sides)):,}")
     sides = [side.select([sentence]) for side in sides]
@@ -76,7 +79,7 @@ def _arcs(sentence: Corpus) -> list[Link]:
 
 @styled
 @safe_interrupts
-def draw_dependencies(gold: Corpus, predicted: Corpus | None = None, sentence: int = 0) -> Picture:
+def draw_dependencies(gold: CorpusLike, predicted: "CorpusLike | None" = None, sentence: int = 0) -> Picture:
     """A dependency tree, and perhaps a predicted one under it. Wrong arcs and labels are red."""
     sides = _one_sentence(gold, predicted, sentence)
     words, trees = words_of(sides[0]).strings(), [_arcs(side) for side in sides]
@@ -103,7 +106,10 @@ def draw_dependencies(gold: Corpus, predicted: Corpus | None = None, sentence: i
 
 def _spans(sentence: Corpus, column: str | None) -> list[Link]:
     """Innermost first, so that of two spans with one extent the outer is drawn further out."""
-    name = column or list(sentence.columns)[-1]
+    names = list(sentence.columns)
+    name = find_column(sentence, names, str(column), "column") if column else names[-1]
+    if key := split_key(name):
+        sentence = sentence.with_columns({name: read_key(sentence[key[0]], key[1], "O")})
     if any(tag.startswith(("(", "*")) for tag in sentence[name].values):
         spans = read_brackets(sentence, name)
     else:
@@ -114,7 +120,7 @@ def _spans(sentence: Corpus, column: str | None) -> list[Link]:
 @styled
 @safe_interrupts
 def draw_spans(
-    gold: Corpus, predicted: Corpus | None = None, sentence: int = 0, column: str | None = None
+    gold: CorpusLike, predicted: "CorpusLike | None" = None, sentence: int = 0, column: str | None = None
 ) -> Picture:
     """Clauses or chunks, and perhaps predicted ones under them. Missed and wrong spans are red.
 

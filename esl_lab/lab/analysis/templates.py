@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.conversion import CorpusLike, as_corpus
 from esl_lab.errors import EslError, suggestion
 from esl_lab.features.generator import Generator
 from esl_lab.features.primal import PrimalScorer
@@ -56,7 +56,7 @@ def template_table(model: Model, family: str | None = None) -> pd.DataFrame:
 
 @safe_interrupts
 def template_losses(
-    model: Model, corpus: Corpus, family: str | None = None, top: int | None = None
+    model: Model, corpus: CorpusLike, family: str | None = None, top: int | None = None
 ) -> pd.DataFrame:
     """`template_table`, with the score on `corpus` that is `lost` when each template's weights are zeroed.
 
@@ -66,6 +66,7 @@ def template_losses(
     table = template_table(model, family)
     numbers = table.groupby("family").cumcount()
     table = table.nlargest(top or len(table), "mass")
+    corpus = as_corpus(corpus)
     score, losses = model.score(corpus), {}
     for name, rows in table.groupby("family"):
         generator = model.task.generators[name]

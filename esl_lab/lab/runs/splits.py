@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from esl_lab.arrays import members_of
-from esl_lab.corpus.alignment import words_of
 from esl_lab.corpus.catalogue import Splits, cross_validation
+from esl_lab.corpus.contents import words_of
 from esl_lab.corpus.formats import read_corpus
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError

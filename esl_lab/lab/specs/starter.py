@@ -5,12 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from esl_lab.corpus.formats import read_corpus
+from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write
 from esl_lab.inspection import Findings, inspect_corpus
 from esl_lab.lab.specs.paths import relative_path
 from esl_lab.lab.specs.yaml_text import dump_yaml
+from esl_lab.model import Model
+from esl_lab.tasks import task_class
 
+_LEAST_TO_JACKKNIFE = 10
+"""Sentences, so that each of five folds has one after development data is held out."""
+_CHAIN = "# A tagger supplies the tags, so that the model works on text that has only words.\n"
 _SYSTEMS = """\
 seeds: [0, 1, 2]
 systems:
@@ -33,21 +39,26 @@ def write_starter_spec(
     task: str | None,
     given: Mapping[str, Any],
     encoding: str = "utf-8",
-) -> list[Findings]:
-    """`files` are the `train` file and any `dev` and `test` ones. Returns what was found in each."""
+) -> tuple[list[Findings], str]:
+    """`files` are the `train` file and any `dev` and `test` ones.
+
+    Returns what was found in each, and a line that says which columns the spec reads and predicts.
+    """
     if output.exists():
         raise EslError(f"{output} exists. Remove it, or choose another file with -o.")
-    train = read_corpus(files["train"], encoding)
+    train, *held_out = [read_corpus(path, encoding) for path in files.values()]
     first = inspect_corpus(train, task, given)
-    findings = [first] + [
-        inspect_corpus(read_corpus(path, encoding), first.task, given, train)
-        for part, path in files.items()
-        if part != "train" and not first.errors
-    ]
+    findings = [first]
+    if not first.errors:
+        findings += [inspect_corpus(corpus, first.task, given, train) for corpus in held_out]
     if errors := [error for found in findings for error in found.errors]:
         raise EslError(errors[0])
     if "dev" not in files and len(train) < 2:
         raise EslError(f"{train.name} has one sentence. A blank line must end each sentence.")
+    chain = {} if "inputs" in given else _predicted_tags(train, first)
+    intake = Model(first.task, **given, **chain).take_in(train, *held_out)
+    intake.refuse_overlaps()
+    settings = intake.choice.settings
 
     folder = output.absolute().parent
     corpus = {
@@ -55,14 +66,27 @@ def write_starter_spec(
         for part, path in files.items()
     }
     head = {"task": first.task, "corpus": corpus | ({} if encoding == "utf-8" else {"encoding": encoding})}
-    columns: dict[str, Any] = {"inputs": first.inputs, "target": first.target}
+    columns: dict[str, Any] = {"inputs": settings.inputs, "target": settings.target}
     if not train.is_named or "columns" in given:
-        columns = {"columns": list(first.columns)} | columns
+        columns = {"columns": settings.columns} | columns
+    if settings.allow:
+        columns["allow"] = settings.allow
     remarks = {
         "dev": "# With no dev file, the last tenth of the training data is held out.\n",
         "test": "# With no test file, scores are on development data.\n",
     }
     text = dump_yaml(head) + "".join(remark for part, remark in remarks.items() if part not in files)
+    text += dump_yaml(columns) + (_CHAIN + dump_yaml(chain) if "predicted" in chain else "")
     with atomic_write(output) as file:
-        file.write((text + dump_yaml(columns) + _SYSTEMS).encode())
-    return findings
+        file.write((text + _SYSTEMS).encode())
+    return findings, intake.choice.summary()
+
+
+def _predicted_tags(train: Corpus, found: Findings) -> dict[str, Any]:
+    """Settings under which a model of a treebank needs only words, as new text has no gold annotation."""
+    if not train.is_treebank or len(found.inputs) == 1 or task_class(found.task).reads_documents:
+        return {}
+    tags = [name for name in ("pos", "xpos") if name in found.inputs and found.columns[name] > 1]
+    if not tags or len(train) < _LEAST_TO_JACKKNIFE:
+        return {"inputs": found.inputs[:1]}
+    return {"predicted": {tags[0]: {"task": "pos"}}}

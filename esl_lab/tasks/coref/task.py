@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from esl_lab.advice import option
 from esl_lab.arrays import Ints, members_of
 from esl_lab.corpus.corefud import write_entities
 from esl_lab.corpus.formats import as_corefud
@@ -124,7 +125,7 @@ class CorefTask(DocumentTask):
             )
         if (gold.find(found.spans.starts, found.spans.ends) < 0).all():
             raise EslError(
-                f"no candidate is one of the mentions in {train.name}. Try --set mentions=learned."
+                f"no candidate is one of the mentions in {train.name}. Try {option('mentions', 'learned')}."
             )
         table, arcs = self._describe(text, found)
         self.vocabulary = Vocabulary.learn(table, text.documents[found.spans.starts])

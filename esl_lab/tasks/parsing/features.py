@@ -125,7 +125,7 @@ class TokenFeatures:
         ):
             raise EslError(
                 f"the parser reads {self.tag_column!r}, which is all '_' in {corpus.name}. Tag the file "
-                "first, or train with --set predicted.pos.task=pos."
+                "first, or train with the setting predicted.pos.task=pos."
             )
         tags = corpus[self.tag_column].codes_in({name: code for code, name in enumerate(self.tag_names)})
         feats = (

@@ -90,6 +90,7 @@ class ParseTask(Task):
         settings = self.settings
         if settings.order == 2 and settings.pruner is None:
             raise SettingsError("pruner", "a higher-order model needs its arcs pruned; set order to 1")
+        _within_limit(train)
         if settings.without or getattr(settings.features, "templates", None) is not None:
             tokens = TokenFeatures.learn(train, settings.inputs or [])
             families = tokens.families([], guided=settings.pruner is not None)

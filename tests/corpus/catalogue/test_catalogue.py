@@ -123,7 +123,7 @@ def test_an_archive_may_be_repacked_and_writes_nothing_that_it_holds(files, site
 
 
 def test_a_licensed_corpus_says_how_to_supply_it(files, tmp_path, esl):
-    with pytest.raises(MissingCorpus, match=r"portuguese_bosque_train\.conll.*corpus\.path=FOLDER"):
+    with pytest.raises(MissingCorpus, match=r"portuguese_bosque_train\.conll.*path='FOLDER'"):
         load_corpus("conllx_portuguese")
     assert (
         next(row for row in esl("data", "list", "--json").json if row["name"] == "conllx_portuguese")["where"]
