@@ -1,5 +1,6 @@
 """Training one model on a file, without a spec."""
 
+import hashlib
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
@@ -39,8 +40,10 @@ def train_file(
     resolved = resolve_settings(task, settings)
     # Checked before training, so that a slip costs no time.
     check_model_path(output)
+    # The model that it continues is no setting, and yet sets it apart from a run with the same ones.
+    variant = f"from {start.name} {hashlib.sha256(start.read_bytes()).hexdigest()[:6]}" if start else ""
     labels = RunRecord(
-        EXPERIMENT, task, file.name, resolved.features.kind, seed=resolved.seed, settings=dict(settings)
+        EXPERIMENT, task, file.name, resolved.features.kind, variant, resolved.seed, settings=dict(settings)
     )
     files = {part: str(path.resolve()) for part, path in {"train": file, "dev": dev}.items() if path}
     job = Job.of(

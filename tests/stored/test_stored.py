@@ -84,6 +84,13 @@ def test_a_stored_report_that_may_have_been_edited_is_kept_aside(old_project, es
     assert [path.read_text() for path in Path(".esl").glob("earlier-report-*/README.md")] == [edited]
 
 
+def test_a_new_seed_is_pooled_with_the_stored_ones(same_behaviour, esl):
+    before = analysis.comparison_table("stored").set_index("label")["runs"].to_dict()
+    assert esl("run", "stored.yaml", "--system", "kernel", "--set", "seeds=[9]").status == 0
+    after = analysis.comparison_table("stored").set_index("label")["runs"].to_dict()
+    assert after == before | {"kernel": before["kernel"] + 1}
+
+
 def test_stored_runs_open_with_their_curves_and_models(old_project, esl, monkeypatch):
     import mlflow
 

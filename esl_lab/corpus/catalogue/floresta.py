@@ -1,6 +1,6 @@
 """Portuguese chunks and clauses derived from Floresta's trees, alone and beside its dependencies."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -25,6 +25,12 @@ _CYCLE, _FIRST_DEV, _FIRST_TEST = 20, 14, 17
 
 def _derive(files: Files) -> tuple[Corpus, list[str]]:
     (trees,) = files.read(_TREES).values()
+    return _derive_from(trees)
+
+
+@lru_cache(maxsize=1)
+def _derive_from(trees: bytes) -> tuple[Corpus, list[str]]:
+    """Two corpora come from these trees, and deriving them takes a second."""
     return derive_corpus(decode_text(trees, _TREES.name, "latin-1"), "floresta")
 
 

@@ -7,6 +7,7 @@ probes that a run needs are run on the machine at hand, once.
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -30,8 +31,8 @@ A threshold that only a large corpus reaches is one example, and a change to `la
 
 RECORDED_FILE = Path(__file__).with_name("fingerprints.json")
 _PACKAGE = Path(__file__).parents[2]
-_NOT_THE_LIBRARY = ("cli/", "lab/", "experiments/", "notebooks/")
-_PROBE_SOURCES = "lab/identity/probe"
+_NOT_THE_LIBRARY = ("cli", "lab", "experiments", "notebooks")
+_SOURCE_SUFFIXES = (".py", ".txt", ".toml")
 
 
 def behaviour_of(task: str, settings: Mapping[str, Any], known: Mapping[str, Any] | None = None) -> str:
@@ -103,16 +104,15 @@ def _recorded() -> dict[str, Any]:
 
 
 def _library_files() -> dict[str, Path]:
-    found = {
-        path.relative_to(_PACKAGE).as_posix(): path
-        for pattern in ("*.py", "*.txt", "*.toml")
-        for path in _PACKAGE.rglob(f"[!.]{pattern}")
-    }
-    return {
-        name: found[name]
-        for name in sorted(found)
-        if name.startswith(_PROBE_SOURCES) or not name.startswith(_NOT_THE_LIBRARY)
-    }
+    """The library's files and the probes' own, by their names within the package."""
+    names = [f"lab/identity/{path.name}" for path in RECORDED_FILE.parent.glob("probe*.py")]
+    for folder, subfolders, files in os.walk(_PACKAGE):
+        within = Path(folder).relative_to(_PACKAGE).parts
+        skipped = ("__pycache__",) if within else ("__pycache__", *_NOT_THE_LIBRARY)
+        subfolders[:] = [name for name in subfolders if name not in skipped]
+        sources = [name for name in files if name.endswith(_SOURCE_SUFFIXES) and not name.startswith(".")]
+        names += ["/".join([*within, name]) for name in sources]
+    return {name: _PACKAGE / name for name in sorted(names)}
 
 
 def _was_edited_after_start() -> bool:

@@ -15,6 +15,7 @@ from esl_lab.corpus.table import Column, Corpus, normalised
 from esl_lab.errors import EslError
 from esl_lab.lab.identity.behaviour import behaviour_of
 from esl_lab.lab.identity.digests import digest_of
+from esl_lab.lab.identity.probes import probes_for
 from esl_lab.lab.identity.settings import meaning_of, models_in
 from esl_lab.model import resolve_settings, settle_columns
 from esl_lab.tasks import TASKS, task_class
@@ -94,7 +95,7 @@ class Identifier:
     def __init__(self) -> None:
         self._contents = cache(_contents)
         self._returned = cache(_returned)
-        self._behaviours: dict[str, str] = {}
+        self._behaviours: dict[tuple, str] = {}
 
     def identify(
         self, task: str, settings: Mapping[str, Any], lexicon_texts: Mapping[str, str], data: RunData | None
@@ -102,39 +103,44 @@ class Identifier:
         """The identity of settings and lexicons as `self_contained` gives them, on any data at hand."""
         meaning = meaning_of(task, settings, lexicon_texts)
         own = digest_of(meaning)[:16]
-        if own not in self._behaviours:
-            self._behaviours[own] = behaviour_of(task, settings)
-        found = {name: _source_of(name) for name, _ in models_in(task, settings) if name not in TASKS}
+        behaviour = self._behaviour_of(task, settings)
+        of_plugins = {name: _source_of(name) for name, _ in models_in(task, settings) if name not in TASKS}
         if data is None:
-            return Identity(own, self._behaviours[own], plugins=found)
+            return Identity(own, behaviour, plugins=of_plugins)
 
         columns = settled_columns(task, settings, data.train)
         # A plugin's task may read any attribute, and a built-in one only those that its settings name.
         text = json.dumps(meaning, ensure_ascii=False)
         attributes = [
-            name for name in plugins.ATTRIBUTES if found or re.search(rf"\.{re.escape(name)}\b", text)
+            name for name in plugins.ATTRIBUTES if of_plugins or re.search(rf"\.{re.escape(name)}\b", text)
         ]
         for name in sorted(attributes):
             read = _columns_read(name, text, columns["columns"], data)
             returned = [self._returned(name, column) for column in read]
             returned += [_returned(name, _values_of(lexicon)) for lexicon in lexicon_texts.values()]
-            found[name] = digest_of(returned)[:16]
+            of_plugins[name] = digest_of(returned)[:16]
         return Identity(
             own,
-            self._behaviours[own],
+            behaviour,
             train=self.corpus_hash(task, data.sampled_from or data.train),
             dev=self.corpus_hash(task, data.dev),
             test=UNKNOWN if data.test is None else self.corpus_hash(task, data.test),
             inputs=digest_of(self.corpus_hash(task, data.train), columns)[:16],
-            plugins=found,
+            plugins=of_plugins,
         )
 
     def corpus_hash(self, task: str, *corpora: Corpus | None) -> str:
         """A hash of what these corpora hold for a task, whatever their files' names or spacing."""
         with_notes = task_class(task).reads_documents
-        return digest_of([None if part is None else self._contents(part, with_notes) for part in corpora])[
-            :16
-        ]
+        contents = [None if part is None else self._contents(part, with_notes) for part in corpora]
+        return digest_of(contents)[:16]
+
+    def _behaviour_of(self, task: str, settings: Mapping[str, Any]) -> str:
+        """Each look at the library reads all its source, so systems with the same probes share one."""
+        probes = tuple((name, *probes_for(name, own)) for name, own in models_in(task, settings))
+        if probes not in self._behaviours:
+            self._behaviours[probes] = behaviour_of(task, settings)
+        return self._behaviours[probes]
 
 
 def settled_columns(task: str, settings: Mapping[str, Any], train: Corpus) -> dict[str, Any]:

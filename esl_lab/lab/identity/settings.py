@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from esl_lab.errors import EslError
@@ -41,6 +42,14 @@ def self_contained(task: str, given: Mapping[str, Any]) -> tuple[dict[str, Any],
             if isinstance(section.get("file"), str):
                 lexicon_texts[section["file"]] = read_text(section["file"])
     return settings, lexicon_texts
+
+
+def lacks_a_file(settings: Mapping[str, Any]) -> bool:
+    """Whether the settings name a template, language or lexicon file that is not on this machine."""
+    named = [
+        section.get(key) for section in _sections_of(dict(settings)) for key in (*_FILES_AS_LINES, "file")
+    ]
+    return any(isinstance(path, str) and not Path(path).exists() for path in named)
 
 
 def models_in(task: str, settings: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:

@@ -5,7 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from esl_lab.lab.identity.settings import without_later_settings
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.version1 import is_same_but_for_seed
 from esl_lab.lab.specs.keys import flatten
 from esl_lab.lab.specs.systems import as_text, variant_of
 
@@ -23,44 +25,81 @@ class _Numbering:
         return known.setdefault(version, len(known) + 1)
 
 
-def _circumstances(record: RunRecord, numbering: _Numbering) -> dict[str, Any]:
-    """What a run had besides its settings, most telling first. Folds have data of their own to number."""
-    identity, name = record.identity, (record.system, record.variant, record.fold)
-    if identity is None:
-        return {
-            "data": numbering.number(("data", record.fold), record.data_hash),
-            "code": record.code_hash[:6],
-        }
-    return {
-        "data": numbering.number(("data", record.fold), (identity.train, identity.dev)),
-        "test": numbering.number(("test", record.fold), identity.test) if identity.test else "unopened",
-        "files": numbering.number(("files", *name[:2]), identity.settings),
-        "code": record.code_hash[:6],
-        "sample": numbering.number(("sample", *name), identity.inputs),
-        "plugins": numbering.number(("plugins", *name), tuple(identity.plugins.items())),
-    }
-
-
 def told_apart(records: Sequence[RunRecord]) -> list[RunRecord]:
-    """The records, with what sets them apart added to the variant wherever one name covers unlike runs."""
+    """The records, with what sets them apart added to the variant wherever one name covers unlike runs.
+
+    If `efg` ran before and after `--set learner.epochs=1`, its variants become `epochs=10` and `epochs=1`.
+    What has no short value, such as a version of the data, is numbered: `data=1` and `data=2`.
+    """
     numbering = _Numbering()
-    circumstances = [_circumstances(record, numbering) for record in records]
+    identified = _with_borrowed_identities(records)
+    traits = [
+        (settings, _circumstances(record, numbering))
+        for record, settings in zip(identified, _telling_settings(identified), strict=True)
+    ]
     namesakes: dict[tuple[str, str], list[int]] = defaultdict(list)
     for place, record in enumerate(records):
         namesakes[record.system, record.variant].append(place)
 
     renamed = list(records)
     for places in namesakes.values():
-        # The columns may be settled otherwise on each fold, and `sample` covers them.
-        settings = [
-            flatten(records[place].settings | {"seed": None, "columns": None, "inputs": None})
-            for place in places
-        ]
-        points = _telling_values(settings, [circumstances[place] for place in places])
+        points = _telling_values(
+            [traits[place][0] for place in places], [traits[place][1] for place in places]
+        )
         for place, point in zip(places, points, strict=True):
             if point:
                 renamed[place] = replace(records[place], variant=variant_of(records[place].variant, point))
     return renamed
+
+
+def _with_borrowed_identities(records: Sequence[RunRecord]) -> list[RunRecord]:
+    """A run of format version 1 has no identity, so it stands as a later run that only adds a seed to it."""
+    later = [record for record in records if record.identity]
+    return [
+        record
+        if record.identity
+        else next((new for new in later if is_same_but_for_seed(record, new)), record)
+        for record in records
+    ]
+
+
+def _telling_settings(records: Sequence[RunRecord]) -> list[dict[str, Any]]:
+    """Each run's task and settings by dotted key, without what differs between like runs."""
+    by_meaning: dict[str, dict[str, Any]] = {}
+    telling = []
+    for record in records:
+        settings = flatten({"task": record.task} | without_later_settings(record.settings) | {"seed": None})
+        if record.identity:
+            # Like runs may spell their settings otherwise: a lexicon moves, a template file gains a comment,
+            # or a fold settles on other columns, which its circumstances cover.
+            settings = by_meaning.setdefault(record.identity.settings, settings)
+        telling.append(settings)
+    return telling
+
+
+def _circumstances(record: RunRecord, numbering: _Numbering) -> dict[str, Any]:
+    """What a run had besides its settings, most telling first. One corpus's folds get the same numbers."""
+    identity, code = record.identity, record.code_hash[:6]
+    if identity is None:
+        return {"data": numbering.number(("data", record.fold), record.data_hash), "code": code}
+    if record.partition:
+        data = numbering.number("partition", record.partition)
+    else:
+        data = numbering.number(("data", record.fold), (identity.train, identity.dev))
+    test: int | str = "unopened"
+    if identity.test:
+        # A fold's test set follows from its corpus. Tuning may cut it down, and the later run then counts.
+        test = numbering.number("test", identity.test) if record.fold is None else "opened"
+    name = (record.system, record.variant)
+    alike = (*name, record.fold, identity.settings, data)
+    return {
+        "data": data,
+        "test": test,
+        "files": numbering.number(("files", *name), identity.settings),
+        "code": code,
+        "sample": numbering.number(("sample", *alike), identity.inputs),
+        "plugins": numbering.number(("plugins", *alike, identity.test), tuple(identity.plugins.items())),
+    }
 
 
 def _telling_values(

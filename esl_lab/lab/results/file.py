@@ -29,7 +29,17 @@ RESULTS_FOLDER = "results"
 _OF_RESULT = [field.name for field in fields(Result) if field.name != "systems"]
 _OF_SYSTEM = [field.name for field in fields(SystemResult) if field.name != "runs"]
 _SHARED_BY_RUNS = ("data_status", "gold_inputs", "point", "settings")
-_OF_RUN = ("seed", "fold", "n_train", "identity", "data_hash", "code_hash", "software", "best_epochs")
+_OF_RUN = (
+    "seed",
+    "fold",
+    "n_train",
+    "identity",
+    "data_hash",
+    "partition",
+    "code_hash",
+    "software",
+    "best_epochs",
+)
 _CURVES = ("number", "mistakes", "seconds", "active_features", "dev_score")
 
 

@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from esl_lab.corpus.catalogue.sources import offline
 from esl_lab.errors import EslError
-from esl_lab.lab.identity.run import Identifier
+from esl_lab.lab.identity.run import UNKNOWN, Identifier, Identity
+from esl_lab.lab.identity.settings import lacks_a_file
 from esl_lab.lab.results.file import RESULTS_FOLDER, read_result
 from esl_lab.lab.results.recipes import recipe_of
 from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.plans import identity_without_data, plan_jobs
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.specs import Spec, load_spec
-from esl_lab.lab.specs.systems import label_of
+from esl_lab.lab.specs.systems import System, label_of
 
 SystemKey = tuple[str, str]
 """A system's name and variant."""
@@ -25,16 +26,29 @@ SystemKey = tuple[str, str]
 class Expectation:
     """The runs that a spec would make now. Without its corpus, only settings and behaviour are known."""
 
-    def __init__(self, spec: Spec, with_corpus: bool = True) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        with_corpus: bool = True,
+        loader: SplitLoader | None = None,
+        identifier: Identifier | None = None,
+    ) -> None:
         self.spec = spec
         self._systems = {(system.name, system.variant): system for system in spec.systems}
-        self._identifier = Identifier()
+        self._identifier = identifier or Identifier()
         self._jobs: dict[SystemKey, dict[tuple[int, int | None], Job]] = defaultdict(dict)
-        if with_corpus:
-            with suppress(EslError), offline():
-                for job in plan_jobs(spec):
-                    labels = job.labels
-                    self._jobs[labels.system, labels.variant][labels.seed, labels.fold] = job
+        self._is_corpus_unusable = False
+        try:
+            with offline():
+                planned = plan_jobs(spec, False, loader, self._identifier) if with_corpus else []
+        except EslError:
+            # A file that is here and cannot be used, such as an emptied one, is not what the runs read.
+            files = [*spec.corpus.train, *spec.corpus.dev, *spec.corpus.test]
+            self._is_corpus_unusable = bool(files) and all(Path(file).is_file() for file in files)
+            planned = []
+        for job in planned:
+            labels = job.labels
+            self._jobs[labels.system, labels.variant][labels.seed, labels.fold] = job
 
     def trials(self, key: SystemKey) -> int:
         jobs = list(self._jobs[key].values())
@@ -51,6 +65,8 @@ class Expectation:
         system, jobs = self._systems.get(stored.key), self._jobs[stored.key]
         if system is None:
             return "the spec no longer has it"
+        if self._is_corpus_unusable:
+            return "its data can no longer be used"
         if not self.has_every_run(stored.key, stored.runs):
             return "there is a change in its seeds or folds"
         if jobs and any(
@@ -66,15 +82,22 @@ class Expectation:
                 if job and job.labels.data_hash != run.data_hash:
                     changes.append("its data")
             else:
-                now = job.labels.identity if job else identity_without_data(system, self._identifier)
-                changes += now.changes_since(run.identity) if now else []
+                changes += self._identity_now(system, job).changes_since(run.identity)
         if changes:
             return f"there is a change in {' and in '.join(dict.fromkeys(changes))}"
         # What was found when the corpus was last at hand stands until it can be checked again.
-        return "" if jobs else stored.out_of_date
+        return "" if jobs and not lacks_a_file(system.settings) else stored.out_of_date
+
+    def _identity_now(self, system: System, job: Job | None) -> Identity:
+        planned = job.labels.identity if job else None
+        now = planned or identity_without_data(system, self._identifier)
+        if lacks_a_file(system.settings):
+            # A lexicon, like a corpus, may be one that cannot be shared. Only the data is known without it.
+            return Identity(UNKNOWN, UNKNOWN, now.train, now.dev, now.test)
+        return now
 
 
-def checked(result: Result, root: Path) -> Result:
+def _checked(result: Result, root: Path, loader: SplitLoader, identifier: Identifier) -> Result:
     """The result with its systems marked as far as they can be checked. Those of format version 1 cannot."""
     if not any(run.identity for system in result.systems for run in system.runs):
         return result
@@ -82,7 +105,7 @@ def checked(result: Result, root: Path) -> Result:
     try:
         # A built-in spec is filed under its name in the repository, wherever it was run.
         spec = load_spec(path if path.is_file() else result.spec_file)
-        expectation = Expectation(spec, with_corpus=not result.corpus_lay_elsewhere)
+        expectation = Expectation(spec, not result.corpus_lay_elsewhere, loader, identifier)
         systems = [
             replace(system, out_of_date=expectation.changes_to(system)) if system.runs else system
             for system in result.systems
@@ -95,7 +118,14 @@ def checked(result: Result, root: Path) -> Result:
 
 def current_results(root: Path) -> list[Result]:
     """The project's results as reports show them: a system that is out of date has no runs."""
-    results = [checked(read_result(path), root) for path in sorted((root / RESULTS_FOLDER).glob("*.json"))]
+    results = [read_result(path) for path in sorted((root / RESULTS_FOLDER).glob("*.json"))]
+    # The results on one corpus are checked together, so that it is read once and is then let go.
+    for corpus in dict.fromkeys(result.corpus for result in results):
+        loader, identifier = SplitLoader(), Identifier()
+        results = [
+            _checked(result, root, loader, identifier) if result.corpus == corpus else result
+            for result in results
+        ]
     return [
         replace(result, systems=[replace(s, runs=[]) if s.out_of_date else s for s in result.systems])
         for result in results

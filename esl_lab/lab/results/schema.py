@@ -73,6 +73,7 @@ class RunEntry(Section):
     n_train: int
     identity: Identity | None = None
     data_hash: str
+    partition: str = ""
     code_hash: str
     software: dict[str, str] = Field(default_factory=dict)
     best_epochs: dict[str, int]

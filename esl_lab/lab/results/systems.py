@@ -111,9 +111,12 @@ class SystemResult:
 
 
 def by_system(records: Sequence[RunRecord]) -> list[SystemResult]:
-    """Runs are pooled only if they differ in their seed or fold alone. Of a repeated run, the last counts."""
+    """Runs are pooled only if they differ in their seed or fold alone. Of a repeated run, the last counts.
+
+    A run without a score, such as a pruned trial, is left out.
+    """
     groups: dict[tuple[str, str], dict[tuple[int, int | None], RunRecord]] = {}
-    for record in told_apart(records):
+    for record in told_apart([record for record in records if record.score is not None]):
         groups.setdefault((record.system, record.variant), {})[record.seed, record.fold] = record
     return [SystemResult.of(list(group.values())) for group in groups.values()]
 

@@ -87,7 +87,7 @@ class Job:
 
     def labelled(self, record: RunRecord) -> RunRecord:
         """An earlier run of this job, with the labels that do not change its results as they are now."""
-        names = ("spec", "corpus", "data_status", "trials", "note", "point")
+        names = ("spec", "corpus", "data_status", "trials", "note", "point", "partition")
         gold = self.labels.gold_inputs
         if self.gold_columns is not None:
             inputs, predicted = record.settings.get("inputs") or (), record.settings.get("predicted") or ()

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from esl_lab.corpus.catalogue import Splits
+from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.run import Identifier, Identity, RunData
 from esl_lab.lab.identity.settings import self_contained
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.records import RunRecord
-from esl_lab.lab.runs.splits import load_folds, load_tuning_splits, subsample
+from esl_lab.lab.runs.splits import SplitLoader, subsample
 from esl_lab.lab.specs import Spec
 from esl_lab.lab.specs.keys import value_at
 from esl_lab.lab.specs.systems import System
@@ -81,18 +82,35 @@ def trials_behind(system: System, tuning_splits: Splits, identifier: Identifier)
     return 0
 
 
-def plan_jobs(spec: Spec, dev_only: bool = False) -> list[Job]:
-    """Every system, fold and seed. A system's seeds are neighbours, so that they share what is cached."""
-    identifier, tuning_splits = Identifier(), load_tuning_splits(spec)
-    folds = load_folds(spec, tuning_splits, dev_only)
+def _partition_of(spec: Spec, system: System, loader: SplitLoader, identifier: Identifier) -> str:
+    """What the folds of one cross-validation have in common, though each has data of its own."""
+    if not spec.n_folds:
+        return ""
+    first = loader.splits(spec, 0)
+    whole = identifier.corpus_hash(system.task, first.train, first.dev, first.test)
+    return digest_of(whole, spec.n_folds, system.options.train_sentences)[:16]
+
+
+def plan_jobs(
+    spec: Spec,
+    dev_only: bool = False,
+    loader: SplitLoader | None = None,
+    identifier: Identifier | None = None,
+) -> list[Job]:
+    """Every system, fold and seed. A system's seeds are neighbours, so that they share what is cached.
+
+    Specs that are given the same `loader` and `identifier` read and hash a corpus once between them.
+    """
+    loader, identifier = loader or SplitLoader(), identifier or Identifier()
+    folds = loader.scored_folds(spec, dev_only)
     jobs = []
     for system in spec.systems:
-        trials = trials_behind(system, tuning_splits, identifier)
+        trials = trials_behind(system, loader.tuning_splits(spec), identifier)
+        partition = _partition_of(spec, system, loader, identifier)
         for fold, splits in folds.items():
             job = job_for(spec, system, splits, fold, dev_only).identified(identifier)
+            shared = replace(job.labels, trials=trials, partition=partition)
             for seed in system.options.seeds:
-                labels = replace(
-                    job.labels, seed=seed, trials=trials, settings=job.labels.settings | {"seed": seed}
-                )
+                labels = replace(shared, seed=seed, settings=shared.settings | {"seed": seed})
                 jobs.append(replace(job, labels=labels))
     return jobs

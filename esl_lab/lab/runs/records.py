@@ -35,6 +35,8 @@ class RunRecord:
     """A run of format version 1 has none."""
     data_hash: str = ""
     """A hash of the very sentences that it learned from and was scored on."""
+    partition: str = ""
+    """For a fold that a spec cut: a hash of the whole corpus and of the cut, which its other folds share."""
     code_hash: str = ""
     """The library's behaviour, or in format version 1 a hash of its source."""
     software: dict[str, str] = field(default_factory=dict)

@@ -15,22 +15,77 @@ from esl_lab.errors import EslError
 from esl_lab.lab.specs import Spec
 
 
-def load_splits(spec: Spec, fold: int | None = None) -> Splits:
-    """The data of one of `spec.folds`."""
+class SplitLoader:
+    """Reads a corpus once for all the specs and folds that use it. Files change, so keep one only briefly."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[tuple[str, int | None, int], Splits] = {}
+
+    def splits(self, spec: Spec, fold: int) -> Splits:
+        """The data of one of the spec's folds. A corpus without folds has only fold 0."""
+        key = (spec.corpus.model_dump_json(), spec.n_folds, fold)
+        if key not in self._loaded:
+            self._loaded[key] = (
+                self._cross_validated(spec, fold) if spec.n_folds else _read_splits(spec, fold)
+            )
+        return self._loaded[key]
+
+    def tuning_splits(self, spec: Spec) -> Splits:
+        """The data that studies see: the first fold's, if the corpus has folds."""
+        return self.splits(spec, 0)
+
+    def scored_folds(self, spec: Spec, dev_only: bool) -> dict[int | None, Splits]:
+        """The data of each fold that is scored.
+
+        One fold's development set lies in other folds' test sets. Once it has chosen settings, it is taken
+        out of them, for all the spec's systems. A fold that loses over half of its test set is not run.
+        """
+        folds = {fold: self.splits(spec, fold or 0) for fold in spec.folds}
+        if dev_only or not spec.is_tuned or None in folds:
+            return folds
+        tuning_texts = set(_texts_of_units(self.tuning_splits(spec).dev))
+        kept: dict[int | None, Splits] = {}
+        for fold, splits in folds.items():
+            test = splits.test
+            is_unit_unseen = [text not in tuning_texts for text in _texts_of_units(test)]
+            is_unseen = np.repeat(is_unit_unseen, np.diff(test.units))
+            if spec.n_folds:
+                is_unseen[self._n_before_tuning_data(spec, fold or 0) :] = False
+            if is_unseen.all():
+                kept[fold] = splits
+            elif is_unseen.mean() >= 0.5:
+                kept[fold] = replace(splits, open_test=cache(partial(test.select, np.flatnonzero(is_unseen))))
+        if not kept:
+            raise EslError(
+                f"{spec.path}: no fold is left to score, as their test sets repeat the data that tuning used"
+            )
+        return kept
+
+    def _n_before_tuning_data(self, spec: Spec, fold: int) -> int:
+        """How many sentences lie between the start of a fold's test set and the data that chose the settings.
+
+        The folds follow one another, and that data is the end of the last. It need not be whole documents,
+        and a study made with other folds, or with none, may have had more of it than one would have now.
+        """
+        n_to_the_end = sum(len(self.splits(spec, later).test) for later in range(fold, spec.n_folds or 0))
+        n_tuning = max(len(self.tuning_splits(spec).dev), spec.n_tuning_sentences)
+        return max(0, n_to_the_end - n_tuning)
+
+    def _cross_validated(self, spec: Spec, fold: int) -> Splits:
+        whole = self.splits(replace(spec, n_folds=None), 0)
+        folded = cross_validation(Corpus.concat([whole.train, whole.dev]), spec.n_folds or 1, fold)
+        return replace(folded, status="other split" if whole.status == "exact" else whole.status)
+
+
+def _read_splits(spec: Spec, fold: int) -> Splits:
     if spec.entry is not None:
-        splits = spec.entry.splits(spec.corpus.path, 0 if spec.n_folds else fold or 0)
-    else:
-        read = partial(_read_files, encoding=spec.corpus.encoding)
-        train = read(spec.corpus.train)
-        open_test = cache(partial(read, spec.corpus.test)) if spec.corpus.test else None
-        if spec.corpus.dev:
-            splits = Splits(train, read(spec.corpus.dev), open_test, "not in the papers")
-        else:
-            splits = Splits.cutting_dev(train, open_test, "not in the papers")
-    if not spec.n_folds:
-        return splits
-    folded = cross_validation(Corpus.concat([splits.train, splits.dev]), spec.n_folds, fold or 0)
-    return replace(folded, status="other split" if splits.status == "exact" else splits.status)
+        return spec.entry.splits(spec.corpus.path, fold)
+    read = partial(_read_files, encoding=spec.corpus.encoding)
+    train = read(spec.corpus.train)
+    open_test = cache(partial(read, spec.corpus.test)) if spec.corpus.test else None
+    if spec.corpus.dev:
+        return Splits(train, read(spec.corpus.dev), open_test, "not in the papers")
+    return Splits.cutting_dev(train, open_test, "not in the papers")
 
 
 def _read_files(paths: list[str], encoding: str) -> Corpus:
@@ -48,37 +103,6 @@ def subsample(corpus: Corpus, n_sentences: int | None) -> Corpus:
     order = np.random.default_rng(0).permutation(len(corpus.units) - 1)
     n_units = np.searchsorted(np.cumsum(np.diff(corpus.units)[order]), n_sentences) + 1
     return corpus.select(members_of(corpus.units, np.sort(order[:n_units])))
-
-
-def load_tuning_splits(spec: Spec) -> Splits:
-    """The data that studies see: the first fold's, if the corpus has folds."""
-    return load_splits(spec, 0)
-
-
-def load_folds(spec: Spec, tuning_splits: Splits, dev_only: bool) -> dict[int | None, Splits]:
-    """The data of each fold that is scored.
-
-    One fold's development set lies in other folds' test sets. Once it has chosen settings, it is taken out of
-    them, for every system of the spec alike. A fold that loses over half of its test set is not run.
-    """
-    folds = {fold: load_splits(spec, fold) if fold else tuning_splits for fold in spec.folds}
-    if dev_only or not spec.is_tuned or None in folds:
-        return folds
-    chose_settings = set(_texts_of_units(tuning_splits.dev))
-    kept: dict[int | None, Splits] = {}
-    for fold, splits in folds.items():
-        test = splits.test
-        is_clean = np.array([text not in chose_settings for text in _texts_of_units(test)])
-        if is_clean.all():
-            kept[fold] = splits
-        elif is_clean.mean() >= 0.5:
-            sentences = members_of(test.units, np.flatnonzero(is_clean))
-            kept[fold] = replace(splits, open_test=cache(partial(test.select, sentences)))
-    if not kept:
-        raise EslError(
-            f"{spec.path}: no fold is left to score, as their test sets repeat the data that tuning used"
-        )
-    return kept
 
 
 def _texts_of_units(corpus: Corpus) -> list[tuple[str, ...]]:

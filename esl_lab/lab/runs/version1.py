@@ -9,7 +9,7 @@ from typing import Any
 from esl_lab.lab.identity.behaviour import behaviour_of
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.run import settled_columns
-from esl_lab.lab.identity.settings import without_later_settings
+from esl_lab.lab.identity.settings import models_in, without_later_settings
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.records import RunRecord
 
@@ -41,3 +41,20 @@ def as_current(record: RunRecord, job: Job) -> RunRecord | None:
     if identity.behaviour != behaviour_of(labels.task, labels.settings, _release()):
         return None
     return replace(record, identity=identity, code_hash=identity.behaviour, software={"esl-lab": "0.1.0"})
+
+
+def is_same_but_for_seed(released: RunRecord, later: RunRecord) -> bool:
+    """Whether a run of version 0.1.0 is known to have had the settings, data and behaviour of a later one."""
+
+    def known(record: RunRecord) -> tuple:
+        settings = without_later_settings(record.settings) | {"seed": None}
+        return record.task, record.system, record.variant, record.fold, record.data_hash, settings
+
+    identity = later.identity
+    if identity is None or released.code_hash != _release()["code_hash"] or known(released) != known(later):
+        return False
+    # That version recorded neither what plugins returned nor what lexicons held.
+    has_lexicons = any(settings.get("lexicons") for _, settings in models_in(later.task, later.settings))
+    if identity.plugins or has_lexicons:
+        return False
+    return identity.behaviour == behaviour_of(later.task, later.settings, _release())

@@ -46,6 +46,8 @@ class Spec:
     """Whether it was asked for by name, and not as a file."""
     is_tuned: bool = False
     """Whether trials chose the settings of any of its systems, even of one that `only` has left out."""
+    n_tuning_sentences: int = 0
+    """The most sentences that any of those trials were scored on, as far as is known."""
     notices: list[str] = field(default_factory=list)
     """What the user should know about its tuned settings."""
 
@@ -131,6 +133,9 @@ def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any]) -> Spec:
         given,
         head.report,
         is_tuned=any(system.options.trials for system in systems),
+        n_tuning_sentences=max(
+            (s.options.study.dev_sentences for s in systems if s.options.study), default=0
+        ),
     )
 
 

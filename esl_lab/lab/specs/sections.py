@@ -74,6 +74,10 @@ class StudyRecord(Section):
     """The study's key, if it is known."""
     corpus: str
     """A hash of the training and development data that the trials saw."""
+    dev_sentences: int = 0
+    """How many sentences the trials were scored on, if it is known."""
+    kind: str = ""
+    """The method and feature generator that the spec gave the system, if they are known."""
     chose: dict[str, Any]
     """The values that `esl tune` wrote, by dotted key."""
     replacing: dict[str, Any] = Field(default_factory=dict)

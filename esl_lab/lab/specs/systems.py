@@ -44,6 +44,12 @@ class System:
         return label_of(self.name, self.variant)
 
     @property
+    def kind(self) -> str:
+        """Its feature generator, after its method if the task has several."""
+        settings = resolve_settings(self.task, self.settings).model_dump(mode="json")
+        return " ".join(filter(None, [settings.get("method"), settings["features"]["kind"]]))
+
+    @property
     def is_swept(self) -> bool:
         return any(self.options.grid.values()) or bool(self.options.ablate)
 

@@ -28,7 +28,10 @@ def is_tuned_layer(layer: Layer) -> bool:
 
 
 def as_studied(layers: Sequence[Layer], position: int) -> list[Layer]:
-    """The layers that a study would start from now, if it were to write the one at `position`."""
+    """The spec as its author has written it: without the tuned systems of the layer at `position`.
+
+    Those of later layers go too, as do any that `tuned: true` brought in, since a study starts without them.
+    """
     kept = []
     for number, layer in enumerate(layers):
         if layer.is_attached or (number >= position and is_tuned_layer(layer)):
@@ -53,18 +56,31 @@ def without_overruled(layer: Layer, written: Sequence[System]) -> tuple[Layer, l
             notices.append(f"{layer.name} has settings for {key}, which the spec no longer has.")
             del layer.values["systems"][key]
             continue
-        study = validate(StudyRecord, entry["study"])
-        for setting, chosen in study.chose.items():
-            now = value_at(by_key[key].settings, setting)
-            is_as_tuned = value_at(entry, setting) == chosen
-            if is_as_tuned and (now != study.replacing.get(setting, ABSENT) or not by_key[key].has(setting)):
-                remove(entry, setting)
-                notices.append(
-                    f"{key}: the spec has changed {setting} since tuning, so the tuned value is not used."
-                )
+        notices += _take_out_overruled(entry, by_key[key])
     if layer.values.get("systems") == {}:
         del layer.values["systems"]
     return layer, notices
+
+
+def _take_out_overruled(entry: dict[str, Any], written: System) -> list[str]:
+    """Remove the tuned values that no longer hold from a system's entry, and say which. Hand edits stay."""
+    study = validate(StudyRecord, entry["study"])
+    as_tuned = [setting for setting, chosen in study.chose.items() if value_at(entry, setting) == chosen]
+    if study.kind not in ("", written.kind):
+        for setting in (*as_tuned, "trials", "study"):
+            remove(entry, setting)
+        return [
+            f"{written.key} was tuned as {study.kind} and is now {written.kind}, so no tuned value is used."
+        ]
+    notices = []
+    for setting in as_tuned:
+        is_changed = value_at(written.settings, setting) != study.replacing.get(setting, ABSENT)
+        if is_changed or not written.has(setting):
+            remove(entry, setting)
+            notices.append(
+                f"{written.key}: the spec has changed {setting} since tuning, so the tuned value is not used."
+            )
+    return notices
 
 
 def _unchecked_overrides(layer: Layer, system: System, entry: Mapping[str, Any]) -> list[str]:

@@ -1,6 +1,7 @@
 """YAML text as plain values, within limits, and back."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -67,4 +68,7 @@ def updated_yaml(text: str, values: Mapping[str, Any]) -> str:
     document, output = yaml.load(text), io.StringIO()
     update(document, values, yaml.load(dump_yaml(values)))
     yaml.dump(document, output)
-    return output.getvalue()
+    updated = output.getvalue()
+    # A comment belongs to the value before it. If that value has gone, the comment moves to the end.
+    comments = [comment.rstrip() for comment in re.findall(r"(?:^|[ \t])(#.*)", text, re.MULTILINE)]
+    return updated + "".join(f"{comment}\n" for comment in comments if comment not in updated)

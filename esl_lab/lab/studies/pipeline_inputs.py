@@ -4,7 +4,7 @@ from esl_lab.corpus.catalogue import MissingCorpus
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.run import Identifier
 from esl_lab.lab.results.pipeline_inputs import MISSING
-from esl_lab.lab.runs.splits import load_tuning_splits
+from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.specs import Spec
 from esl_lab.lab.specs.loading import locating
 from esl_lab.lab.studies.space import space_of
@@ -14,7 +14,7 @@ from esl_lab.lab.studies.trials import TrialPlan
 def tuning_inputs_of(spec: Spec) -> dict[str, str]:
     """Hashes of all that the spec's tuned settings depend on. The corpus is fetched if need be."""
     try:
-        splits = load_tuning_splits(spec)
+        splits = SplitLoader().tuning_splits(spec)
     except MissingCorpus:
         return {"corpus": MISSING}
     identifier, studies = Identifier(), []

@@ -91,11 +91,13 @@ def _updated_entry(
     """A system's entry with the study's results, and the settings that are left as the user has them."""
     entry = deepcopy(entry)
     chose = with_relative_paths(_best_values(spec, study), folder)
+    earlier = entry.get("study") or {}
+    for key, value in earlier.get("chose", {}).items():
+        if value_at(entry, key) == value:
+            remove(entry, key)
+    # What is left is the user's, unless version 0.1.0 wrote the entry: it noted only the number of trials.
     edited = []
-    if earlier := entry.get("study"):
-        for key, value in earlier["chose"].items():
-            if value_at(entry, key) == value:
-                remove(entry, key)
+    if earlier or "trials" not in entry:
         edited = [key for key, value in chose.items() if value_at(entry, key) not in (ABSENT, value)]
     for key, value in chose.items():
         if key not in edited:
@@ -103,7 +105,13 @@ def _updated_entry(
             entry = assign(entry, key, value)
     (written,) = (system for system in spec.as_written().declared if system.key == study.system.key)
     replacing = {key: value for key in chose if (value := value_at(written.settings, key)) is not ABSENT}
-    record = {"key": study.key[:16], "corpus": study.corpus, "chose": chose}
+    record = {
+        "key": study.key[:16],
+        "corpus": study.corpus,
+        "dev_sentences": study.n_dev_sentences,
+        "kind": written.kind,
+        "chose": chose,
+    }
     if replacing:
         record["replacing"] = with_relative_paths(replacing, folder)
     return entry | {"trials": study.n_earlier_trials + len(study.trials), "study": record}, edited

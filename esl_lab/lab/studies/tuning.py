@@ -15,7 +15,7 @@ from esl_lab.lab.runner import Failure, Runner, open_runner
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.plans import trials_behind
 from esl_lab.lab.runs.records import RunRecord
-from esl_lab.lab.runs.splits import load_tuning_splits
+from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.runs.version1 import as_current, released_key
 from esl_lab.lab.specs import Spec, load_spec
 from esl_lab.lab.specs.loading import locating
@@ -44,6 +44,7 @@ class StudyResult:
     key: str
     corpus: str
     """A hash of the training and development data."""
+    n_dev_sentences: int
     n_earlier_trials: int
     """The trials behind the settings that it started from, if those were tuned already."""
 
@@ -113,7 +114,7 @@ class _Study:
                 trial.user_attrs["settings"] = plan.point(trial.number, trial.params)
             corpus = plan.identifier.corpus_hash(system.task, plan.splits.train, plan.splits.dev)
             n_earlier = trials_behind(system, plan.splits, plan.identifier)
-            result = StudyResult(system, trials, folder, plan.key, corpus, n_earlier)
+            result = StudyResult(system, trials, folder, plan.key, corpus, len(plan.splits.dev), n_earlier)
             plots = save_study_plots(system.label, result.trials, self.plan.axes, folder)
             best = result.best
             runner.tracker.log(parent, {"dev_score": best.value or 0.0, "trials": len(trials)})
@@ -183,7 +184,7 @@ def tune_spec(
     for system in systems:
         with locating(spec.layers, system.key):
             spaces.append(space_of(system, spec.path.parent))
-    splits = load_tuning_splits(spec)
+    splits = SplitLoader().tuning_splits(spec)
     results, failures = [], []
     with open_runner(spec, jobs, scheduler, quiet) as runner:
         for system, axes in zip(systems, spaces, strict=True):

@@ -7,14 +7,14 @@ import pytest
 
 from esl_lab import plugins
 from esl_lab.corpus.catalogue import Files
+from esl_lab.corpus.formats import read_corpus
 from esl_lab.lab import analysis
 from esl_lab.lab.identity.behaviour import REVISIONS
 from esl_lab.lab.reports.folder import report_files
 from esl_lab.lab.results import read_result
 from esl_lab.lab.results.systems import Result, SystemResult
-from esl_lab.lab.runner import run_spec
+from esl_lab.lab.runs import splits
 from esl_lab.lab.runs.records import RunRecord
-from esl_lab.lab.specs import load_spec
 from esl_lab.learners.monitor import Epoch
 from tests.lab.reports.test_report import system
 
@@ -98,6 +98,36 @@ def test_a_changed_plugin_dates_a_row_and_an_absent_one_cannot(project, esl, edi
     assert set(statuses().values()) == {"measured"}
 
 
+@pytest.mark.parametrize("text", ["", "a DT B-NP\nragged\n"])
+def test_a_file_that_can_no_longer_be_read_dates_its_rows(project, esl, text):
+    esl("run", TINY)
+    Path("test.txt").write_text(text)
+    assert set(statuses().values()) == {"out of date"}
+
+
+def test_a_lexicon_that_is_not_at_hand_dates_no_row(project, esl, edit):
+    lexicon = Path("experiments/names.txt")
+    lexicon.write_text("the\tarticle\n")
+    edit(TINY, "without: [pos]", "lexicons: {names: {file: names.txt}}")
+    assert esl("run", TINY).status == 0
+    lexicon.write_text("a\tarticle\n")
+    assert statuses() == {"efg": "measured", "basic": "out of date"}
+    lexicon.unlink()
+    assert set(statuses().values()) == {"measured"}
+    cut_training_file()
+    assert set(statuses().values()) == {"out of date"}
+
+
+def test_a_check_reads_a_corpus_once_for_all_its_specs_and_folds(project, esl, monkeypatch):
+    Path("experiments/folded.yaml").write_text("extends: tiny.yaml\nfolds: 2\nseeds: [0]")
+    for spec in (TINY, "experiments/folded.yaml"):
+        assert esl("run", spec, "--system", "basic").status == 0
+    read = []
+    monkeypatch.setattr(splits, "read_corpus", lambda path, _: read.append(path) or read_corpus(path))
+    assert esl("status").out == "No result is known to be out of date.\n"
+    assert [Path(path).name for path in read] == ["train.txt", "test.txt"]
+
+
 def test_checking_downloads_nothing(project, esl, edit, monkeypatch):
     esl("run", TINY)
     edit(TINY, "{train: ../train.txt, test: ../test.txt}", "conll2000")
@@ -109,31 +139,6 @@ def test_checking_downloads_nothing(project, esl, edit, monkeypatch):
 def test_a_result_names_the_software_that_made_it(project, esl):
     esl("run", TINY, "--system", "efg")
     assert {"esl-lab", "numpy", "numba"} <= set(read_result("results/tiny.json").systems[0].runs[0].software)
-
-
-def test_runs_with_other_settings_or_data_are_not_taken_for_seeds(write_spec, esl):
-    spec = write_spec(seeds=[0, 1], systems={"basic": {}})
-    first = run_spec(spec, quiet=True).records
-    run_spec(spec, force=True, quiet=True)
-    assert analysis.comparison_table(spec.stem)[["label", "runs"]].values.tolist() == [["basic", 2]]
-
-    run_spec(load_spec(spec, ["learner.epochs=1"]), quiet=True)
-    relabel_test_file()
-    last = run_spec(spec, quiet=True).records
-    table = analysis.comparison_table(spec.stem)
-    assert table[["label", "runs", "against"]].values.tolist() == [
-        ["basic (epochs=3, test=1)", 2, ""],
-        ["basic (epochs=1, test=1)", 2, "basic (epochs=3, test=1)"],
-        ["basic (epochs=3, test=2)", 2, ""],
-    ]
-    assert table["score"][0] == pytest.approx((first[0].score + first[1].score) / 2)
-    assert analysis.curve_table(spec.stem)["label"].nunique() == 3
-    assert "different test data" in esl("compare", first[0].run_id, last[0].run_id).err
-
-
-def test_folds_are_not_taken_for_other_data(write_spec):
-    records = run_spec(write_spec(folds=3, systems={"basic": {}}), quiet=True).records
-    assert analysis.comparison_table(records)[["label", "runs"]].values.tolist() == [["basic", 3]]
 
 
 def test_a_run_that_stopped_early_stays_in_the_mean_curve():

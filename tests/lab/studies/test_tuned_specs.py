@@ -57,6 +57,13 @@ def test_a_system_that_the_spec_has_dropped_does_not_come_back(spec, edit):
     assert [system.name for system in load_spec(spec).systems] == ["kernel"]
 
 
+def test_values_that_were_tuned_for_another_generator_are_not_used(spec, edit, esl):
+    edit(spec, "basic: {}", "basic: {features: {kind: kernel}}")
+    learner, trials = planned(spec)
+    assert (learner["margin"], trials) == (900, 0)
+    assert "was tuned as viterbi basic and is now viterbi kernel" in esl("run", spec).err
+
+
 def test_trials_on_other_data_do_not_count(spec, edit, esl):
     edit("test.txt", "B-NP", "B-VP")
     assert planned(spec)[1] == 3
@@ -90,6 +97,41 @@ def test_tuning_again_keeps_what_the_user_added(spec, edit, esl):
     basic, kernel = load_spec(spec).systems
     assert {"dropout": 0.25, "patience": 9}.items() <= basic.settings["learner"].items()
     assert (basic.options.trials, kernel.options.dev_only) == (5, True)
+
+
+def test_a_comment_outlives_the_value_before_it(spec, edit, esl):
+    path = tuned_file(spec)
+    edit(
+        path, "replacing: {learner.margin: 900}", "replacing: {learner.margin: 900}  # Too large.\n# Ask why."
+    )
+    edit(spec, ", margin: 900", "")
+    assert esl("tune", spec, "--trials", 3).status == 0
+    assert "replacing" not in path.read_text()
+    assert path.read_text().count("# Too large.") == path.read_text().count("# Ask why.") == 1
+
+
+def test_a_value_that_the_user_gave_an_untuned_system_stays(spec, edit, esl):
+    edit(spec, "basic: {}", "basic: {}\n  kernel: {}")
+    edit(tuned_file(spec), "systems:\n", "systems:\n  kernel: {learner: {margin: 333}}\n")
+    assert "keeps your own learner.margin" in esl("tune", spec, "--system", "kernel", "--trials", 1).err
+    assert load_spec(spec).systems[1].settings["learner"]["margin"] == 333
+
+
+@pytest.mark.parametrize(("folds_when_tuned", "heading"), [(None, ""), (5, "-DOCSTART- -X- O\n\n")])
+def test_tuning_data_is_withheld_from_other_folds_and_from_part_of_a_document(
+    write_spec, esl, edit, folds_when_tuned, heading
+):
+    def sentences(corpus):
+        return set(map(tuple, corpus.sentences("1")))
+
+    Path("train.txt").write_text(heading + Path("train.txt").read_text() + Path("dev.txt").read_text())
+    corpus = {"dev": [], "test": []}
+    spec = write_spec(tuned=True, folds=folds_when_tuned, corpus=corpus, systems={"basic": {}})
+    tuning_data = sentences(plan_jobs(load_spec(spec))[0].data.dev)
+    esl("tune", spec, "--trials", 1)
+    jobs = plan_jobs(load_spec(spec, ["folds=3"]))
+    assert len(jobs) == 3
+    assert not any(tuning_data & sentences(job.data.test) for job in jobs)
 
 
 def test_the_tuned_settings_of_another_spec_are_not_replaced(spec, write_spec, esl):
