@@ -25,7 +25,10 @@ def rows_of(path):
 
 def test_a_quick_trial_writes_each_sections_tables(tmp_path):
     # The others start many more processes.
-    sections = [*USUAL, *(name for name in ON_REQUEST if name in ("solvers", "confidence", "long_inputs"))]
+    sections = [
+        *USUAL,
+        *(name for name in ON_REQUEST if name in ("solvers", "confidence", "long_inputs", "reading")),
+    ]
     done = benchmarks(*sections, "--quick", "--output", tmp_path)
     assert done.returncode == 0, done.stderr
     tables = {name: rows_of(tmp_path / f"{name}.md") for name in sections}

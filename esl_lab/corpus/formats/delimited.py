@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat, takewhile
+from itertools import chain, islice, repeat
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -14,14 +14,14 @@ import numpy as np
 from esl_lab.arrays import Flags, Ints, offsets_of
 from esl_lab.corpus.fields import Lines
 from esl_lab.corpus.formats.base import Format
-from esl_lab.corpus.formats.headers import is_known_name, usual_name
+from esl_lab.corpus.formats.headers import usual_name
 from esl_lab.corpus.formats.table_layout import (
     NUMBERED_VALUE,
     Role,
     Structure,
     find_roles,
     find_starts,
-    is_structure_name,
+    is_header,
     names_sentences,
 )
 from esl_lab.corpus.formats.token_lines import DOCSTART, joined, sparse_note
@@ -33,8 +33,6 @@ from esl_lab.errors import EslError
 SAMPLE_ROWS = 300
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "vertical bar", " ": "space"}
 _MOST_TITLE_LINES = 10
-# In this many rows, a real tag of the first row is likely to occur again.
-_ROWS_FOR_RECURRENCE = 100
 _ROWS_AT_ONCE = 200
 _CUT_WINDOW = 1 << 13
 _QUOTED_CELL = re.compile(r'^"[^"\t\n]+"\t"|(?:^|\t)"[^"\t\n]*""[^\t\n]*"(?:\t|$)', re.MULTILINE)
@@ -71,19 +69,17 @@ class Table(Format):
             if is_common and (dialect := cls._recognise_with(delimiter, lines, name)):
                 return dialect
         # Only its name tells a table of one column from a list of words.
-        if rows and re.search(r"\.[ct]sv(\.gz)?$", name.lower()) and not any(" " in row for row in rows[:1]):
-            return None if has_tabs else cls._of_one_column(lines, name)
+        suffix = re.search(r"\.([ct]sv)(\.gz)?$", name.lower())
+        if suffix and rows and not has_tabs and " " not in rows[0]:
+            return cls._of_one_column(lines, "," if suffix[1] == "csv" else "\t")
         return None
 
     @classmethod
-    def _of_one_column(cls, lines: list[str], name: str) -> Self | None:
-        delimiter = "," if ".csv" in name.lower()[-7:] else "\t"
-        first = _cells_of(lines[0], delimiter)
-        if len(first) != 1:
-            return None
-        if usual_name(first[0]) == "word":
-            return cls.with_roles(("word",), header=(first[0],), top=(lines[0],), delimiter=delimiter)
-        return cls.with_roles(("1",)) if delimiter == "," else None
+    def _of_one_column(cls, lines: list[str], delimiter: str) -> Self | None:
+        rows = [_cells_of(line, delimiter) for line in lines]
+        if len(rows[0]) == 1 and usual_name(rows[0][0]) == "word":
+            return cls.with_roles(("word",), header=(rows[0][0],), top=(lines[0],), delimiter=delimiter)
+        return cls.with_roles(("1",)) if delimiter == "," and max(map(len, rows)) == 1 else None
 
     @classmethod
     def _recognise_with(cls, delimiter: str, lines: list[str], name: str) -> Self | None:
@@ -94,6 +90,8 @@ class Table(Format):
         if not filled:
             return None
         width = Counter(len(cells[number]) for number in filled).most_common(1)[0][0]
+        if not 1 < width <= MAX_COLUMNS:
+            return None
         first = next((n for n in filled[:_MOST_TITLE_LINES] if sum(map(bool, cells[n])) > 1), filled[0])
         titles = cells[first]
         if len(titles) == width - 1 and "word" in map(usual_name, titles):
@@ -101,9 +99,7 @@ class Table(Format):
             titles = ["", *titles]
         body = [n for n in filled if n > first and len(cells[n]) == width and cells[n] != cells[first]]
         columns = [[cells[number][position] for number in body] for position in range(width)]
-        if width < 2 or width > MAX_COLUMNS:
-            return None
-        if len(titles) == width and _is_header(titles, columns, delimiter):
+        if len(titles) == width and is_header(titles, columns, delimiter):
             roles = find_roles(titles, columns, name)
             dialect = cls.with_roles(roles, header=tuple(titles), top=tuple(lines[: first + 1]))
         else:
@@ -150,12 +146,10 @@ class Table(Format):
 
     def _holds_token(self, row: Sequence[str]) -> bool:
         """Whether a row is neither empty, nor a comment, nor the header of a file that was joined on."""
-        if len(self.roles) == 1:
-            return any(row)
         if not any(row):
             # A comma that nobody quoted leaves empty cells too, but one more of them.
             return len(row) == len(self.roles) + 1 and self.delimiter not in "\t "
-        return tuple(row) != self.header and not _is_remark(row)
+        return len(self.roles) == 1 or (tuple(row) != self.header and not _is_remark(row))
 
     def _check_width(self, row: Sequence[str], line: str, place: str) -> None:
         """Spreadsheets add or leave out empty cells at the end of a row, which does no harm."""
@@ -257,7 +251,7 @@ class Table(Format):
     def _lines_before(self, corpus: Corpus, width: int) -> Column:
         """What stood above each row, or an empty line where nothing else would part two sentences."""
         before = self._widened(corpus.note("before"), width)
-        if {Structure.SENTENCE, Structure.COUNTER, Structure.DOCUMENT} & set(self.roles):
+        if {Structure.SENTENCE, Structure.GROUP, Structure.COUNTER} & set(self.roles):
             return before
         codes, firsts = before.codes.copy(), corpus.offsets[1:-1]
         codes[firsts[~flagged(before, bool)[firsts]]] = len(before.values)
@@ -341,41 +335,6 @@ def _is_remark(cells: Sequence[str]) -> bool:
     return bool(re.match(r"sep=|# \S+ ?[=:]", cells[0]) or (cells[0].startswith("# ") and not any(cells[1:])))
 
 
-def _is_header(titles: Sequence[str], columns: Sequence[Sequence[str]], delimiter: str) -> bool:
-    """Whether the first row names the columns. In plain columns, `word` or `label` may be the first word."""
-    titled = [(title, cells) for title, cells in zip(titles, columns, strict=True) if title]
-    filled = [title for title, _ in titled]
-    numbers = list(takewhile(str.isdecimal, filled))
-    if len(numbers) > 1 and numbers == [str(number) for number in range(len(numbers))]:
-        # pandas numbers the columns of a table that has no names.
-        is_bare = len(numbers) == len(filled) and not any(map(str.isdecimal, columns[-1]))
-        return is_bare or not titles[0]
-    if any(title.isdecimal() or is_span_tag(title) for title in filled):
-        return False
-    # A tag occurs again in its column, and a header does not.
-    if filled[-1] in titled[-1][1] and usual_name(filled[-1]) != "word":
-        return False
-
-    names = {usual_name(title) for title in filled if is_known_name(title) or is_structure_name(title)}
-    if "word" in names and len(names) > 1:
-        return True
-    if delimiter == " " or not columns[0]:
-        return False
-    heads_index = not titles[0] and all(map(str.isdecimal, columns[0]))
-    heads_numbers = any(all(map(str.isdecimal, cells)) for _, cells in titled)
-    heads_tags = any(len(set(cells)) > 1 and all(map(is_span_tag, cells)) for _, cells in titled)
-    if delimiter != "\t" and (len(names) > 1 or heads_numbers):
-        return True
-    if heads_index or (
-        heads_tags and filled[-1].replace(" ", "").isalnum() and not filled[0].startswith("#")
-    ):
-        return True
-    # Such as `Token` beside `Wortart`, which no later row repeats as it would a tag.
-    others = [title for title in filled if usual_name(title) != "word"]
-    are_words = all(title.isalpha() and not title.isupper() for title in others)
-    return "word" in names and bool(others) and are_words and len(columns[0]) >= _ROWS_FOR_RECURRENCE
-
-
 def _is_bare_table(
     rows: Sequence[str], columns: Sequence[Sequence[str]], delimiter: str, has_gaps: bool
 ) -> bool:
@@ -383,11 +342,11 @@ def _is_bare_table(
     if delimiter == " ":
         return False
     if delimiter == "\t":
-        if _QUOTED_CELL.search("\n".join(rows)):
+        if _QUOTED_CELL.search("\n".join(rows)) and all(_is_well_quoted(row, delimiter) for row in rows):
             return True
         # Plain columns have blank lines where a table has a sentence column.
         return not has_gaps and any(names_sentences(cells) for cells in columns[: min(2, len(columns) - 1)])
-    if not any(re.search(r"[^\W\d]", cell) for cell in chain(*columns)) or sum(map(any, columns[:2])) == 0:
+    if not any(re.search(r"[^\W\d]", cell) for cell in chain(*columns)):
         return False
     if len(rows) == 1:
         return all(cells[0] for cells in columns) and is_span_tag(columns[-1][0]) and " " not in columns[0][0]

@@ -7,7 +7,7 @@ import numpy as np
 from esl_lab.arrays import Ints, owners_of
 from esl_lab.corpus.formats.delimited import SAMPLE_ROWS, Table
 from esl_lab.corpus.formats.jsonl import JsonLines
-from esl_lab.corpus.formats.table_layout import Structure, find_roles
+from esl_lab.corpus.formats.table_layout import Structure, find_roles, names_runs_of_rows
 from esl_lab.corpus.formats.token_lines import DOCSTART
 from esl_lab.corpus.mentions import flagged
 from esl_lab.corpus.table import Column, Corpus
@@ -35,13 +35,12 @@ def from_table(frame: "pd.DataFrame", name: str = "the table") -> Corpus:
     rows = np.flatnonzero(np.logical_or.reduce([flagged(column, bool) for column in columns]))
     sample = [column.take(rows[:SAMPLE_ROWS]).strings() for column in columns]
     roles = find_roles(header, sample, name)
-    if Structure.SENTENCE not in roles and (frame.index.nlevels > 1 or not frame.index.is_unique):
+    has_sentences = Structure.SENTENCE in roles or Structure.GROUP in roles
+    if not has_sentences and (frame.index.nlevels > 1 or not frame.index.is_unique):
         # After `explode` the index names sentences, and after `concat` it counts each one's tokens.
         index = _as_column(frame.index.get_level_values(max(frame.index.nlevels - 2, 0)))
-        names_runs = (
-            frame.index.nlevels > 1 or 2 * np.count_nonzero(np.diff(index.codes) == 0) >= len(frame) / 2
-        )
-        roles += (Structure.SENTENCE if names_runs else Structure.COUNTER,)
+        names_runs = frame.index.nlevels > 1 or names_runs_of_rows(index.strings()[:SAMPLE_ROWS])
+        roles += (Structure.GROUP if names_runs else Structure.COUNTER,)
         header, columns = [*header, _INDEX], [*columns, index]
     table = Table.with_roles(roles, header=tuple(header))
     marks_document = flagged(columns[table.position_of_words], DOCSTART.__eq__)

@@ -40,6 +40,8 @@ def words(corpus):
         ("Rui|N|B-X\nleft|V|O\n\nWe|P|O\nmet|V|O\n", ["1", "2", "3"]),
         ("Rui,\nleft,\n\nWe,\nmet,\n", ["1", "2"]),
         ("sep=;\nRui;N\nleft;V\n\nWe;P\nmet;V\n", ["1", "2"]),
+        ("speaker_id,word\nk,Rui\nk,left\n\nk,We\nk,met\n", [None, "word"]),
+        ("s_id,word,lang_id\n1,Rui,pt\n1,left,en\n2,We,en\n2,met,en\n", [None, "word", "lang_id"]),
         ("Word\nRui\nleft\n\nWe\nmet\n", ["word"]),
     ],
 )
@@ -62,11 +64,18 @@ def test_layouts(text, names):
         ", ,\n; :\n",
         '"\tO\nhi\tO\n"\tO\n"so"\tO\n',
         "Word\nRui\n",
+        "word\tB-ID\nRui\tO\n",
+        '""""\tO\n"\tO\n',
     ],
 )
 def test_plain_columns_are_not_taken_for_a_table(text):
     corpus = parse_corpus(text, "f.txt")
     assert (corpus.format_name, corpus.n_tokens) == ("plain columns", text.count("\n"))
+
+
+def test_a_list_of_words_keeps_its_commas_whatever_its_name():
+    assert words(parse_corpus("Rui\n,\nleft\nus\n", "f.csv")) == [["Rui", ",", "left", "us"]]
+    assert words(parse_corpus('Rui\n","\nleft\nus\n', "f.csv")) == [["Rui", ",", "left", "us"]]
 
 
 def test_quotes_are_words_in_a_file_that_was_joined_by_hand():

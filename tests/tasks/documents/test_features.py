@@ -52,7 +52,7 @@ def test_an_arc_sees_the_whole_entity_that_was_built_before_its_mention(arcs):
     random, n_mentions = np.random.default_rng(0), len(arcs.keys)
     options = np.split(arcs.antecedents, arcs.offsets[1:-1])
     parents = np.array([random.choice([ROOT, *others]) for others in options])
-    graph, entities = arcs.graph(np.zeros((n_mentions, 0), np.int32), True), subtrees(parents)
+    graph, entities = arcs.graph(np.zeros((n_mentions, 0), np.int32)), subtrees(parents)
     graph.inherit(parents, 0, n_mentions)
     sizes, distances = [], []
     for mention, others in enumerate(options):
