@@ -1,4 +1,4 @@
-"""File formats. Each is a class in a module of its own, listed once in `FORMATS`."""
+"""File formats. Each is a class that recognises, reads and writes it, listed once in `FORMATS`."""
 
 from dataclasses import replace
 

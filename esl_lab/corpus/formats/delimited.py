@@ -44,6 +44,7 @@ class Table(Format):
     is_plain = True
 
     roles: tuple[Role, ...] = ()
+    """For each column of the file, its name in the corpus or the structure that it holds."""
     header: tuple[str, ...] | None = None
     top: tuple[str, ...] = ()
     """The file's first lines as they stand: any titles, and then the header."""
@@ -83,6 +84,7 @@ class Table(Format):
 
     @classmethod
     def _recognise_with(cls, delimiter: str, lines: list[str], name: str) -> Self | None:
+        # Spaces make a table only under a header, and most files with spaces have none.
         if delimiter == " " and "word" not in map(usual_name, " ".join(lines[:_MOST_TITLE_LINES]).split()):
             return None
         cells = [_cells_of(line, delimiter) for line in lines]
@@ -290,7 +292,7 @@ def _reader(lines: Sequence[str], delimiter: str, uses_quotes: bool) -> Any:
 
 
 def _split_lines(lines: Sequence[str], delimiter: str, uses_quotes: bool) -> tuple[Lines, Ints] | None:
-    """The first two results of `Table._split`, or `None` unless each line is one whole row."""
+    """The cells, a line each, and each row's width; or `None` unless each line is one whole row."""
     reader = _reader(lines, delimiter, uses_quotes)
     pieces: list[str] = []
     widths: list[int] = []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 _SPELLINGS = {
-    "word": "word words token tokens form forms wordform word_form token_text text orth",
+    "word": "word words tok token tokens form forms wordform word_form token_text text orth",
     "pos": "pos upos upostag pos_tag pos_tags postag postags cpostag part_of_speech",
     "xpos": "xpos xpostag",
     "lemma": "lemma lemmas",

@@ -43,9 +43,8 @@ _LIST = re.compile(r"\[\s*['\"].*['\"]\s*\]")
 def _is_structure_name(header: str) -> bool:
     """Whether a header is a usual one for numbers of rows, sentences or documents."""
     name = plain_name(header)
-    return name.endswith("_id") or any(
-        pattern.fullmatch(name) for pattern in (_DOCUMENT, _SENTENCE, _IDENTIFIER)
-    )
+    patterns = (_DOCUMENT, _SENTENCE, _IDENTIFIER)
+    return name.endswith("_id") or any(pattern.fullmatch(name) for pattern in patterns)
 
 
 def is_header(titles: Sequence[str], columns: Sequence[Sequence[str]], delimiter: str) -> bool:
@@ -57,6 +56,7 @@ def is_header(titles: Sequence[str], columns: Sequence[Sequence[str]], delimiter
         # pandas numbers the columns of a table that has no names.
         is_bare = len(numbers) == len(filled) and not any(map(str.isdecimal, columns[-1]))
         return is_bare or not titles[0]
+    # The header `s_id` is spelt like a span tag.
     if any(title.isdecimal() or (is_span_tag(title) and title != "s_id") for title in filled):
         return False
     # A tag occurs again in its column, and a header does not.
@@ -73,9 +73,9 @@ def is_header(titles: Sequence[str], columns: Sequence[Sequence[str]], delimiter
     heads_tags = any(len(set(cells)) > 1 and all(map(is_span_tag, cells)) for _, cells in titled)
     if delimiter != "\t" and (len(names) > 1 or heads_numbers):
         return True
-    if heads_index or (
-        heads_tags and filled[-1].replace(" ", "").isalnum() and not filled[0].startswith("#")
-    ):
+    # Above span tags, `Etiqueta` is a header, but `BPER` is a slip and `#` starts a comment.
+    is_name = filled[-1][0].isalpha() and (is_known_name(filled[-1]) or not filled[-1].isupper())
+    if heads_index or (heads_tags and is_name and not filled[0].startswith("#")):
         return True
     # Such as `Token` beside `Wortart`, which no later row repeats as it would a tag.
     others = [title for title in filled if usual_name(title) != "word"]

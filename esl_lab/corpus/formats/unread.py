@@ -27,10 +27,11 @@ _TAG = re.compile(r"[^\W\d_][\w$+*-]*|[^\w\s]+")
 
 def refuse_unread_layouts(sample: str, name: str) -> None:
     """Raise an error that names the layout of a file that starts with `sample`, if it is one of these."""
-    opening, rows = sample.lstrip(), [row for row in first_rows(sample, _SAMPLE_ROWS) if row.strip()]
+    opening = sample.lstrip()
+    rows = [row for row in first_rows(sample, _SAMPLE_ROWS) if row.strip()]
     found = [layout for pattern, layout in _BY_OPENING.items() if re.match(pattern, opening)]
     if rows and not found:
-        tests = (_tags_joined_to_words, _tags_beside_sentences, _label_before_features)
+        tests = (_tags_joined_to_words, _tags_under_sentences, _tags_beside_sentences, _label_before_features)
         found = [layout for test in tests if (layout := test(rows))]
     if found:
         raise EslError(f"{name} has a layout that is not read: {found[0]}")
@@ -66,42 +67,47 @@ def _conversion(mark: str, has_sentence_lines: bool) -> str:
 
 
 def _tags_beside_sentences(rows: Sequence[str]) -> str | None:
+    """A tab parts each sentence from as many tags, or span tags fill the second half of its line."""
     lengths = []
     for row in rows:
         *others, last = re.split(r"\t+| \|\|\| ", row)
         n_tags = len(re.split(r"[ ,]+", last))
         if n_tags > 1 and any(len(cell.split()) == n_tags for cell in others):
             lengths.append(n_tags)
+    has_parted_tags = 2 * len(lengths) > len(rows) and max(lengths) > 2
     split = [row.split() for row in rows]
-    is_ragged = max(Counter(map(len, split)).values()) < 0.8 * len(rows)
-    n_ending_in_tags = sum(
-        all(map(is_span_tag, row[(len(row) + 1) // 2 :])) and len(row) > 3 for row in split
-    )
-    pairs = list(zip(split[::2], split[1::2], strict=False))
-    if is_ragged and all(len(words) == len(tags) and all(map(is_span_tag, tags)) for words, tags in pairs):
-        return f"a sentence on one line, and its tags on the next. {_TO_COLUMNS}"
-    if (2 * len(lengths) > len(rows) and max(lengths) > 2) or (
-        is_ragged and n_ending_in_tags > 0.8 * len(rows)
-    ):
+    halves = [row[(len(row) + 1) // 2 :] for row in split if len(row) > 3]
+    has_final_tags = sum(all(map(is_span_tag, half)) for half in halves) > 0.8 * len(rows)
+    if has_parted_tags or (has_final_tags and _is_ragged(split)):
         return f"a sentence and its tags on one line. {_TO_COLUMNS}"
     return None
 
 
+def _tags_under_sentences(rows: Sequence[str]) -> str | None:
+    split = [row.split() for row in rows]
+    pairs = zip(split[::2], split[1::2], strict=False)
+    if _is_ragged(split) and all(
+        len(words) == len(tags) and all(map(is_span_tag, tags)) for words, tags in pairs
+    ):
+        return f"a sentence on one line, and its tags on the next. {_TO_COLUMNS}"
+    return None
+
+
+def _is_ragged(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the rows' widths differ too often to be those of plain columns with a slip."""
+    return max(Counter(map(len, rows)).values()) < 0.8 * len(rows)
+
+
 def _label_before_features(rows: Sequence[str]) -> str | None:
     split = [row.split() for row in rows]
-    labels, features = [row[0] for row in split], [field for row in split for field in row[1:]]
-    if len(features) < len(rows) or not all(len(row) > 1 and _FEATURE.fullmatch(row[1]) for row in split):
+    if not all(len(row) > 1 and _FEATURE.fullmatch(row[1]) for row in split):
         return None
-    are_span_tags = all(map(is_span_tag, labels))
-    # A word and its morphology look much the same, but have fewer such fields and more first values.
-    are_features = sum(bool(_FEATURE.fullmatch(field)) for field in features) > 0.6 * len(features)
-    has_words = all(re.match(r"(w|word|token|form)\b", row[1]) for row in split)
-    are_labels = len(features) >= 2 * len(rows) and 2 * len(set(labels)) <= len(labels)
-    if (
-        are_span_tags
-        or has_words
-        or (are_features and are_labels and all(_FEATURE.fullmatch(r[-1]) for r in split))
-    ):
+    labels = [row[0] for row in split]
+    has_word_feature = all(re.match(r"(w|word|token|form)\b", row[1]) for row in split)
+    # A word and its morphology look much the same, but have fewer such fields, and more first values.
+    has_many_features = all(len(row) > 2 and _FEATURE.fullmatch(row[-1]) for row in split)
+    has_few_labels = 2 * len(set(labels)) <= len(labels)
+    if all(map(is_span_tag, labels)) or has_word_feature or (has_many_features and has_few_labels):
         return (
             "a feature file with the label first, as CRFsuite and SVMlight take. ESL Lab makes its own "
             "features: give it the word first and the label last, with any other inputs between them."

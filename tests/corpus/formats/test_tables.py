@@ -64,6 +64,7 @@ def test_layouts(text, names):
         ", ,\n; :\n",
         '"\tO\nhi\tO\n"\tO\n"so"\tO\n',
         "Word\nRui\n",
+        "Rui\tBPER\nElm\tB-LOC\nleft\tO\n",
         "word\tB-ID\nRui\tO\n",
         '""""\tO\n"\tO\n',
     ],
