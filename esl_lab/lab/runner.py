@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from esl_lab.advice import in_python
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.files import PathLike
+from esl_lab.lab.runs.checks import advising_for_specs, check_jobs
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.plans import plan_jobs
 from esl_lab.lab.runs.progress import Display
@@ -30,12 +32,15 @@ class SpecRuns:
     records: list[RunRecord] = field(default_factory=list)
     """In the spec's order."""
     failures: list[Failure] = field(default_factory=list)
+    was_shown: bool = False
+    """Whether the failures were printed as they happened."""
 
     def raise_failures(self) -> None:
         if self.failures:
             first, count = self.failures[0], len(self.failures)
             total = count + len(self.records)
-            raise EslError(f"{count} of {total} runs failed. {first.title}: {first.message}")
+            cause = "The cause is given above." if self.was_shown else f"{first.title}: {first.message}"
+            raise EslError(f"{count} of {total} runs failed. {cause}")
 
 
 class LiveRun(Monitor):
@@ -73,6 +78,7 @@ class Runner:
     ) -> Iterator[tuple[Job, RunRecord | Failure]]:
         """Each job's result, once it is safely stored."""
         run_ids: dict[Job, str] = {}
+        reported: set[str] = set()
 
         def start(job: Job) -> Monitor:
             run_ids[job] = self.tracker.start(job, parent)
@@ -91,7 +97,9 @@ class Runner:
             if isinstance(outcome, Exception):
                 self.tracker.fail(run_ids[job], outcome)
                 failure = Failure(job.title, self._explain(outcome, job))
-                self.display.run_ended(f"{job.title} failed: {failure.message}")
+                is_new = failure.message not in reported
+                reported.add(failure.message)
+                self.display.run_ended(f"{job.title} failed: {failure.message if is_new else 'as above'}")
                 yield job, failure
             else:
                 record = self.tracker.finish(run_ids[job], outcome)
@@ -149,12 +157,15 @@ def run_spec(
 ) -> SpecRuns:
     """Train, score and track the spec's runs. Those that finished earlier are reused, unless `force`."""
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
-    planned = plan_jobs(spec, dev_only)
+    with advising_for_specs():
+        planned = plan_jobs(spec, dev_only)
+        reading = check_jobs(spec, planned)
     with open_runner(spec, jobs, scheduler, quiet) as runner:
-        for notice in [*spec.notices, *_notices_of(spec, planned)]:
+        for notice in [*spec.notices, *_notices_of(spec, planned), *reading]:
             runner.display.say(notice)
         runner.display.expect(spec.name, len(planned))
         results = dict(runner.results(planned, force))
     ordered = [results[job] for job in planned]
     records = [result for result in ordered if isinstance(result, RunRecord)]
-    return SpecRuns(spec, records, [result for result in ordered if isinstance(result, Failure)])
+    failures = [result for result in ordered if isinstance(result, Failure)]
+    return SpecRuns(spec, records, failures, was_shown=not quiet and not in_python())

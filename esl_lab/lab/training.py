@@ -1,16 +1,19 @@
 """Training one model on a file, without a spec."""
 
 import hashlib
+import warnings
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from esl_lab.advice import option
 from esl_lab.corpus.formats import read_corpus
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, EslWarning
 from esl_lab.files import atomic_write
 from esl_lab.lab.identity.run import Identifier, RunData
 from esl_lab.lab.runner import LiveRun, describe
+from esl_lab.lab.runs.checks import check_job
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
 from esl_lab.lab.runs.progress import Display
@@ -52,9 +55,17 @@ def train_file(
         start=earlier,
         data_keys={"corpus": files | {"encoding": encoding}},
     )
+    intake = check_job(job)
+    for message in intake.warnings():
+        warnings.warn(message, EslWarning, stacklevel=2)
+    if task == "parse" and "pos" in intake.choice.settings.given_inputs and not start:
+        needed = ", ".join(intake.choice.settings.given_inputs[1:])
+        advice = f"For a parser that needs only words, use {option('predicted.pos.task', 'pos')}."
+        warnings.warn(f"new text will need {needed} too. {advice}", EslWarning, stacklevel=2)
     if track:
         job = job.identified(Identifier())
     with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:
+        display.say(intake.choice.summary())
         run_id = tracker.start(job) if tracker else ""
         display.run_started(job.title)
         outcome = execute(job, LiveRun(display, tracker, run_id) if tracker else display)

@@ -1,6 +1,6 @@
 """Input columns that other models predict, as when a tagger feeds a parser."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
@@ -35,12 +35,20 @@ class _Prefixed(Monitor):
         self.monitor.epoch_finished(replace(epoch, stage=f"{self.prefix}/{epoch.stage}"))
 
 
-def make_link(new_model: Callable[..., LinkT], column: str, given: Mapping[str, Any]) -> LinkT:
+def make_link(new_model: Callable[..., LinkT], column: str, settings: Settings) -> LinkT:
     """The unfitted model for one entry of `predicted`. Its task is the column's name unless it says."""
+    given = settings.predicted[column]
     try:
-        return new_model(**{"task": column, **given, "target": column})
+        return new_model(**{"task": column, "allow": settings.allow, **given, "target": column})
     except SettingsError as error:
         raise SettingsError(f"predicted.{column}.{error.key}", error.problem) from None
+
+
+def visible_to(column: str, train: Corpus, settings: Settings, answers: Sequence[str]) -> Corpus:
+    """What the link of a predicted column may learn from: not the final `answers`, nor a later link's."""
+    order = list(settings.predicted)
+    hidden = [*answers, *order[order.index(column) + 1 :]]
+    return replace(train, columns={name: own for name, own in train.columns.items() if name not in hidden})
 
 
 def fit_chain(
@@ -54,19 +62,17 @@ def fit_chain(
     """A model for each predicted column, in order, and the corpus that the next stage learns from.
 
     With `jackknife` folds, each sentence's columns come from models that never saw it, so that they are
-    as noisy in training as they will be in use. No link sees the final `answers`, or a later link's.
+    as noisy in training as they will be in use.
     """
     links: list[LinkT] = []
-    for column, entry in settings.predicted.items():
-        given = {"allow": settings.allow, **entry}
-        hidden = [*answers, *list(settings.predicted)[len(links) + 1 :]]
-        visible = replace(train, columns={name: c for name, c in train.columns.items() if name not in hidden})
-        links.append(make_link(new_model, column, given))
+    for column in settings.predicted:
+        visible = visible_to(column, train, settings, answers)
+        links.append(make_link(new_model, column, settings))
         links[-1].fit(visible, monitor=_Prefixed(monitor, column), read=read)
         folds = []
         for fold in range(settings.jackknife):
             rest, held_out = visible.split(settings.jackknife, fold)
-            link = make_link(new_model, column, given)
+            link = make_link(new_model, column, settings)
             link.fit(rest, monitor=_Prefixed(monitor, f"{column}/fold{fold + 1}"), read=read)
             folds.append(link.annotate(held_out)[column])
         if folds:

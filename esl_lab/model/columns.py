@@ -9,7 +9,7 @@ from esl_lab.advice import option
 from esl_lab.corpus.contents import holds_ids, holds_span_tags, is_blank, n_leading_ids
 from esl_lab.corpus.formats import as_plain
 from esl_lab.corpus.formats.headers import is_answer_name
-from esl_lab.corpus.keys import read_key, split_key
+from esl_lab.corpus.keys import keys_in, read_key, split_key
 from esl_lab.corpus.spelling import is_span_tag
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError
@@ -42,13 +42,14 @@ class ColumnChoice:
     """With those names, and with a column for each key of MISC or FEATS that is used."""
     left_out: dict[str, str]
     """The columns that would be inputs by default, each with the reason why it is none."""
+    also_predicted: Sequence[str] = ()
 
     def summary(self) -> str:
         """One line that says which columns are read and predicted."""
         settings, corpus = self.settings, self.corpus
+        answers = [*settings.predicted, str(settings.target), *self.also_predicted]
         read, predicted = (
-            ", ".join(map(self._described, names))
-            for names in (settings.given_inputs, [*settings.predicted, str(settings.target)])
+            ", ".join(map(self._described, names)) for names in (settings.given_inputs, answers)
         )
         reasons = "".join(
             f"; {self._described(name)} {why}, and is not read" for name, why in self.left_out.items()
@@ -119,7 +120,9 @@ def choose_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
         raise SettingsError(
             f"predicted.{missing[0]}", f"{corpus.name} has no {missing[0]!r} column to learn from"
         )
-    return ColumnChoice(settled, corpus, left_out)
+    return ColumnChoice(
+        settled, corpus, left_out, [name for name in defaults.also_predicted if name in names]
+    )
 
 
 def choose_answers(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> ColumnChoice:
@@ -250,7 +253,9 @@ def _answers_elsewhere(corpus: Corpus, last: int, other: int, what: str) -> EslE
 
 
 def _no_answers(corpus: Corpus, names: Sequence[str], target: str) -> EslError:
-    example = "misc:KEY" if "misc" in names else len(corpus.file_columns)
+    keys = keys_in(corpus["misc"]) if "misc" in corpus.columns else []
+    tagged = [key for key in keys if any(map(is_span_tag, read_key(corpus["misc"], key, "_").values))]
+    example = f"misc:{(tagged or keys)[0]}" if keys else len(corpus.file_columns)
     advice = f", or name the one to predict, as in {option('target', example)}" if len(names) > 1 else ""
     return EslError(
         f"{corpus.name} has no answers: its columns are {', '.join(names)}. Add a {target!r} column{advice}."

@@ -13,6 +13,8 @@ from esl_lab.errors import EslError
 _STOPS = frozenset(".!?。！？؟।")
 # Running text has this many full stops before it is taken for several sentences.
 _LEAST_STOPS = 8
+# Short sentences, and a handful of any, recur by chance.
+_LEAST_LENGTH, _LEAST_SHARED = 4, 10
 _LONG_BLOCK, _ENDLESS_BLOCK = 100, 2000
 
 
@@ -49,10 +51,12 @@ def overlap_of(held_out: Corpus, train: Corpus, word: str) -> str | None:
 
     Where the training sentences repeat each other, new ones are expected to repeat them as often.
     """
-    seen = Counter(sentence_keys(train, train[word]))
-    keys = sentence_keys(held_out, held_out[word])
+    seen = Counter(key for key in sentence_keys(train, train[word]) if len(key) >= _LEAST_LENGTH)
+    keys = [key for key in sentence_keys(held_out, held_out[word]) if len(key) >= _LEAST_LENGTH]
     n_shared = sum(key in seen for key in keys)
-    chance = 1 - sum(count == 1 for count in seen.values()) / len(train)
-    if n_shared < 2 or n_shared / len(keys) <= chance + 0.5:
+    if n_shared < _LEAST_SHARED:
         return None
-    return f"{n_shared:,} of the {len(keys):,} sentences of {held_out.name} are also in {train.name}"
+    chance = 1 - sum(count == 1 for count in seen.values()) / seen.total()
+    if n_shared / len(keys) <= (1 + chance) / 2 or chance > 0.5:
+        return None
+    return f"{n_shared / len(keys):.0%} of the sentences of {held_out.name} are also in {train.name}"

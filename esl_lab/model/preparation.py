@@ -21,7 +21,7 @@ class Preparation(Generic[LinkT]):
     @classmethod
     def unfitted(cls, new_model: Callable[..., LinkT], settings: Settings) -> "Preparation[LinkT]":
         """Making the links checks their settings."""
-        links = [make_link(new_model, *entry) for entry in settings.predicted.items()]
+        links = [make_link(new_model, column, settings) for column in settings.predicted]
         return cls(links, DerivedColumns("", {}, {}))
 
     @classmethod

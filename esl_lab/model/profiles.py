@@ -139,7 +139,7 @@ class Profile:
             is_too_blank |= n_blank == n_tokens > max(10 * self.longest_blank, 200)
         if not is_too_blank:
             return None
-        share = "all" if n_blank == n_tokens else f"{n_blank / n_tokens:.0%}"
+        share = "all" if n_blank == n_tokens else f"{100 * n_blank // n_tokens}%"
         return f"is blank for {share} of its tokens, against {self.blank_share:.0%} in training"
 
 

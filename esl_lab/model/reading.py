@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from esl_lab.advice import in_python, offers, option
-from esl_lab.corpus.contents import holds_span_tags, is_blank, is_numbered
+from esl_lab.corpus.contents import holds_span_tags, is_blank, is_numbered, words_of
 from esl_lab.corpus.formats.headers import is_answer_name, usual_name
 from esl_lab.corpus.keys import split_key, write_key
 from esl_lab.corpus.table import Column, Corpus
@@ -380,18 +380,21 @@ class ColumnReader:
         lacking = [
             name
             for name in self._inputs[1:]
-            if name == doubted or (name in missing and not self._is_in_place(corpus, name))
+            if name == doubted or not self._is_in_place(corpus, name, name not in missing)
         ]
         if not lacking:
             return f" Say where its columns are with {self._spelt('inputs', 'A,B')}."
         others = ",".join(name for name in self._inputs if name not in lacking)
         advice = f" Supply {', '.join(lacking)}, or train a model with the setting inputs={others}"
-        if "pos" in lacking:
+        if "pos" in self._inputs and (corpus.is_treebank or "pos" in lacking):
             advice += ", or one that tags the words itself, with predicted.pos.task=pos"
         return advice + "."
 
-    def _is_in_place(self, corpus: Corpus, name: str) -> bool:
-        return name in corpus.columns and not is_blank(corpus[name])
+    def _is_in_place(self, corpus: Corpus, name: str, is_recognised: bool) -> bool:
+        """Whether the corpus has a usable column for an input: by its name, or else by its values."""
+        if name not in corpus.columns:
+            return is_recognised or name in self._keys or self.profiles[name].commonest_share == 1
+        return not self.profiles[name].misfit(corpus[name], words_of(corpus), corpus)
 
     def _spelt(self, name: str, value: object) -> str:
         """A fitted model takes its options in Python through `Model.reading`."""

@@ -159,21 +159,13 @@ def test_sweeps_vary_what_they_say_and_are_drawn(esl, write_spec, shared_home):
 
 
 def test_one_failing_system_spares_the_others(esl, write_spec, tracked):
-    Path("t.txt").write_text("word[0]\nwrod[1]\n")
-    systems = {
-        "typo": {"basic_features": {"wrod": 0}},
-        "manual": {"features": {"templates": "t.txt"}},
-        "kernel": {"features": {"kind": "kernel"}},
-        "lost": {"features": {"kind": "manual", "templates": "absent.txt"}},
-    }
-    spec = write_spec(systems=systems)
+    systems = {"huge": {"features": {"kind": "kernel", "degree": 16}, "seeds": [0, 1]}, "kernel": {}}
+    spec = write_spec(systems=systems, basic_features={"word": "-9..9"})
     done = esl("run", spec, "--json")
     assert (done.status, [run["system"] for run in json.loads(done.out)]) == (1, ["kernel"])
-    assert "systems.typo.basic_features.wrod" in done.err
-    assert "t.txt, line 2" in done.err
-    assert "absent.txt: No such file" in done.err
+    assert done.err.count("systems.huge.features.degree") == 1
     assert "Traceback" not in done.err
-    assert [run.info.status for run in tracked(spec)] == ["FAILED", "FAILED", "FINISHED", "FAILED"]
+    assert sorted(run.info.status for run in tracked(spec)) == ["FAILED", "FAILED", "FINISHED"]
 
 
 def test_any_label_can_be_logged(write_spec, tracked):

@@ -8,7 +8,7 @@ from esl_lab.lab.reports.markup import Table
 from esl_lab.lab.reports.rows import CITED, NOT_RUN, Row, find_row
 from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrast, contrasts
 from esl_lab.lab.results.systems import Result, SystemResult
-from esl_lab.lab.runs.records import PARTS
+from esl_lab.lab.runs.records import PARTS, UD_FIGURES
 from esl_lab.lab.specs.systems import label_of
 from esl_lab.metrics.significance import Difference
 
@@ -133,6 +133,7 @@ def spec_table(result: Result) -> Table:
     against = contrasts(result.measured)
     metric = result.measured[0].metric if result.measured else "Score"
     cells, notes = [], [result.description]
+    details = _DETAILS if result.is_catalogued else _DETAILS | UD_FIGURES
     for system in result.systems:
         row = Row.of((result.task, result.corpus, *system.key), result, system)
         runs, figure, found = system.runs, row.figure, against.get(system.key)
@@ -145,7 +146,7 @@ def spec_table(result: Result) -> Table:
             | {(metric, "published"): _number(figure.score if figure else None)}
             | {("Paired test", "against"): label_of(*found.reference.key) if found else ""}
             | _difference_cells("Paired test", found.difference if found else None)
-            | {("", heading): _number(system.detail(name)) for name, heading in _DETAILS.items()}
+            | {("", heading): _number(system.detail(name)) for name, heading in details.items()}
             | {
                 ("", "Runs"): str(len(runs) or ""),
                 ("", "Trials"): str(system.trials or ""),

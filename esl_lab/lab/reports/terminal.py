@@ -2,9 +2,9 @@
 
 from esl_lab.lab.published import CAVEATS, published_figure
 from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrasts
-from esl_lab.lab.results.systems import by_system
+from esl_lab.lab.results.systems import SystemResult, by_system
 from esl_lab.lab.runner import SpecRuns
-from esl_lab.lab.runs.records import PARTS
+from esl_lab.lab.runs.records import PARTS, UD_FIGURES
 from esl_lab.lab.specs.systems import label_of
 from esl_lab.text_tables import text_table
 
@@ -24,6 +24,7 @@ def comparison_text(runs: SpecRuns) -> str:
         rows.append(
             {"system": system.system, "variant": system.variant}
             | {part: system.score_text(part) for part in PARTS}
+            | {heading: _detail_text(system, name) for name, heading in UD_FIGURES.items()}
             | {
                 "published": f"{figure.score:.2f}" if figure else "",
                 "against": label_of(*contrast.reference.key) if contrast else "",
@@ -47,3 +48,8 @@ def comparison_text(runs: SpecRuns) -> str:
     heading = f"{spec.name}: {spec.task} {systems[0].metric} on {corpus} (data: {first.data_status})"
     table = text_table(rows, left=("system", "variant", "against", "gold inputs"))
     return "\n\n".join(filter(None, [heading, table, "\n".join(notes)]))
+
+
+def _detail_text(system: SystemResult, name: str) -> str:
+    value = system.detail(name)
+    return "" if value is None else f"{value:.2f}"

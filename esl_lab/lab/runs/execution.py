@@ -3,6 +3,7 @@
 import gzip
 import tempfile
 import threading
+import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from numba.core import event
 
 from esl_lab.corpus.formats import render_corpus
 from esl_lab.corpus.table import Corpus
-from esl_lab.errors import EslError
+from esl_lab.errors import EslWarning
 from esl_lab.files import read_text
 from esl_lab.lab.identity.behaviour import source_hash
 from esl_lab.lab.identity.digests import digest_of
@@ -22,7 +23,6 @@ from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.timing import ChargedCache, Stopwatch
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache
-from esl_lab.model import Model
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,7 @@ def _cache_scope(job: Job) -> Hashable:
 
 def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
     labels = replace(job.labels, software=software_versions()) if job.labels.identity else job.labels
-    settings = labels.settings
-    model = job.start.continued(**settings) if job.start else Model(job.labels.task, **settings)
+    model = job.new_model()
     stopwatch = Stopwatch()
     watcher = _Watcher(monitor or Monitor(), stopwatch, job.prune_below or {})
     evaluations: dict[str, Any] = {}
@@ -97,8 +96,10 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
         if corpus is None:
             return
         with stopwatch.paused():
-            predicted = model.predict(corpus)
+            predicted = model.fixed_to(corpus, annotated=True).predict(corpus)
             evaluations[part] = model.evaluate(corpus, predicted)
+            if job.score_links and model.links:
+                evaluations[part].details.update(model.link_accuracies(corpus, predicted))
             if part != "train" and job.prune_below is None:
                 artifacts[f"predictions/{part}.txt.gz"] = gzip.compress(
                     render_corpus(predicted).encode(), 1, mtime=0
@@ -110,7 +111,12 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
 
     fit_cache = ChargedCache(vars(_per_thread).setdefault("cache", FitCache()), _cache_scope(job), stopwatch)
     try:
-        with event.install_listener("numba:compiler_lock", stopwatch):
+        with (
+            event.install_listener("numba:compiler_lock", stopwatch),
+            job.naming_its_files(),
+            # Whoever made the job has said these once already.
+            warnings.catch_warnings(action="ignore", category=EslWarning),
+        ):
             model.fit(
                 job.data.train,
                 job.data.dev,
@@ -121,12 +127,9 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
             )
     except _Pruned:
         return Outcome(replace(labels, history=watcher.history, train_seconds=stopwatch.seconds, pruned=True))
-    except EslError as error:
-        if job.template_file and str(error).startswith("features.templates"):
-            raise EslError(str(error).replace("features.templates", job.template_file, 1)) from None
-        raise
     seconds = stopwatch.seconds
     score("test", job.data.test)
+    artifacts["templates.txt"] = model.template_file().encode()
     if job.keep_model:
         with tempfile.TemporaryDirectory() as folder:
             model.save(Path(folder, "model"))

@@ -1,11 +1,13 @@
 """One run as a self-contained job, which any process can do without the driver's disk or stores."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from esl_lab.errors import EslError
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.run import Identifier, RunData
 from esl_lab.lab.identity.settings import self_contained
@@ -25,6 +27,8 @@ class Job:
     """Unless `None`, the record's gold inputs are the model's inputs that are among these."""
     score_train: bool = False
     keep_model: bool = True
+    score_links: bool = False
+    """Whether its evaluations also give the accuracy of each tagger that predicts an input."""
     study: str = ""
     """For a trial: its study's key."""
     prune_below: Mapping[str, float] | None = None
@@ -59,6 +63,21 @@ class Job:
         return replace(
             self, labels=replace(labels, identity=identity, data_hash=data_hash, code_hash=identity.behaviour)
         )
+
+    def new_model(self) -> Model:
+        """The job's model, before training."""
+        settings = self.labels.settings
+        return self.start.continued(**settings) if self.start else Model(self.labels.task, **settings)
+
+    @contextmanager
+    def naming_its_files(self) -> Iterator[None]:
+        """The job holds its template file as lines, so an error in one must be given the file's name."""
+        try:
+            yield
+        except EslError as error:
+            if self.template_file and str(error).startswith("features.templates,"):
+                raise EslError(str(error).replace("features.templates", self.template_file, 1)) from None
+            raise
 
     @cached_property
     def key(self) -> str:

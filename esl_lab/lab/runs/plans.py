@@ -64,6 +64,7 @@ def job_for(spec: Spec, system: System, splits: Splits, fold: int | None, dev_on
         gold_columns=spec.entry.gold_columns if spec.entry and options.gold_inputs is None else None,
         score_train=options.score_train,
         keep_model=options.keep_model,
+        score_links=spec.entry is None,
         system_key=system.key,
         data_keys={key: value for key, value in data_keys.items() if value},
     )

@@ -14,6 +14,13 @@ from esl_lab.metrics.evaluation import Evaluation
 
 RECORD_VERSION = 2
 PARTS = ("train", "dev", "test")
+UD_FIGURES = {
+    "pos_accuracy": "tagger's accuracy",
+    "xpos_accuracy": "XPOS tagger's accuracy",
+    "uas_with_punctuation": "UD UAS",
+    "ud_las": "UD LAS",
+}
+"""The details by which a tagger and parser are compared with other tools, each with its heading."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +88,7 @@ class RunRecord:
         summary = {name: getattr(self, name) for name in (*names, "data_status", "gold_inputs", "run_id")}
         for part, evaluation in self.evaluations.items():
             summary |= {"metric": evaluation.metric, "scored_on": part, f"{part}_score": evaluation.score}
+            summary |= {name: evaluation.details[name] for name in UD_FIGURES if name in evaluation.details}
         return summary
 
     def to_json(self) -> str:

@@ -85,6 +85,11 @@ def _read_splits(spec: Spec, fold: int) -> Splits:
     open_test = cache(partial(read, spec.corpus.test)) if spec.corpus.test else None
     if spec.corpus.dev:
         return Splits(train, read(spec.corpus.dev), open_test, "not in the papers")
+    if len(train) == 1:
+        raise EslError(
+            f"{train.name} has no sentence breaks, so no development data can be held out. A blank line "
+            "must end each sentence, and a table needs a sentence column."
+        )
     return Splits.cutting_dev(train, open_test, "not in the papers")
 
 

@@ -12,8 +12,9 @@ from optuna.trial import FrozenTrial, TrialState, create_trial
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike
 from esl_lab.lab.runner import Failure, Runner, open_runner
+from esl_lab.lab.runs.checks import advising_for_specs, check_jobs
 from esl_lab.lab.runs.jobs import Job
-from esl_lab.lab.runs.plans import trials_behind
+from esl_lab.lab.runs.plans import job_for, trials_behind
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.runs.version1 import as_current, released_key
@@ -184,9 +185,13 @@ def tune_spec(
     for system in systems:
         with locating(spec.layers, system.key):
             spaces.append(space_of(system, spec.path.parent))
-    splits = SplitLoader().tuning_splits(spec)
+    with advising_for_specs():
+        splits = SplitLoader().tuning_splits(spec)
+        reading = check_jobs(spec, [job_for(spec, system, splits, None, dev_only=True) for system in systems])
     results, failures = [], []
     with open_runner(spec, jobs, scheduler, quiet) as runner:
+        for line in reading:
+            runner.display.say(line)
         for system, axes in zip(systems, spaces, strict=True):
             try:
                 study = _Study(runner, TrialPlan(spec, system, axes, splits))

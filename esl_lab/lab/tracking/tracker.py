@@ -13,7 +13,6 @@ from types import TracebackType
 from typing import Any, ClassVar, Self
 
 from esl_lab.errors import EslError
-from esl_lab.features.templates import templates_text
 from esl_lab.lab.identity.software import software_versions
 from esl_lab.lab.runs.execution import Outcome
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
@@ -199,8 +198,6 @@ class Tracker:
         texts = {RECORD_ARTIFACT: record.to_json()}
         if record.pruned:
             self.client.set_tag(run_id, "pruned", "true")
-        else:
-            texts["templates.txt"] = templates_text(record.templates)
         if MODEL_ARTIFACT in outcome.artifacts:
             texts |= _pyfunc_files(run_id)
         self.log_files(run_id, outcome.artifacts | {name: text.encode() for name, text in texts.items()})

@@ -51,6 +51,11 @@ class DocumentTask(Task):
     """Of mentions."""
     mention_finder: SpanFinder
 
+    def check(self, train: Corpus) -> None:
+        """Only the language's file can be checked, as the basic features are learned in training."""
+        if self.settings.language_file:
+            read_language(self.settings.language_file)
+
     def prepare(self, train: Corpus) -> Text:
         """Settle the language, the inputs and the source of mentions."""
         settings = self.settings

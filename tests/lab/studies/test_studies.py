@@ -105,9 +105,10 @@ def test_a_bad_space_is_refused_before_training(write_spec, tracked, space, mess
 
 
 def test_a_failing_trial_or_system_spares_the_rest(write_spec, without_plots):
-    systems = {"typo": {"without": "wrod"}, "efg": {"tune": {"space": {"without": [["pos"], ["wrod"]]}}}}
+    huge = {"features": {"kind": "kernel", "degree": 16}, "basic_features": {"word": "-9..9"}}
+    systems = {"huge": huge, "efg": {"tune": {"space": {"without": [["pos"], ["wrod"]]}}}}
     finished = []
-    with pytest.raises(EslError, match="typo cannot be tuned"):
+    with pytest.raises(EslError, match="huge cannot be tuned"):
         tune_spec(write_spec(systems=systems), trials=3, on_study=finished.append)
     assert sorted(trial.state.name for trial in finished[0].trials) == ["COMPLETE", "COMPLETE", "FAIL"]
 
