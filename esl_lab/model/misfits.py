@@ -10,6 +10,7 @@ from esl_lab.model.profiles import Profile, examples_of
 # Fewer tokens than this may be tags, or another column's values, by chance.
 _LEAST_TOKENS = 3
 _LEAST_TOKENS_TO_COMPARE = 30
+_LEAST_SENTENCES = 20
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ def find_misfit(
     corpus: Corpus, inputs: Sequence[str], profiles: Mapping[str, Profile], numeric: Sequence[str]
 ) -> Misfit | None:
     """The first of the inputs that does not fit its profile. The corpus has the model's names."""
+    # A few sentences with only words and known tags leave nothing to doubt, and must be tagged quickly.
+    is_short = len(corpus.columns) == len(inputs) and len(corpus) < _LEAST_SENTENCES
+    if is_short and all(profiles[name].knows_all_of(corpus.columns[name]) for name in inputs[1:]):
+        return None
     word, words = inputs[0], corpus[inputs[0]]
     for name in inputs[1:]:
         if name not in numeric and (problem := profiles[name].misfit(corpus[name], words, corpus)):
@@ -47,7 +52,6 @@ def _is_out_of_place(
     is_word = name == inputs[0]
     if is_word and not profile.has_ids and _has_ids_for_words(corpus, name, profiles):
         return True
-    # Counting distinct values is quick, which matters when one sentence is tagged.
     if 2 * len(profile.known.intersection(column.values)) >= len(column.values):
         return False
     own = profile.share_known(column)
@@ -74,7 +78,7 @@ def _has_ids_for_words(corpus: Corpus, word: str, profiles: Mapping[str, Profile
     is_first = word == next(iter(corpus.columns))
     if not ((is_first and is_numbered(corpus)) or holds_ids(column, corpus, is_leading=True)):
         return False
-    is_long = len(corpus) >= 20 and all(map(str.isdecimal, column.values))
+    is_long = len(corpus) >= _LEAST_SENTENCES and all(map(str.isdecimal, column.values))
     return is_long or any(not _fits(corpus, other, profiles) for other in corpus.columns if other != word)
 
 

@@ -89,6 +89,10 @@ class Profile:
     def _known_and_filled(self) -> frozenset[str]:
         return self.known - BLANKS
 
+    def knows_all_of(self, column: Column) -> bool:
+        """Whether every value of the column is a known one, and none is blank."""
+        return self._known_and_filled.issuperset(column.values)
+
     def share_known(self, column: Column) -> float:
         """The share of the tokens whose value was among the commonest in training."""
         return 1.0 if self.known.issuperset(column.values) else share_of(column, self.known.__contains__)
@@ -100,9 +104,7 @@ class Profile:
     def misfit(self, column: Column, words: Column, corpus: Corpus) -> str | None:
         """How the column differs from the one in training, as words that follow its name, if it does."""
         is_constant = len(column.values) == 1
-        if self.commonest_share == 1 or (
-            not is_constant and self._known_and_filled.issuperset(column.values)
-        ):
+        if self.commonest_share == 1 or (not is_constant and self.knows_all_of(column)):
             return None
         if not BLANKS.isdisjoint(column.values) and (blanks := self._too_blank(column, words, corpus)):
             return blanks

@@ -257,8 +257,10 @@ class ColumnReader:
         return by_width
 
     def _by_position(self, corpus: Corpus, annotated: bool) -> list[str]:
+        layouts = self._layouts.get(len(corpus.columns), [])
+        if layouts == [self._inputs]:
+            return self._inputs
         columns = list(corpus.columns.values())
-        layouts = self._layouts.get(len(columns), [])
         if any(TOKEN_NUMBER in layout for layout in layouts) and not is_numbered(corpus):
             layouts = [layout for layout in layouts if TOKEN_NUMBER not in layout] or layouts
         if not layouts:
