@@ -1,4 +1,7 @@
-"""Users' own attributes and tasks. A model stores only their names, so loading one runs no code from it."""
+"""Users' own attributes, tasks and learners.
+
+A model stores only their names, so loading one runs no code from it.
+"""
 
 import os
 import sys
@@ -14,8 +17,9 @@ ClassT = TypeVar("ClassT", bound=type)
 
 ATTRIBUTES: dict[str, Callable[[Sequence[str]], Sequence[str]]] = {}
 TASKS: dict[str, Any] = {}
-TASK_SOURCES: dict[str, bytes | None] = {}
-"""The file that defined each task, as it was at that moment. A task from a notebook has none."""
+LEARNERS: dict[str, Any] = {}
+SOURCES: dict[type, bytes | None] = {}
+"""The file that defined each registered class, as it was at that moment. One from a notebook has none."""
 HINT = "If it is your own, register it first, or name its file in ESL_PLUGINS."
 
 _loaded_sources: dict[Path, bytes] = {}
@@ -33,11 +37,19 @@ def attribute(function: FunctionT) -> FunctionT:
 
 def task(task_class: ClassT) -> ClassT:
     """Make a subclass of `Task` available under its `name`."""
-    name = task_class.name  # type: ignore[attr-defined]
-    file = getattr(sys.modules.get(task_class.__module__), "__file__", None)
-    TASKS[name] = task_class
-    TASK_SOURCES[name] = Path(file).read_bytes() if file and Path(file).is_file() else None
-    return task_class
+    return _register(TASKS, task_class)
+
+
+def learner(learner_class: ClassT) -> ClassT:
+    """Make a subclass of `Learner` available under its `name`, as a value of `learner.kind`."""
+    return _register(LEARNERS, learner_class)
+
+
+def _register(registry: dict[str, Any], new_class: ClassT) -> ClassT:
+    registry[new_class.name] = new_class  # type: ignore[attr-defined]
+    file = getattr(sys.modules.get(new_class.__module__), "__file__", None)
+    SOURCES[new_class] = Path(file).read_bytes() if file and Path(file).is_file() else None
+    return new_class
 
 
 def plugin_files() -> list[Path]:

@@ -47,7 +47,10 @@ def validate(section: type[SectionT], values: Any) -> SectionT:
         # A misspelt key also makes the right one missing; the misspelling is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         path, siblings = _follow(section, fault["loc"])
-        if fault["type"] == "extra_forbidden":
+        if isinstance(cause := fault.get("ctx", {}).get("error"), SettingsError):
+            # A check of several settings together says which one is at fault.
+            path, problem = [*path, cause.key], cause.problem
+        elif fault["type"] == "extra_forbidden":
             problem = f"unknown key. {suggestion(path[-1], siblings)}"
         elif fault["type"] == "union_tag_invalid":
             tag, tags = fault["ctx"]["tag"], fault["ctx"]["expected_tags"].replace("'", "").split(", ")

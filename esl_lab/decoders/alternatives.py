@@ -11,10 +11,11 @@ from esl_lab.decoders.viterbi import Transitions, backtrack, viterbi
 
 
 @kernel
-def _forward(scores: Floats, offsets: Ints, transitions: Transitions) -> None:
-    tags = np.empty(len(scores), np.int32)
+def best_tags(scores: Floats, offsets: Ints, transitions: Transitions, tags: Ints) -> None:
+    """`viterbi` for each of several sentences, whose tables it leaves in `scores`."""
     for sentence in range(len(offsets) - 1):
-        viterbi(scores[offsets[sentence] : offsets[sentence + 1]], transitions, tags)
+        start, end = offsets[sentence], offsets[sentence + 1]
+        viterbi(scores[start:end], transitions, tags[start:end])
 
 
 def leads(scores: Floats, offsets: Ints, transitions: Transitions, backward: Transitions) -> Floats:
@@ -23,8 +24,9 @@ def leads(scores: Floats, offsets: Ints, transitions: Transitions, backward: Tra
     `scores` covers several sentences, and `backward` has the pairs of `transitions` reversed.
     """
     before, after = scores.copy(), scores[::-1].copy()
-    _forward(before, offsets, transitions)
-    _forward(after, offsets[-1] - offsets[::-1], backward)
+    tags = np.empty(len(scores), np.int32)
+    best_tags(before, offsets, transitions, tags)
+    best_tags(after, offsets[-1] - offsets[::-1], backward, tags)
     second, best = np.partition(before + (after[::-1] - scores), -2, axis=1)[:, -2:].T
     return best - second
 

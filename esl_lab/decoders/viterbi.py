@@ -71,6 +71,14 @@ class Transitions(Struct):
             if previous < n_tags:
                 self.highest[previous], self.lowest[previous] = highest, lowest
 
+    @lean_kernel
+    def between(self, previous: int, tag: int) -> np.float32:
+        """The score of one pair. The boundary follows itself only in an empty sentence."""
+        boundary = len(self.allowed) - 1
+        if tag < boundary:
+            return self.outgoing[previous, tag]
+        return self.incoming[tag, previous] if previous < boundary else np.float32(0)
+
 
 @kernel
 def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:

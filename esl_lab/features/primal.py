@@ -11,7 +11,7 @@ from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
 from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions, Fired, template_of
 from esl_lab.features.rows import Rows
-from esl_lab.features.weights import WeightStore
+from esl_lab.features.weights import WeightStore, own_rate
 
 # Enough keys at a time for their cache misses to overlap, and few enough to stay in the nearest cache.
 _KEYS_AT_ONCE = 256
@@ -124,12 +124,16 @@ class PrimalScorer(Struct):
             self.store.timed,
             self.conjunctions.plain_templates,
         )
+        squares, rate = self.store.squares, self.store.rate
         n_missing = 0
         for entry in range(n_keys):
             if positions[entry] < 0:
                 n_missing += 1
                 continue
             change = amount * self.scales[template_of(plain_templates, fired, entry)]
+            if rate:
+                squares[unsigned(positions[entry])] += amount * amount
+                change *= own_rate(rate, squares[unsigned(positions[entry])])
             weights[unsigned(positions[entry])] += change
             timed[unsigned(positions[entry])] += change * step
         return n_missing

@@ -5,6 +5,7 @@ features meet few labels, and moves to a larger tier, and at last to a dense row
 number is its position in `_UNIT`s, times `_TIERS`, plus its tier; tier 0 is dense.
 
 Averaging is lazy: `timed` sums each update times its step, so the mean over all steps is one subtraction.
+Under AdaGrad, `squares` sums the squares of each weight's gradients, and so sets its learning rate.
 """
 
 import numpy as np
@@ -74,6 +75,12 @@ def _spread_all(weights: Floats, width: int, cells: Ints) -> None:
         _spread_free_pairs(weights, width, cells[index])
 
 
+@inlined
+def own_rate(rate: float, sum_of_squares: float) -> float:
+    """AdaGrad's learning rate for one weight. The added 1 lets a small gradient make a small step."""
+    return rate / np.sqrt(np.float32(1) + sum_of_squares)
+
+
 def _width(n_labels: int) -> int:
     return 1 if n_labels == 1 else padded(n_labels)
 
@@ -86,6 +93,15 @@ class WeightStore(Struct):
     n_labels: int
     width: int
     """Of a row of scores: 1, or the labels padded to whole vectors."""
+    squares: Floats
+    rate: float
+    """AdaGrad's learning rate, or 0 if updates are added as they are."""
+
+    @classmethod
+    def _plain(
+        cls, table: KeyTable, weights: Floats, timed: Floats, n_floats: int, n_labels: int
+    ) -> "WeightStore":
+        return cls(table, weights, timed, n_floats, n_labels, _width(n_labels), np.zeros(0, np.float32), 0.0)
 
     @classmethod
     def empty(cls, n_labels: int, expected_features: int = 1024) -> "WeightStore":
@@ -93,7 +109,7 @@ class WeightStore(Struct):
         # Cell 0, which every unknown key leads to, stays zero.
         weights = allocate(np.zeros(0, np.float32), width)
         weights[:] = 0
-        return cls(KeyTable.empty(expected_features), weights, weights.copy(), width, n_labels, width)
+        return cls._plain(KeyTable.empty(expected_features), weights, weights.copy(), width, n_labels)
 
     @classmethod
     def of(cls, n_labels: int, keys: Ints, owners: Ints, labels: Ints, values: Floats) -> "WeightStore":
@@ -103,7 +119,7 @@ class WeightStore(Struct):
         weights = allocate(values, size)
         weights[:] = 0
         _spread_all(weights, width, cells)
-        filled = cls(KeyTable.of(keys, cells), weights, np.zeros(size, np.float32), size, n_labels, width)
+        filled = cls._plain(KeyTable.of(keys, cells), weights, np.zeros(size, np.float32), size, n_labels)
         filled.assign(keys, owners, labels, values)
         return filled
 
@@ -113,11 +129,30 @@ class WeightStore(Struct):
         mean = allocate(self.weights, size)
         np.multiply(self.timed[:size], np.float32(-1 / steps if steps else 0), out=mean)
         mean += self.weights[:size]
-        return WeightStore(self.table.copy(), mean, np.zeros(0, np.float32), size, self.n_labels, self.width)
+        return self._plain(self.table.copy(), mean, np.zeros(0, np.float32), size, self.n_labels)
 
     @property
     def n_bytes(self) -> int:
-        return self.table.words.nbytes + 2 * self.n_floats * self.weights.itemsize
+        n_arrays = 3 if self.rate else 2
+        return self.table.words.nbytes + n_arrays * self.n_floats * self.weights.itemsize
+
+    @kernel
+    def use_adagrad(self, rate: float) -> None:
+        """From now on an update is a gradient, and each weight has a learning rate of its own."""
+        self.rate = rate
+        self.squares = np.zeros(len(self.weights), np.float32)
+
+    @kernel
+    def shrink(self, l1: float, l2: float, step: int) -> None:
+        """Take AdaGrad's proximal step for an L1 and an L2 penalty, on each weight that was ever updated."""
+        weights, timed, squares = self.weights, self.timed, self.squares
+        for position in range(self.n_floats):
+            if squares[position] > 0:
+                rate, old = own_rate(self.rate, squares[position]), weights[position]
+                new = np.sign(old) * max(abs(old) - rate * l1, 0) / (1 + 2 * rate * l2)
+                weights[position] = new
+                # A weight that L1 sets to zero leaves the average too, or the model would not be sparse.
+                timed[position] = timed[position] + (new - old) * step if new else 0
 
     @lean_kernel
     def sum_rows(self, keys: Ints, ends: Ints, n_rows: int, scores: Floats, first_row: int) -> None:
@@ -164,6 +199,7 @@ class WeightStore(Struct):
     def locate(self, keys: Ints, n_keys: int, label: int, positions: Ints) -> None:
         """The position of a label's weight for each key, or -1 where `claim` must allocate one."""
         words, weights, timed, width = self.table.words, self.weights, self.timed, self.width
+        squares, is_adaptive = self.squares, self.rate > 0
         for index in range(n_keys):
             prefetch(words, home_bucket(words, keys[index]))
         for index in range(n_keys):
@@ -171,6 +207,8 @@ class WeightStore(Struct):
             likely = cell if width == 1 else _start(cell) + label * (cell % _TIERS == _DENSE)
             prefetch(weights, likely)
             prefetch(timed, likely)
+            if is_adaptive:
+                prefetch(squares, likely)
         for index in range(n_keys):
             cell = positions[index]
             positions[index] = _position(weights, timed, width, cell, label) if cell else -1
@@ -189,15 +227,22 @@ class WeightStore(Struct):
         if end > len(self.weights):
             self.weights = grown(self.weights, end)
             self.timed = grown(self.timed, end)
-        weights, timed = self.weights, self.timed
+        is_adaptive = self.rate > 0
+        if is_adaptive and end > len(self.squares):
+            self.squares = grown(self.squares, end)
+        weights, timed, squares = self.weights, self.timed, self.squares
         for position in range(self.n_floats, end):
             weights[position] = timed[position] = 0
+            if is_adaptive:
+                squares[position] = 0
         self.n_floats = end
         _spread_free_pairs(weights, width, larger)
         if cell:
             for old in range(_start(cell), _start(cell) + 2 * _capacity(cell % _TIERS), 2):
                 position = _position(weights, timed, width, larger, signed(weights[old + 1]))
                 weights[position], timed[position] = weights[old], timed[old]
+                if is_adaptive:
+                    squares[position] = squares[old]
         self.table.put(key, larger)
         return _position(weights, timed, width, larger, label)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from esl_lab.arrays import Floats, Ints, checked
 from esl_lab.errors import EslError, SettingsError
@@ -14,13 +15,28 @@ from esl_lab.features.row_store import RowStore
 from esl_lab.features.rows import MAX_SET_SIZE, Family, Rows
 from esl_lab.features.settings import FeatureSettings
 from esl_lab.features.voted import VotedScorer
+from esl_lab.learners.base import Learner
 from esl_lab.learners.feedback import Teacher, classify_block
-from esl_lab.learners.settings import LearnerSettings
+from esl_lab.learners.settings import PERCEPTRON, LearnerSettings
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 
 
 class BinarySettings(LearnerSettings):
     vote: bool = False
     """Predict by the vote of every weight vector in training, not by their mean. It is far slower."""
+
+    def learner(self) -> Learner:
+        return BinaryPerceptron()
+
+    @field_validator("kind")
+    @classmethod
+    def _is_the_perceptron(cls, kind: str) -> str:
+        if kind != PERCEPTRON:
+            raise ValueError(
+                f"this method learns separate yes/no decisions by the perceptron, and not by {kind}"
+            )
+        return kind
 
     @model_validator(mode="after")
     def _votes_over_all_steps(self) -> "BinarySettings":
@@ -100,3 +116,23 @@ def predictor(generator: Generator, votes: Votes | None) -> Scorer | VotedScorer
     if votes is None:
         return generator.scorer
     return VotedScorer.of(generator.scorer, votes.rows, votes.amounts, votes.steps, votes.n_steps)
+
+
+class BinaryPerceptron(Learner):
+    """A perceptron for each label of one family, on a problem of fixed `Examples`."""
+
+    name = PERCEPTRON
+
+    def fit(self, stage: Stage, training: Training) -> Generators:
+        ((family, generator),) = stage.generators.items()
+        teacher = teacher_of(generator, stage.settings, len(stage.examples))
+        best = training.run(stage, partial(stage.problem.learn, teacher, float(stage.settings.margin)))
+        keep_votes(stage, training, {family: teacher})
+        return best
+
+
+def keep_votes(stage: Stage, training: Training, teachers: Mapping[str, Teacher]) -> None:
+    """If the settings ask for voting, leave the updates up to the best epoch in the stage."""
+    if stage.settings.vote:
+        n_steps = training.best_epochs[stage.name] * len(stage.examples)
+        stage.votes.update({family: Votes.of(teacher, n_steps) for family, teacher in teachers.items()})

@@ -1,52 +1,29 @@
 """The large-margin structured perceptron, for any task that can list the parts of a structure."""
 
-from typing import Any, Protocol
+from functools import partial
 
-import numpy as np
-
-from esl_lab.arrays import Floats, Ints
+from esl_lab import plugins
+from esl_lab.arrays import Ints
 from esl_lab.compiled.kernels import kernel
+from esl_lab.learners.base import Learner, loop_for
+from esl_lab.learners.problem import Problem, difference
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 
 
-class Problem(Protocol):
-    """A task's side of training: a `Struct` whose kernels are these.
+@plugins.learner
+class Perceptron(Learner):
+    """After each mistake, it adds the right structure's features and subtracts the predicted one's."""
 
-    A structure is an ascending array of distinct int64 parts, numbered as the task likes.
-    """
+    name = "perceptron"
 
-    def score(self, example: int) -> Any:
-        """Whatever the other methods need of this example under the current weights: rows, scores."""
-
-    def gold(self, example: int, scored: Any) -> Ints:
-        """The right structure. A latent task decodes the best one that the annotation allows."""
-
-    def decode(self, example: int, scored: Any, margin: float) -> Ints:
-        """The best structure once each wrong part's score is raised by `margin` times its loss."""
-
-    def update(self, example: int, scored: Any, parts: Ints, amounts: Floats, step: int) -> None:
-        """Pass each part's amount, and `step`, to its family's scorer."""
+    def fit(self, stage: Stage, training: Training) -> Generators:
+        margin, growth = float(stage.settings.margin), stage.settings.decay / len(stage.examples)
+        return training.run(stage, partial(loop_for(stage.problem, _learn), stage.problem, margin, growth))
 
 
 @kernel
-def difference(gold: Ints, predicted: Ints) -> tuple[Ints, Floats]:
-    """The parts in only one of two structures, ascending, with +1 for gold and -1 for predicted."""
-    parts = np.empty(len(gold) + len(predicted), np.int64)
-    amounts = np.empty(len(parts), np.float32)
-    g = p = count = 0
-    while g < len(gold) or p < len(predicted):
-        if p == len(predicted) or (g < len(gold) and gold[g] < predicted[p]):
-            parts[count], amounts[count] = gold[g], 1
-            g, count = g + 1, count + 1
-        elif g == len(gold) or predicted[p] < gold[g]:
-            parts[count], amounts[count] = predicted[p], -1
-            p, count = p + 1, count + 1
-        else:
-            g, p = g + 1, p + 1
-    return parts[:count], amounts[:count]
-
-
-@kernel
-def learn_block(problem: Problem, margin: float, growth: float, examples: Ints, first_step: int) -> int:
+def _learn(problem: Problem, margin: float, growth: float, examples: Ints, first_step: int) -> int:
     """Visit the examples in order, and count the predicted parts that were wrong.
 
     Weight decay touches no weight: updates and the margin grow instead, by `growth` with each step.

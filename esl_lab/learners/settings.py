@@ -1,11 +1,28 @@
 """The settings of the online learners."""
 
-from pydantic import Field
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from pydantic import Field, create_model, field_validator, model_serializer, model_validator
+
+from esl_lab.learners import learner_class
 from esl_lab.validation import Section
+
+if TYPE_CHECKING:
+    from esl_lab.learners.base import Learner
+
+PERCEPTRON = "perceptron"
 
 
 class LearnerSettings(Section):
+    """What every learner takes. A task may add settings in a subclass, and the learner adds its `options`."""
+
+    own_options: ClassVar[tuple[str, ...] | None] = None
+    """The names of the learner's options, once they have been added."""
+
+    kind: str = PERCEPTRON
+    """`perceptron`, `mira`, `crf`, or a plugin's."""
     epochs: int = Field(default=10, ge=1, le=10_000)
     margin: float = Field(default=0.0, ge=0)
     """What each wrong part gains while training decodes. 0 gives the plain perceptron."""
@@ -19,3 +36,35 @@ class LearnerSettings(Section):
     """With development data, stop after this many epochs without a better score. The best is kept."""
     refit: bool = False
     """Then train again on training plus development data, for the number of epochs that was best."""
+
+    def learner(self) -> "Learner":
+        return learner_class(self.kind)()
+
+    @field_validator("kind")
+    @classmethod
+    def _is_known(cls, kind: str) -> str:
+        learner_class(kind)
+        return kind
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_the_learners_options(cls, values: Any, validate: Any) -> Any:
+        kind = values.get("kind", PERCEPTRON) if isinstance(values, Mapping) else PERCEPTRON
+        if kind == PERCEPTRON or cls.own_options is not None:
+            return validate(values)
+        # An unknown or unsuitable kind is reported as such, and not as its options being unknown.
+        validate({"kind": kind})
+        return _joined(cls, learner_class(kind).options).model_validate(values)
+
+    @model_serializer(mode="wrap")
+    def _keeping_the_learners_options(self, serialise: Any) -> dict[str, Any]:
+        """pydantic would write only the fields of the class that a setting is declared with."""
+        return serialise(self) | {name: getattr(self, name) for name in self.own_options or ()}
+
+
+@cache
+def _joined(settings: type[LearnerSettings], options: type[Section]) -> type[LearnerSettings]:
+    fields: dict[str, Any] = {name: (field.annotation, field) for name, field in options.model_fields.items()}
+    joined = create_model(settings.__name__, __base__=settings, **fields)
+    joined.own_options = tuple(options.model_fields)
+    return joined

@@ -4,7 +4,6 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -13,16 +12,11 @@ import numpy as np
 from esl_lab.arrays import Ints
 from esl_lab.errors import EslError
 from esl_lab.features.design import memory_limit
-from esl_lab.features.generator import Generator
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.monitor import MAIN_STAGE, Epoch, Monitor
-from esl_lab.learners.perceptron import Problem, learn_block
-from esl_lab.learners.settings import LearnerSettings
+from esl_lab.learners.monitor import Epoch, Monitor
+from esl_lab.learners.stage import Generators, Stage
 
 T = TypeVar("T")
-Generators = dict[str, Generator]
-DevScorer = Callable[[Generators], tuple[float, dict[str, float]]]
-"""Scores frozen generators on development data: the headline, and any other curves."""
 
 
 class FitCache:
@@ -58,44 +52,39 @@ class Training:
         """`compute()`, or what it gave an earlier fit with the same scope and key. Do not modify it."""
         return compute() if self.cache is None else self.cache.get((self.cache_scope, key), compute)
 
-    def run_perceptron(
-        self,
-        problem: Problem,
-        generators: Generators,
-        n_examples: int,
-        settings: LearnerSettings,
-        score_dev: DevScorer | None,
-        stage: str = MAIN_STAGE,
-    ) -> Generators:
-        learn = partial(learn_block, problem, float(settings.margin), settings.decay / n_examples)
-        return self.run(learn, generators, n_examples, settings, score_dev, stage)
+    def fit(self, stage: Stage) -> Generators:
+        """The stage's generators, trained by the learner that its settings name."""
+        return stage.settings.learner().fit(stage, self)
 
     def run(
         self,
+        stage: Stage,
         learn: Callable[[Ints, int], int],
-        generators: Generators,
-        n_examples: int,
-        settings: LearnerSettings,
-        score_dev: DevScorer | None,
-        stage: str = MAIN_STAGE,
+        after_epoch: Callable[[int], None] | None = None,
     ) -> Generators:
         """Frozen copies of the generators from the best epoch, or from the last without development data.
 
         `learn(examples, earlier_steps)` updates the generators and returns its number of mistakes.
+        `after_epoch(steps)` is called before the weights are averaged.
         """
-        random = np.random.default_rng(self.seed)
-        n_epochs = self.fixed_epochs.get(stage, settings.epochs)
-        self.monitor.stage_started(self.stage_prefix + stage, n_epochs, n_examples)
+        settings, generators, score_dev = stage.settings, stage.generators, stage.score_dev
+        random, n_examples = np.random.default_rng(self.seed), len(stage.examples)
+        n_epochs = self.fixed_epochs.get(stage.name, settings.epochs)
+        self.monitor.stage_started(self.stage_prefix + stage.name, n_epochs, n_examples)
         best: Generators = {}
         best_score = -np.inf
         for number in range(1, n_epochs + 1):
             began = perf_counter()
-            order = random.permutation(n_examples) if settings.shuffle else np.arange(n_examples)
+            order = stage.examples[random.permutation(n_examples)] if settings.shuffle else stage.examples
             mistakes = 0
+            if stage.before_epoch:
+                stage.before_epoch()
             with _dropping(generators, settings.dropout, (self.seed, number)):
                 for start, end in timed_blocks(n_examples):
                     mistakes += learn(order[start:end], (number - 1) * n_examples + start)
                     self.monitor.examples_done(end - start)
+            if after_epoch:
+                after_epoch(number * n_examples)
             seconds = perf_counter() - began
             _stop_before_memory_runs_out(generators)
 
@@ -108,14 +97,14 @@ class Training:
                     score, extra = score_dev(frozen)
                 # A tie goes to the later epoch: a small development set is soon perfect.
                 if score is None or score >= best_score:
-                    best, best_score, self.best_epochs[stage] = frozen, score or 0.0, number
+                    best, best_score, self.best_epochs[stage.name] = frozen, score or 0.0, number
                 del frozen
             n_active = sum(generator.scorer.n_active for generator in generators.values())
             self.history.append(
-                Epoch(self.stage_prefix + stage, number, mistakes, seconds, n_active, score, extra)
+                Epoch(self.stage_prefix + stage.name, number, mistakes, seconds, n_active, score, extra)
             )
             self.monitor.epoch_finished(self.history[-1])
-            if score_dev and settings.patience and number - self.best_epochs[stage] >= settings.patience:
+            if score_dev and settings.patience and number - self.best_epochs[stage.name] >= settings.patience:
                 break
         return best
 

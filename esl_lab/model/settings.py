@@ -7,6 +7,8 @@ from typing import Any
 from esl_lab.errors import SettingsError
 from esl_lab.features.templates import WrittenSetting, parse_settings
 from esl_lab.files import read_text
+from esl_lab.learners import learner_class
+from esl_lab.plugins import PluginMismatch
 from esl_lab.tasks import task_class
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
@@ -42,7 +44,25 @@ def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
 def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
     chosen = task_class(task, given.get("method"))
     kind = str(given["features"].get("kind")) if isinstance(given["features"], Mapping) else ""
-    return validate(chosen.settings_class, merge(chosen.defaults.get(kind, {}), given))
+    defaults = _with_learners_defaults(chosen.defaults.get(kind, {}), given, chosen.defaults_for_need)
+    return validate(chosen.settings_class, merge(defaults, given))
+
+
+def _with_learners_defaults(
+    defaults: Mapping[str, Any], given: Mapping[str, Any], for_need: Mapping[str, Mapping[str, Any]]
+) -> Mapping[str, Any]:
+    """A task's defaults are for the perceptron. Another learner changes them as it sees fit."""
+    own = given.get("learner")
+    if not (isinstance(own, Mapping) and "kind" in own):
+        return defaults
+    try:
+        learner = learner_class(str(own["kind"]))
+    except PluginMismatch:
+        # Validation reports this, with the key.
+        return defaults
+    for need in learner.needs:
+        defaults = merge(defaults, for_need.get(need, {}))
+    return {**defaults, "learner": learner.defaults(defaults.get("learner", {}))}
 
 
 def _brought_settings(task: str, method: object, templates: object) -> list[WrittenSetting]:

@@ -1,7 +1,7 @@
 """What every task provides, and the help that it gets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.resources import files
 from typing import Any, ClassVar
@@ -16,7 +16,8 @@ from esl_lab.features.rows import Family, TrainingRows
 from esl_lab.features.settings import FeatureSettings, ManualSettings, TemplateSettings
 from esl_lab.features.templates import WrittenTemplate, parse_templates
 from esl_lab.files import read_text
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.decisions import Decision
@@ -36,6 +37,8 @@ class Task(ABC):
     column_defaults: ClassVar[ColumnDefaults]
     defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """For each kind of feature generator, the settings that a user's own are laid over."""
+    defaults_for_need: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """Further defaults, without which the task would lack what a learner needs."""
     reads_documents: ClassVar[bool] = False
     """Whether a prediction may depend on other sentences of its document."""
     can_continue: ClassVar[bool] = False
@@ -48,8 +51,15 @@ class Task(ABC):
         self.generators: Generators = {}
 
     @abstractmethod
+    def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
+        """Learn whatever `to_state` returns, and describe each set of weights that is still to be learned.
+
+        A stage's generators are in `generators`, trained, by the time that the next stage is asked for.
+        """
+
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
-        """Learn `generators`, and whatever `to_state` returns."""
+        for stage in self.stages(train, dev, training):
+            self.generators |= training.fit(stage)
 
     @abstractmethod
     def predict(self, corpus: Corpus) -> dict[str, Column]:
@@ -116,6 +126,14 @@ class Task(ABC):
         raise EslError(
             f"this {self.name} model gives no confidence; `esl explain` shows each decision's lead"
         )
+
+    def probabilities(self, corpus: Corpus) -> Floats:
+        """Where the settings offer marginals: the probability of each token's predicted answer."""
+        raise NotImplementedError
+
+    def marginals(self, corpus: Corpus) -> list[list[dict[str, float]]]:
+        """Where the settings offer marginals: each token's possible answers, with their probabilities."""
+        raise NotImplementedError
 
     @cached_property
     def written_templates(self) -> list[WrittenTemplate]:

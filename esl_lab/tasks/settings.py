@@ -1,10 +1,13 @@
 """The settings that every task has. A task adds its own in a subclass."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from esl_lab.errors import SettingsError
 from esl_lab.features.settings import EfgSettings, FeatureSettings
+from esl_lab.learners.base import EXPLICIT_FEATURES, MARGINALS
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.validation import Section
 
@@ -27,6 +30,12 @@ def _not_one(folds: int) -> int:
 Name = Annotated[str, BeforeValidator(_as_name)]
 Names = Annotated[list[Name], BeforeValidator(_as_names)]
 Allowed = Annotated[list[Literal["misfit", "overlap", "unsplit"]], BeforeValidator(_as_names)]
+
+
+def refuse_unmet_needs(learner: LearnerSettings, lacking: Mapping[str, str]) -> None:
+    for need in learner.learner().needs:
+        if need in lacking:
+            raise SettingsError("learner.kind", f"{learner.kind} needs {need}: {lacking[need]}")
 
 
 class LexiconSettings(Section):
@@ -55,6 +64,18 @@ class Settings(Section):
     """Data to accept that would be refused: `misfit` columns, an `overlap` with training, `unsplit` text."""
     features: FeatureSettings = EfgSettings()
     learner: LearnerSettings = LearnerSettings()
+
+    def lacks(self) -> dict[str, str]:
+        """What a learner might need and this model cannot give it, each with the reason or the remedy."""
+        lacking = {MARGINALS: "only pos, Viterbi chunk and first-order parse models have them"}
+        if getattr(self.features, "solver", None) == "dual":
+            lacking[EXPLICIT_FEATURES] = "set features.solver to explicit, which is the same kernel"
+        return lacking
+
+    @model_validator(mode="after")
+    def _suits_its_learner(self) -> Self:
+        refuse_unmet_needs(self.learner, self.lacks())
+        return self
 
     @property
     def given_inputs(self) -> list[str]:

@@ -8,8 +8,9 @@ from esl_lab.compiled.structs import Struct
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import BasicFeature, Family, Rows
 from esl_lab.features.templates import Template
-from esl_lab.learners.perceptron import difference
+from esl_lab.learners.problem import difference
 from esl_lab.learners.settings import LearnerSettings
+from esl_lab.learners.stage import Stage
 from esl_lab.learners.training import Training
 
 STORED, COMPUTED, REQUESTED = range(3)
@@ -91,8 +92,8 @@ def train(answers, templates, way=STORED, score_dev=None, seed=0, **settings):
     generator = Generator.untrained(FAMILY, [Template(tuple(names.split())) for names in templates])
     problem = Walk(generator.scorer, all_rows(), np.array(answers), way)
     training = Training(seed)
-    frozen = training.run_perceptron(
-        problem, {"items": generator}, len(answers), LearnerSettings(**settings), score_dev
+    frozen = training.fit(
+        Stage(problem, {"items": generator}, np.arange(len(answers)), LearnerSettings(**settings), score_dev)
     )
     return frozen["items"].scorer.score(all_rows()).reshape(5, 4), training
 

@@ -17,6 +17,7 @@ from esl_lab.lab.identity.behaviour import behaviour_of
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.probes import probes_for
 from esl_lab.lab.identity.settings import meaning_of, models_in
+from esl_lab.learners import BUILT_IN_LEARNERS, learner_class
 from esl_lab.model import resolve_settings, settle_columns
 from esl_lab.tasks import TASKS, task_class
 from esl_lab.tasks.derived import parse_lexicon
@@ -104,7 +105,7 @@ class Identifier:
         meaning = meaning_of(task, settings, lexicon_texts)
         own = digest_of(meaning)[:16]
         behaviour = self._behaviour_of(task, settings)
-        of_plugins = {name: _source_of(name) for name, _ in models_in(task, settings) if name not in TASKS}
+        of_plugins = _plugin_sources(task, settings)
         if data is None:
             return Identity(own, behaviour, plugins=of_plugins)
 
@@ -163,8 +164,19 @@ def _contents(corpus: Corpus, with_notes: bool) -> str:
     return digest_of(corpus.fingerprint, list(corpus.columns), notes)
 
 
-def _source_of(task: str) -> str:
-    source = plugins.TASK_SOURCES.get(task)
+def _plugin_sources(task: str, settings: Mapping[str, Any]) -> dict[str, str]:
+    """A hash of the source of each task and learner that the model and its links take from plugins."""
+    classes: list[Any] = []
+    for own_task, own in models_in(task, settings):
+        if own_task not in TASKS:
+            classes.append(task_class(own_task))
+        if own["learner"]["kind"] not in BUILT_IN_LEARNERS:
+            classes.append(learner_class(own["learner"]["kind"]))
+    return {plugin.name: _source_of(plugin) for plugin in classes}
+
+
+def _source_of(plugin: type) -> str:
+    source = plugins.SOURCES.get(plugin)
     return UNKNOWN if source is None else digest_of(source.replace(b"\r\n", b"\n").hex())[:16]
 
 

@@ -15,7 +15,11 @@ from esl_lab.lab.identity.digests import digest_of
 from esl_lab.model import resolve_settings
 from esl_lab.tasks.derived import parse_lexicon
 
-LATER_SETTINGS: dict[str, Any] = {"allow": []}
+LATER_SETTINGS: dict[str, Any] = {
+    "learner.kind": "perceptron",
+    "labeller.learner.kind": "perceptron",
+    "allow": [],
+}
 """The settings that version 0.1.0 lacked, by dotted key, each with the value that behaves as 0.1.0 did.
 
 At that value a setting is left out of the identity, so that adding it reruns nothing.

@@ -9,6 +9,7 @@ from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.antecedents import ROOT, best_arc
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.learners.problem import weighted_score
 
 # How a key of the mention is set against a key of the antecedent.
 EQUAL, OVERLAP, DISTANCE, SIZE = range(4)
@@ -256,9 +257,43 @@ class TreeProblem(Struct):
 
     @kernel
     def update(self, example: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
-        rows, labels, n_roots = np.empty(len(parts), np.int64), np.zeros(len(parts), np.int64), 0
-        for index, part in enumerate(parts):
-            rows[index] = part + len(scored[3]) if part < 0 else part
-            n_roots += part < 0
+        rows, n_roots = _rows_by_family(scored, parts)
+        labels = np.zeros(len(parts), np.int64)
         self.linker.roots.update(scored[2], rows[:n_roots], labels[:n_roots], amounts[:n_roots], step)
         self.linker.arcs.update(scored[0], rows[n_roots:], labels[n_roots:], amounts[n_roots:], step)
+
+    @kernel
+    def weigh(self, example: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        rows, n_roots = _rows_by_family(scored, parts)
+        labels = np.zeros(len(parts), np.int64)
+        of_roots = weighted_score(self.linker.roots, scored[2], rows[:n_roots], labels, amounts)
+        return of_roots + weighted_score(
+            self.linker.arcs, scored[0], rows[n_roots:], labels, amounts[n_roots:]
+        )
+
+    @kernel
+    def loss(self, example: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        """The sum of the wrong links' losses, as `decode` counts them."""
+        offsets, mention, total = self.linker.graph.offsets, self.examples[example], 0.0
+        first_arc = offsets[mention]
+        for index, part in enumerate(parts):
+            if amounts[index] > 0:
+                continue
+            if part < 0:
+                total += self.root_loss
+            elif not (self.is_latent and self.is_right[first_arc + part]):
+                while offsets[mention + 1] <= first_arc + part:
+                    mention += 1
+                has_antecedent = self.is_right[offsets[mention] : offsets[mention + 1]].any()
+                total += 1.0 if has_antecedent else self.false_link_loss
+        return total
+
+
+@kernel
+def _rows_by_family(scored: Scored, parts: Ints) -> tuple[Ints, int]:
+    """Each part's row in its family, and how many of the first parts are links to the root."""
+    rows, n_roots = np.empty(len(parts), np.int64), 0
+    for index, part in enumerate(parts):
+        rows[index] = part + len(scored[3]) if part < 0 else part
+        n_roots += part < 0
+    return rows, n_roots

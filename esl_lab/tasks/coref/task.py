@@ -1,6 +1,7 @@
 """The `coref` task: find mentions, sieve pairs of them, and learn latent trees over what is left."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,8 +23,8 @@ from esl_lab.decoders.antecedents import ROOT, subtrees
 from esl_lab.errors import EslError
 from esl_lab.features.rows import Family, Rows, TrainingRows
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.perceptron import learn_block
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.metrics.coreference import score_coreference
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.tasks.columns import ColumnDefaults
@@ -70,7 +71,7 @@ class CorefTask(DocumentTask):
     vocabulary: Vocabulary
     predicts_singletons: bool
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         gold = self._annotated(train)
         if gold.is_singleton.all():
             raise EslError(f"{train.name} has no two mentions of one entity, so there is nothing to learn")
@@ -88,14 +89,6 @@ class CorefTask(DocumentTask):
         losses = (float(learner.root_loss), float(learner.false_link_loss))
         problem = TreeProblem(linker, examples, is_right, learner.trees == "latent", *losses, parents)
 
-        def learn(chosen: Ints, earlier_steps: int) -> int:
-            # Entities are those that the model itself built in the epoch before.
-            if earlier_steps % (len(examples) - 1) == 0:
-                graph.inherit(parents, 0, n_mentions)
-            return learn_block(
-                problem, float(learner.margin), learner.decay / (len(examples) - 1), chosen, earlier_steps
-            )
-
         score_dev = None
         if dev is not None:
             dev_gold, bounds = self._annotated(dev), document_bounds(dev)
@@ -106,7 +99,11 @@ class CorefTask(DocumentTask):
                 predicted = self._entities(dev_candidates.found, self._link(dev_candidates.graph(), frozen))
                 return score_coreference(dev_gold, predicted, bounds).score, ceilings
 
-        self.generators = training.run(learn, generators, len(examples) - 1, learner, score_dev) | filters
+        # Entities are those that the model itself built in the epoch before.
+        rebuild_entities = partial(graph.inherit, parents, 0, n_mentions)
+        numbers = np.arange(len(examples) - 1)
+        yield Stage(problem, generators, numbers, learner, score_dev, before_epoch=rebuild_entities)
+        self.generators |= filters
 
     def _learn_candidates(
         self, train: Corpus, gold: Mentions

@@ -14,7 +14,8 @@ from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family, Rows, TrainingRows
 from esl_lab.features.settings import EfgSettings
 from esl_lab.learners.settings import LearnerSettings
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.tasks.documents.filter_problem import ROWS_PER_EXAMPLE, FilterProblem
 from esl_lab.tasks.documents.scans import likely_ends
 from esl_lab.tasks.documents.tables import (
@@ -86,7 +87,7 @@ def learn_filter(
         generator = build_generator(family, rows, FEATURES, *design)
         problem = FilterProblem(generator.scorer, values[chosen], is_gold[chosen], gold_weight)
         n_examples = int(chosen.sum()) // ROWS_PER_EXAMPLE + 1
-        return Training().run_perceptron(problem, {name: generator}, n_examples, LEARNER, None)[name]
+        return Training().fit(Stage(problem, {name: generator}, np.arange(n_examples), LEARNER))[name]
 
     has_documents = documents.max(initial=0) >= 2 * _N_FOLDS
     folds = (

@@ -7,6 +7,7 @@ from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.compiled.structs import Struct
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.learners.problem import weighted_score
 from esl_lab.tasks.parsing.rows import Sentences, relation_rows
 
 Scored = tuple[Rows, Floats]
@@ -60,11 +61,26 @@ class Labeller(Struct):
         return parts
 
     @kernel
-    def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
+    def _unpacked(self, parts: Ints) -> tuple[Ints, Ints]:
         words, relations = np.empty(len(parts), np.int64), np.empty(len(parts), np.int64)
         for index, part in enumerate(parts):
             words[index], relations[index] = divmod(part, self.allowed.shape[1])
+        return words, relations
+
+    @kernel
+    def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
+        words, relations = self._unpacked(parts)
         self.scorer.update(scored[0], words, relations, amounts, step)
+
+    @kernel
+    def weigh(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        words, relations = self._unpacked(parts)
+        return weighted_score(self.scorer, scored[0], words, relations, amounts)
+
+    @kernel
+    def loss(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        """The number of wrong relations. Each brings two parts, the right one and the wrong one."""
+        return len(parts) / 2
 
     @kernel
     def label(self, first: int, last: int) -> None:

@@ -11,8 +11,10 @@ from esl_lab.decoders.arborescence import chu_liu_edmonds
 from esl_lab.decoders.arc_graph import ArcGraph, arc_graph, arcs_of, tree_parts
 from esl_lab.decoders.eisner import eisner
 from esl_lab.decoders.higher_order import best_projective, climb
+from esl_lab.decoders.matrix_tree import arc_marginals
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.learners.problem import NEGLIGIBLE_GRADIENT, weighted_score
 from esl_lab.tasks.parsing.guide import N_GUIDE_FEATURES, fill_guide
 from esl_lab.tasks.parsing.rows import Sentences, arc_rows, grandparent_rows, sibling_rows
 
@@ -78,6 +80,23 @@ class PartReader(Struct):
         return Parts(graph, arcs, sibling_rows(words, graph, width), grandparent_rows(words, graph, width))
 
 
+@kernel
+def _rows_by_family(scored: Scored, parts: Ints) -> tuple[Ints, int, int]:
+    """Each part's row in its family, and where the arcs and the siblings end among the parts."""
+    rows, n_arcs, n_siblings = np.empty(len(parts), np.int64), len(scored[1]), len(scored[2])
+    arcs_end = siblings_end = 0
+    for index, part in enumerate(parts):
+        if part < n_arcs:
+            rows[index] = part
+            arcs_end = siblings_end = index + 1
+        elif part < n_arcs + n_siblings:
+            rows[index] = part - n_arcs
+            siblings_end = index + 1
+        else:
+            rows[index] = part - n_arcs - n_siblings
+    return rows, arcs_end, siblings_end
+
+
 class Parser(Struct):
     """A first-order model never uses `siblings` and `grandparents`."""
 
@@ -141,21 +160,22 @@ class Parser(Struct):
         return tree_parts(graph, arcs, self.reader.triple_width > 0)
 
     @kernel
-    def decode(self, sentence: int, scored: Scored, margin: float) -> Ints:
-        graph = scored[0].graph
-        # Lowering the right arcs ranks trees as raising every wrong one would.
-        for arc in arcs_of(graph, self.gold_heads[self.reader.sentences.offsets[sentence] :]):
+    def _lower_gold(self, sentence: int, scored: Scored, margin: float) -> Ints:
+        """Lowering the right arcs, which are returned, ranks trees as raising every wrong one would."""
+        gold = arcs_of(scored[0].graph, self.gold_heads[self.reader.sentences.offsets[sentence] :])
+        for arc in gold:
             scored[1][arc] -= margin
-        return tree_parts(graph, self.best_arcs(scored), self.reader.triple_width > 0)
+        return gold
+
+    @kernel
+    def decode(self, sentence: int, scored: Scored, margin: float) -> Ints:
+        self._lower_gold(sentence, scored, margin)
+        return tree_parts(scored[0].graph, self.best_arcs(scored), self.reader.triple_width > 0)
 
     @kernel
     def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
-        rows, labels = np.empty(len(parts), np.int64), np.zeros(len(parts), np.int64)
-        n_arcs, n_siblings = len(scored[1]), len(scored[2])
-        arcs_end = siblings_end = 0
-        for index, part in enumerate(parts):
-            arcs_end, siblings_end = arcs_end + (part < n_arcs), siblings_end + (part < n_arcs + n_siblings)
-            rows[index] = part - (part >= n_arcs) * n_arcs - (part >= n_arcs + n_siblings) * n_siblings
+        rows, arcs_end, siblings_end = _rows_by_family(scored, parts)
+        labels = np.zeros(len(parts), np.int64)
         self.arcs.update(scored[0].arcs, rows[:arcs_end], labels, amounts, step)
         if arcs_end < len(parts):
             self.siblings.update(
@@ -164,6 +184,42 @@ class Parser(Struct):
             self.grandparents.update(
                 scored[0].grandparents, rows[siblings_end:], labels, amounts[siblings_end:], step
             )
+
+    @kernel
+    def weigh(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        rows, arcs_end, siblings_end = _rows_by_family(scored, parts)
+        labels = np.zeros(len(parts), np.int64)
+        total = weighted_score(self.arcs, scored[0].arcs, rows[:arcs_end], labels, amounts)
+        if arcs_end < len(parts):
+            total += weighted_score(
+                self.siblings, scored[0].siblings, rows[arcs_end:siblings_end], labels, amounts[arcs_end:]
+            )
+            total += weighted_score(
+                self.grandparents, scored[0].grandparents, rows[siblings_end:], labels, amounts[siblings_end:]
+            )
+        return total
+
+    @kernel
+    def loss(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        """The number of wrong heads."""
+        n_wrong = 0.0
+        for index in range(len(parts)):
+            n_wrong += parts[index] < len(scored[1]) and amounts[index] < 0
+        return n_wrong
+
+    @kernel
+    def gradient(self, sentence: int, scored: Scored, margin: float) -> tuple[Ints, Floats]:
+        """For a first-order model, over all trees, whether their arcs cross or not."""
+        gold = self._lower_gold(sentence, scored, margin)
+        excess = arc_marginals(scored[0].graph, scored[1], self.single_root, 1.0)
+        for arc in gold:
+            excess[arc] -= 1
+        parts, amounts, count = np.empty(len(excess), np.int64), np.empty(len(excess), np.float32), 0
+        for arc in range(len(excess)):
+            if abs(excess[arc]) > NEGLIGIBLE_GRADIENT:
+                parts[count], amounts[count] = arc, -excess[arc]
+                count += 1
+        return parts[:count], amounts[:count]
 
     @kernel
     def prune(self, sentences: Ints, beam: float, kept: Ints, gaps: Floats) -> None:

@@ -11,8 +11,8 @@ from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family
 from esl_lab.features.templates import Template
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.perceptron import learn_block
 from esl_lab.learners.settings import LearnerSettings
+from esl_lab.learners.stage import Stage
 from esl_lab.learners.training import Training
 from esl_lab.tasks.base import built_in_templates
 from esl_lab.tasks.parsing.features import PRUNER
@@ -88,13 +88,8 @@ class Pruning:
         epochs = int(np.clip(_ENOUGH_STEPS // len(examples), _LEAST_EPOCHS, _MOST_EPOCHS))
         # Its own seed and history: one pruner serves every seed and system, whoever trained it first.
         own = Training(monitor=training.monitor, stage_prefix=training.stage_prefix)
-
-        def learn(order: Ints, step: int) -> int:
-            return learn_block(parser, _MARGIN, 0.0, examples[order], step)
-
-        return own.run(
-            learn, {PRUNER: generator}, len(examples), LearnerSettings(epochs=epochs), None, stage
-        )[PRUNER]
+        settings = LearnerSettings(epochs=epochs, margin=_MARGIN)
+        return own.fit(Stage(parser, {PRUNER: generator}, examples, settings, name=stage))[PRUNER]
 
     def _parser(self, generator: Generator, heads: Ints) -> Parser:
         reader = PartReader(self.sentences, *EVERY_ARC, arc_width=self.width, triple_width=0, with_sets=False)

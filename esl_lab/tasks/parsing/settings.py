@@ -1,19 +1,25 @@
 """The settings of the `parse` task."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from esl_lab.features.settings import EfgSettings, FeatureSettings
+from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.tasks.parsing.pruning import PrunerSettings
-from esl_lab.tasks.settings import Settings
+from esl_lab.tasks.settings import Settings, refuse_unmet_needs
 from esl_lab.validation import Section
 
 
 class LabellerSettings(Section):
     features: FeatureSettings = EfgSettings()
     learner: LearnerSettings = LearnerSettings()
+
+    @model_validator(mode="after")
+    def _suits_its_learner(self) -> Self:
+        refuse_unmet_needs(self.learner, {MARGINALS: "the labeller has none, so leave it to another learner"})
+        return self
 
 
 class ParseSettings(Settings):
@@ -27,3 +33,11 @@ class ParseSettings(Settings):
     """For EFG, in place of `features.max_templates` for siblings and for grandparents."""
     labeller: LabellerSettings | None = LabellerSettings()
     """null predicts heads only."""
+
+    def lacks(self) -> dict[str, str]:
+        lacking = super().lacks()
+        if self.order == 1:
+            del lacking[MARGINALS]
+        else:
+            lacking[MARGINALS] = "a higher-order parser has none, so set order to 1"
+        return lacking

@@ -1,6 +1,6 @@
 """Fitting and running the parser's stages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,8 +12,10 @@ from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.carrying import carried_over
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
 from esl_lab.features.settings import FeatureSettings, as_manual
+from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.metrics.attachment import score_attachments
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.base import Task
@@ -29,6 +31,7 @@ from esl_lab.tasks.parsing.features import (
     TripleFamily,
 )
 from esl_lab.tasks.parsing.labeller import Labeller, TreeReader
+from esl_lab.tasks.parsing.probabilities import head_marginals, head_probabilities
 from esl_lab.tasks.parsing.problem import NON_PROJECTIVE, PROJECTIVE, Candidates, Parser, PartReader
 from esl_lab.tasks.parsing.pruning import EVERY_ARC, Pruning, share_reachable
 from esl_lab.tasks.parsing.rivals import head_decisions, head_leads
@@ -78,6 +81,7 @@ class ParseTask(Task):
         },
         "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}, "labeller": _LABELLER},
     }
+    defaults_for_need: ClassVar = {MARGINALS: {"order": 1}}
     can_continue = True
     settings: ParseSettings
     tokens: TokenFeatures
@@ -108,7 +112,7 @@ class ParseTask(Task):
             return {}
         return {"labeller": {"features": as_manual(labeller.features)}}
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         settings = self.settings
         heads = read_heads(_within_limit(train), str(settings.target))
         self.single_root = share_with_several_roots(heads, train.offsets) < _SEVERAL_ROOTS
@@ -123,13 +127,13 @@ class ParseTask(Task):
         else:
             self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.inputs or []))
         sentences = self.tokens.encode(train)
-        self._fit_heads(train, sentences, heads, dev, training)
+        yield self._head_stage(train, sentences, heads, dev, training)
         if self.relations:
-            self._fit_relations(train, sentences, heads, dev, training)
+            yield self._relation_stage(train, sentences, heads, dev, training)
 
-    def _fit_heads(
+    def _head_stage(
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
-    ) -> None:
+    ) -> Stage:
         families, candidates = self._families(), EVERY_ARC
         pruning, guesses = self._pruning(sentences), list[Ints]()
         if pruning and self.start:
@@ -163,13 +167,14 @@ class ParseTask(Task):
                 return score_attachments(self._words(dev), dev.offsets, right, None).score, curves
 
         parser = self.parser(reader, generators, heads)
-        self.generators |= training.run_perceptron(
-            parser, generators, len(train), self.settings.learner, score_dev
+        examples = np.arange(len(train))
+        return Stage(
+            parser, generators, examples, self.settings.learner, score_dev, likelihood=lambda: parser
         )
 
-    def _fit_relations(
+    def _relation_stage(
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
-    ) -> None:
+    ) -> Stage:
         """On gold trees, in development too, so that the stages do not depend on each other."""
         settings, family = self.settings.labeller, self._families()[RELATIONS]
         assert settings is not None
@@ -195,9 +200,7 @@ class ParseTask(Task):
                 return 100 * float(self._label(dev_reader, frozen).equals(dev[DEPREL]).mean()), {}
 
         labeller = Labeller(reader, generators[RELATIONS].scorer, self.allowed_relations, gold)
-        self.generators |= training.run_perceptron(
-            labeller, generators, len(train), settings.learner, score_dev, RELATIONS
-        )
+        return Stage(labeller, generators, np.arange(len(train)), settings.learner, score_dev, RELATIONS)
 
     @property
     def _parser_families(self) -> list[str]:
@@ -270,17 +273,33 @@ class ParseTask(Task):
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         one = corpus.select([sentence])
-        reader = self.pruned_reader(self.tokens.encode(_within_limit(one)))
-        parser = self.parser(reader, self.generators, np.zeros(0, np.int32))
+        parser = self._trained_parser(one)
         words = self._words(one).strings()
         return list(head_decisions(parser, words, int(corpus.offsets[sentence])))
 
-    def confidences(self, corpus: Corpus) -> Floats:
+    def _trained_parser(self, corpus: Corpus) -> Parser:
         reader = self.pruned_reader(self.tokens.encode(_within_limit(corpus)))
-        parser = self.parser(reader, self.generators, np.zeros(0, np.int32))
+        return self.parser(reader, self.generators, np.zeros(0, np.int32))
+
+    def confidences(self, corpus: Corpus) -> Floats:
+        parser = self._trained_parser(corpus)
         return np.concatenate(
             [np.zeros(0), *(head_leads(parser, sentence) for sentence in range(len(corpus)))]
         )
+
+    def probabilities(self, corpus: Corpus) -> Floats:
+        parser, found = self._trained_parser(corpus), np.zeros(corpus.n_tokens)
+        for first, last in timed_blocks(len(corpus)):
+            head_probabilities(parser, first, last, self._temperature, found)
+        return found
+
+    def marginals(self, corpus: Corpus) -> list[list[dict[str, float]]]:
+        parser = self._trained_parser(corpus)
+        return [head_marginals(parser, sentence, self._temperature) for sentence in range(len(corpus))]
+
+    @property
+    def _temperature(self) -> float:
+        return self.settings.learner.model_dump()["temperature"]
 
     def _words(self, corpus: Corpus) -> Column:
         return corpus["word" if "word" in corpus.columns else (self.settings.inputs or [])[0]]

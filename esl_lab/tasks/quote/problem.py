@@ -1,4 +1,4 @@
-"""Quotation extraction in compiled code: candidate authors, and the perceptron's side of training."""
+"""Quotation extraction in compiled code: candidate authors, and the problem's side of training."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.intervals import schedule
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.learners.problem import weighted_score
 
 _REACH = 400
 
@@ -72,9 +73,22 @@ class QuoteProblem(Struct):
 
     @kernel
     def update(self, example: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
-        is_missed = True
+        # MIRA may take part of an update back, so the amounts' signs alone do not tell a miss.
+        is_missed = self.is_target[self.examples[example] + parts[0]]
         for amount in amounts:
-            is_missed &= amount > 0
-        for index in range(len(amounts) if is_missed else 0):
-            amounts[index] *= self.recall_weight
+            is_missed &= (amount > 0) == (amounts[0] > 0)
+        if is_missed:
+            for index in range(len(amounts)):
+                amounts[index] *= self.recall_weight
         self.scorer.update(scored[0], parts, np.zeros(len(parts), np.int64), amounts, step)
+
+    @kernel
+    def weigh(self, example: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        return weighted_score(self.scorer, scored[0], parts, np.zeros(len(parts), np.int64), amounts)
+
+    @kernel
+    def loss(self, example: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        total = 0.0
+        for index, part in enumerate(parts):
+            total -= amounts[index] * self.losses[self.examples[example] + part]
+        return total

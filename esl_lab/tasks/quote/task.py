@@ -1,6 +1,6 @@
 """The `quote` task: filter spans and mentions, pair them, and schedule the best pairs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -14,7 +14,8 @@ from esl_lab.decoders.intervals import schedule
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.rows import Family, Rows, TrainingRows
 from esl_lab.learners.settings import LearnerSettings
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.metrics.quotations import score_quotations
 from esl_lab.tasks.columns import ColumnDefaults
@@ -63,7 +64,7 @@ class QuoteTask(DocumentTask):
     vocabulary: Vocabulary
     allows_nobody: bool
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         gold = self._annotated(train)
         if len(gold.quotes) == 0:
             raise EslError(f"{train.name} has no quotations in its {self.settings.target!r} column")
@@ -109,10 +110,8 @@ class QuoteTask(DocumentTask):
                 predicted = _chosen(dev_pairs, frozen[PAIRS].scorer.score(dev_rows)[:, 0])
                 return score_quotations(dev_gold, predicted, bounds).score, recalls
 
-        learned = training.run_perceptron(
-            problem, generators, len(examples) - 1, self.settings.learner, score_dev
-        )
-        self.generators = learned | filters
+        yield Stage(problem, generators, np.arange(len(examples) - 1), self.settings.learner, score_dev)
+        self.generators = {PAIRS: self.generators[PAIRS], **filters}
 
     def _learn_pairs(self, train: Corpus, gold: Quotations) -> tuple[dict[str, Any], Generators, Pairs, Ints]:
         text, settings = self.prepare(train), self.settings

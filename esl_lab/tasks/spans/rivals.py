@@ -7,9 +7,9 @@ import numpy as np
 
 from esl_lab.arrays import Floats, Ints
 from esl_lab.features.rows import Rows
+from esl_lab.learners.filtering_ranking import ENDS, SPANS, STARTS
 from esl_lab.learners.recognizer import Recognizer, apply_filters, span_signs
 from esl_lab.tasks.decisions import Choice, Decision, Part
-from esl_lab.tasks.spans.fitting import ENDS, SPANS, STARTS
 
 # A span's start, end, type and score. The score tells apart one span described by two different searches.
 Analysis = dict[tuple[int, int, int, float], Part]

@@ -1,7 +1,7 @@
 """What the tasks that filter and rank share, whether their spans nest or lie side by side."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -15,16 +15,17 @@ from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.features.rows import Family
 from esl_lab.learners.binary import Votes, check_voting, predictor, refuse_to_explain_votes
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.filter_rank import CANDIDATES_ROW, ENDS_ROW, STARTS_ROW, recognize_block
+from esl_lab.learners.filtering_ranking import ENDS, FUNCTIONS, SPANS, STARTS, FilterRankSettings, SpanProblem
 from esl_lab.learners.recognizer import Annotation, Recognizer, Space
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.span_passes import CANDIDATES_ROW, ENDS_ROW, STARTS_ROW, recognize_block
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import pooled_f1, precision_recall_f1
 from esl_lab.metrics.spans import score_spans
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.lexicon import Lexicon
 from esl_lab.tasks.settings import Names, Settings
-from esl_lab.tasks.spans.fitting import ENDS, FUNCTIONS, SPANS, STARTS, FilterRankSettings, Fitting
 from esl_lab.tasks.spans.layout import FeatureNames, Layout
 from esl_lab.tasks.spans.markers import DEFAULT_MARKERS, DERIVED, Markers, derive_columns, readable_inputs
 from esl_lab.tasks.spans.rivals import span_decisions, span_leads
@@ -89,7 +90,7 @@ class SpanTask(Task):
         self._choose_features()
         self.check_without(self.of_words + self.of_spans)
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         settings = self.settings
         self.check(train)
         gold = self.read(train)
@@ -114,7 +115,7 @@ class SpanTask(Task):
         self.lexicon, codes = training.reuse(("codes", names), encode)
         families = self.families()
         describer = self._layout.describer(codes, train.offsets)
-        fitting = Fitting(describer, annotation, self._space, families, training)
+        problem = SpanProblem(describer, annotation, self._space, families, training)
         score_dev = None
         if dev is not None:
             dev_gold = self.read(dev)
@@ -127,8 +128,10 @@ class SpanTask(Task):
                 curves = {name: evaluation.details[name] for name in ("precision", "recall")}
                 return evaluation.score, curves | _filter_curves(tallies, len(dev_gold))
 
-        generators = {f.name: self.generator(f, fitting.training_rows(f), training) for f in families}
-        self.generators, self.votes = fitting.fit(generators, settings.learner, score_dev)
+        generators = {f.name: self.generator(f, problem.training_rows(f), training) for f in families}
+        stage = Stage(problem, generators, np.arange(len(train)), settings.learner, score_dev)
+        yield stage
+        self.votes = stage.votes
 
     def _choose_features(self) -> None:
         """Those that the settings list, and any other that a user's own template names."""

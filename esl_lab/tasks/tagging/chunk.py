@@ -24,10 +24,12 @@ from esl_lab.corpus.schemes import (
 )
 from esl_lab.corpus.spelling import OUTSIDE, STANDARD, Spelling, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.decoders.forward_backward import Posterior
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.metrics.spans import score_spans
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled, known_span_tags, without_marker
+from esl_lab.tasks.tagging.span_probabilities import span_probabilities
 from esl_lab.tasks.tagging.task import TaggingSettings, TaggingTask
 
 # Under dropout the development score rises slowly, and a short patience would stop at a lucky epoch.
@@ -115,12 +117,29 @@ class ChunkTask(TaggingTask):
             leads[positions_in(spans.starts, spans.ends)] = np.repeat(least, spans.ends - spans.starts)
         return leads
 
+    def answer_probabilities(self, posterior: Posterior, tags: Ints, offsets: Ints) -> Floats:
+        """The tokens of a span share the probability of that very span, with its type and both its ends."""
+        found = super().answer_probabilities(posterior, tags, offsets)
+        spans = read_spans(Column(tags, self.tags), offsets)
+        of_spans = span_probabilities(
+            posterior, self.potentials, Column(tags, self.tags), spans, offsets, self.settings.scheme
+        )
+        found[positions_in(spans.starts, spans.ends)] = np.repeat(of_spans, spans.ends - spans.starts)
+        return found
+
+    def written_marginals(self, posterior: Posterior) -> tuple[list[str], Floats]:
+        """Where a file's tag depends on its neighbours, as in IOB1, the model's own tags are given."""
+        if self._file_tags is None:
+            return super().written_marginals(posterior)
+        is_written_as = np.eye(len(self._file_tags.values))[self._file_tags.codes]
+        return self._file_tags.values, posterior.marginals @ is_written_as
+
     def allowed_pairs(self) -> Flags:
         return legal_pairs(self.tags, self.settings.scheme)
 
-    def kinship(self) -> tuple[Ints, Floats]:
-        kin, differences = tags_of_same_type(self.tags, self.settings.scheme)
-        return kin, (self.settings.sharing**differences).astype(np.float32)
+    def related_tags(self) -> tuple[Ints, Floats]:
+        related, differences = tags_of_same_type(self.tags, self.settings.scheme)
+        return related, (self.settings.sharing**differences).astype(np.float32)
 
     @cached_property
     def _file_tags(self) -> Column | None:

@@ -4,8 +4,8 @@ Each tag has a binary perceptron that sees the two tags before it: the gold ones
 prediction. A word takes the legal tag that scores highest, and no choice is revisited.
 """
 
-from collections.abc import Mapping
-from functools import cached_property, partial
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -23,11 +23,10 @@ from esl_lab.learners.binary import (
     check_voting,
     predictor,
     refuse_to_explain_votes,
-    teacher_of,
 )
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.monitor import MAIN_STAGE
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.lexicon import BEFORE
 from esl_lab.tasks.tagging.chunk import ChunkSettings, ChunkTask
@@ -91,7 +90,7 @@ class GreedyChunkTask(ChunkTask):
         history = [BasicFeature(name, _BOUNDARIES + self.tags) for name in self.earlier_tags(TOKENS)]
         return [Family(TOKENS, window_features(self.window, self.lexicon) + history, self.tags)]
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         learner = self.settings.learner
         check_voting(learner, self.settings.features)
         (gold_tags, _), codes = self.encode_training(train, training)
@@ -118,12 +117,10 @@ class GreedyChunkTask(ChunkTask):
                 predicted = self._written(self._tag(frozen[TOKENS].scorer, dev, dev_codes), dev)
                 return self.evaluate(dev, dev.with_columns(predicted)).score, {}
 
-        teacher = teacher_of(generator, learner, len(train))
-        learn = partial(Examples(rows, signs, train.offsets).learn, teacher, float(learner.margin))
-        self.generators = training.run(learn, {TOKENS: generator}, len(train), learner, score_dev)
-        self.votes = (
-            Votes.of(teacher, training.best_epochs[MAIN_STAGE] * len(train)) if learner.vote else None
-        )
+        examples = Examples(rows, signs, train.offsets)
+        stage = Stage(examples, {TOKENS: generator}, np.arange(len(train)), learner, score_dev)
+        yield stage
+        self.votes = stage.votes.get(TOKENS)
 
     def _rows(self, corpus: Corpus, codes: Ints, tags: Ints) -> Rows:
         """Every token's row, given the tags before it."""

@@ -3,11 +3,12 @@
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
-from esl_lab.compiled.kernels import kernel, lean_kernel, signed
+from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.viterbi import Transitions, viterbi
 from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.learners.problem import weighted_score
 from esl_lab.tasks.windows import fill_windows
 
 Scored = tuple[Rows, Floats]
@@ -16,6 +17,23 @@ Scored = tuple[Rows, Floats]
 _TAG_BITS = 16
 _TAG_MASK = (1 << _TAG_BITS) - 1
 RULED_OUT = -1e30
+
+
+@inlined
+def token_part(token: int, tag: int) -> int:
+    return (2 * token + 1) << 2 * _TAG_BITS | tag
+
+
+@inlined
+def pair_part(token: int, previous: int, tag: int) -> int:
+    return (2 * token << _TAG_BITS | previous) << _TAG_BITS | tag
+
+
+@inlined
+def _unpacked(part: int) -> tuple[bool, int, int, int]:
+    """Whether a part is a pair of tags; and its token, its previous tag and its tag."""
+    slot = part >> 2 * _TAG_BITS
+    return slot % 2 == 0, slot // 2, part >> _TAG_BITS & _TAG_MASK, part & _TAG_MASK
 
 
 @kernel
@@ -79,8 +97,8 @@ class TaggingProblem(Struct):
     offsets: Ints
     gold_tags: Ints
     choices: Flags
-    """With `gold_tags`, a `KnownTags`."""
-    kin: Ints
+    """The tags that each partly labelled token may have, as in `KnownTags`."""
+    related_tags: Ints
     """For each tag, the tags whose weights its updates reach."""
     shares: Floats
     """How much of an update each of those gets."""
@@ -101,15 +119,19 @@ class TaggingProblem(Struct):
 
     @kernel
     def decode(self, sentence: int, scored: Scored, margin: float) -> Ints:
-        scores, gold_tags = scored[1], self.gold_tags[self.offsets[sentence] :]
-        # Lowering the right tags ranks sequences as raising every wrong one would.
+        self.lower_gold(sentence, scored[1], margin)
+        return self._best(scored[1])
+
+    @kernel
+    def lower_gold(self, sentence: int, scores: Floats, margin: float) -> None:
+        """Lowering the right tags ranks sequences as raising every wrong one would."""
+        gold_tags = self.gold_tags[self.offsets[sentence] :]
         for token in range(len(scores)):
             if gold_tags[token] >= 0:
                 scores[token, gold_tags[token]] -= margin
             elif gold_tags[token] < -1:
                 for tag in range(self.choices.shape[1]):
                     scores[token, tag] -= margin * self.choices[-1 - gold_tags[token], tag]
-        return self._best(scores)
 
     @kernel
     def _best(self, scores: Floats) -> Ints:
@@ -123,37 +145,36 @@ class TaggingProblem(Struct):
         parts = np.empty(2 * len(tags) + 1, np.int64)
         for token in range(len(tags) + 1):
             tag = signed(tags[token]) if token < len(tags) else boundary
-            parts[2 * token] = (2 * token << _TAG_BITS | previous) << _TAG_BITS | tag
+            parts[2 * token] = pair_part(token, previous, tag)
             if token < len(tags):
-                parts[2 * token + 1] = (2 * token + 1) << 2 * _TAG_BITS | tag
+                parts[2 * token + 1] = token_part(token, tag)
             previous = tag
         return parts
 
     @kernel
     def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
-        tagger, kin, shares = self.tagger, self.kin, self.shares
-        room = len(parts) * kin.shape[1]
-        chosen, labels = np.empty(room, np.int64), np.empty(room, np.int64)
-        changes = np.empty(room, np.float32)
-        n_changes, first_pair = 0, room
+        tagger, related, shares = self.tagger, self.related_tags, self.shares
+        size = len(parts) * related.shape[1]
+        chosen, labels = np.empty(size, np.int64), np.empty(size, np.int64)
+        changes = np.empty(size, np.float32)
+        n_changes, first_pair = 0, size
         # Token parts gather at the front, and pairs at the back.
         for index, part in enumerate(parts):
-            slot, tag = part >> 2 * _TAG_BITS, part & _TAG_MASK
-            if slot % 2 == 0:
+            is_pair, token, previous, tag = _unpacked(part)
+            if is_pair:
                 first_pair -= 1
-                chosen[first_pair], labels[first_pair] = part >> _TAG_BITS & _TAG_MASK, tag
-                changes[first_pair] = amounts[index]
+                chosen[first_pair], labels[first_pair], changes[first_pair] = previous, tag, amounts[index]
                 continue
-            for relative in range(kin.shape[1]):
-                label, change = kin[tag, relative], amounts[index] * shares[tag, relative]
-                # The right tag and the wrong one often have the same kin, which are then updated once.
+            for relative in range(related.shape[1]):
+                label, change = related[tag, relative], amounts[index] * shares[tag, relative]
+                # The right tag and the wrong one often have the same relatives, which are then updated once.
                 place = n_changes - 1
-                while place >= 0 and chosen[place] == slot // 2 and labels[place] != label:
+                while place >= 0 and chosen[place] == token and labels[place] != label:
                     place -= 1
-                if place >= 0 and chosen[place] == slot // 2:
+                if place >= 0 and chosen[place] == token:
                     changes[place] += change
                 elif change:
-                    chosen[n_changes], labels[n_changes], changes[n_changes] = slot // 2, label, change
+                    chosen[n_changes], labels[n_changes], changes[n_changes] = token, label, change
                     n_changes += 1
         tagger.tokens.update(scored[0], chosen[:n_changes], labels[:n_changes], changes[:n_changes], step)
         previous_tags = chosen[first_pair:]
@@ -163,3 +184,30 @@ class TaggingProblem(Struct):
             every_row[row] = row
         tagger.pairs.update(rows, every_row, labels[first_pair:], changes[first_pair:], step)
         tagger.transitions.assign(previous_tags, tagger.pairs.score(rows))
+
+    @kernel
+    def weigh(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        transitions = self.tagger.transitions
+        tokens, tags = np.empty(len(parts), np.int64), np.empty(len(parts), np.int64)
+        token_amounts = np.empty(len(parts), np.float32)
+        n_tokens, of_pairs = 0, 0.0
+        for index, part in enumerate(parts):
+            is_pair, token, previous, tag = _unpacked(part)
+            if is_pair:
+                of_pairs += amounts[index] * transitions.between(previous, tag)
+            else:
+                tokens[n_tokens], tags[n_tokens], token_amounts[n_tokens] = token, tag, amounts[index]
+                n_tokens += 1
+        return of_pairs + weighted_score(
+            self.tagger.tokens, scored[0], tokens[:n_tokens], tags, token_amounts
+        )
+
+    @kernel
+    def loss(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
+        """The number of tokens whose predicted tag the annotation rules out."""
+        gold_tags, n_wrong = self.gold_tags[self.offsets[sentence] :], 0.0
+        for index, part in enumerate(parts):
+            is_pair, token, _, tag = _unpacked(part)
+            if amounts[index] < 0 and not is_pair:
+                n_wrong += gold_tags[token] >= 0 or not self.choices[-1 - gold_tags[token], tag]
+        return n_wrong

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -12,20 +12,24 @@ from pydantic import Field
 from esl_lab.advice import option
 from esl_lab.arrays import Flags, Floats, Ints, members_of
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.decoders.alternatives import best_sequences, leads
+from esl_lab.decoders.alternatives import best_sequences, best_tags, leads
+from esl_lab.decoders.forward_backward import Posterior, Potentials, posterior_of
 from esl_lab.decoders.viterbi import Transitions
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.carrying import carried_over
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
 from esl_lab.features.settings import FeatureSettings
+from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.training import Generators, Training
+from esl_lab.learners.stage import Generators, Stage
+from esl_lab.learners.training import Training
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.lexicon import Lexicon, split_attribute
 from esl_lab.tasks.settings import Settings
 from esl_lab.tasks.tagging.dictionary import SUFFIX, TagDictionary
+from esl_lab.tasks.tagging.likelihood import ChainLikelihood
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled
 from esl_lab.tasks.tagging.problem import (
     RULED_OUT,
@@ -58,6 +62,9 @@ class TaggingSettings(Settings):
     unlabelled: str | None = None
     """The mark, such as `_`, of training tokens whose tag is not known. For a treebank's tags, it is `_`."""
 
+    def lacks(self) -> dict[str, str]:
+        return {need: reason for need, reason in super().lacks().items() if need != MARGINALS}
+
 
 class TaggingTask(Task):
     can_continue = True
@@ -86,7 +93,7 @@ class TaggingTask(Task):
     def allowed_pairs(self) -> Flags:
         return np.ones((len(self.tags) + 1, len(self.tags) + 1), bool)
 
-    def kinship(self) -> tuple[Ints, Floats]:
+    def related_tags(self) -> tuple[Ints, Floats]:
         """For each tag, the tags that its updates reach, and the share that each gets."""
         return np.arange(len(self.tags))[:, None].copy(), np.ones((len(self.tags), 1), np.float32)
 
@@ -127,7 +134,7 @@ class TaggingTask(Task):
         self.dictionary, self.lexicon, codes = training.reuse(("codes", attributes), encode)
         return gold, codes
 
-    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+    def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         gold, codes = self.encode_training(train, training)
         layout = window_layout(self.window, self.lexicon)
         # A tree needs one class for each row: of a few possible tags, any will do.
@@ -149,7 +156,7 @@ class TaggingTask(Task):
             if self.start
             else Generator.of_singles(pairs),
         }
-        problem = TaggingProblem(self._tagger(generators), codes, train.offsets, *gold, *self.kinship())
+        problem = TaggingProblem(self._tagger(generators), codes, train.offsets, *gold, *self.related_tags())
         score_dev = None
         if dev is not None:
             dev_codes = self.encode(dev)
@@ -158,8 +165,14 @@ class TaggingTask(Task):
                 predicted = self._predict(self._tagger(frozen), dev, dev_codes)
                 return self.evaluate(dev, dev.with_columns(predicted)).score, {}
 
-        self.generators = training.run_perceptron(
-            problem, generators, len(train), self.settings.learner, score_dev
+        likelihood = partial(ChainLikelihood.of, problem)
+        yield Stage(
+            problem,
+            generators,
+            np.arange(len(train)),
+            self.settings.learner,
+            score_dev,
+            likelihood=likelihood,
         )
 
     @property
@@ -286,6 +299,39 @@ class TaggingTask(Task):
         backward = Transitions.of(self.allowed_pairs().T.copy(), pairs.T.copy())
         blocks = [leads(*block, tagger.transitions, backward) for block in self._scores(corpus, known=False)]
         return np.concatenate([np.zeros(0), *blocks])
+
+    @cached_property
+    def potentials(self) -> Potentials:
+        potentials = Potentials.for_tags(len(self.tags))
+        potentials.refresh(self.tagger.transitions, self.settings.learner.temperature)
+        return potentials
+
+    def posteriors(self, corpus: Corpus) -> Iterator[tuple[Posterior, Ints, Ints]]:
+        """A block of sentences at a time: their posterior, their predicted tags and their offsets."""
+        for scores, offsets in self._scores(corpus, known=False):
+            posterior = posterior_of(scores, offsets, self.potentials, self.settings.learner.temperature)
+            tags = np.empty(len(scores), np.int32)
+            best_tags(scores, offsets, self.tagger.transitions, tags)
+            yield posterior, tags, offsets
+
+    def probabilities(self, corpus: Corpus) -> Floats:
+        blocks = [self.answer_probabilities(*block) for block in self.posteriors(corpus)]
+        return np.concatenate([np.zeros(0), *blocks])
+
+    def answer_probabilities(self, posterior: Posterior, tags: Ints, offsets: Ints) -> Floats:
+        return posterior.marginals[np.arange(len(tags)), tags]
+
+    def written_marginals(self, posterior: Posterior) -> tuple[list[str], Floats]:
+        """The tags as the user's files spell them, and each token's probability for each."""
+        return self.tags, posterior.marginals
+
+    def marginals(self, corpus: Corpus) -> list[list[dict[str, float]]]:
+        sentences = []
+        for posterior, _, offsets in self.posteriors(corpus):
+            names, table = self.written_marginals(posterior)
+            tokens = [dict(zip(names, row, strict=True)) for row in table.tolist()]
+            sentences += [tokens[start:end] for start, end in pairwise(offsets.tolist())]
+        return sentences
 
     def n_best(self, corpus: Corpus, n: int, known: bool) -> Iterator[list[tuple[float, list[str]]]]:
         for scores, offsets in self._scores(corpus, known):

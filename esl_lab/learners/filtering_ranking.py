@@ -1,9 +1,9 @@
-"""Training the start, end and span functions: together online, or apart on fixed examples."""
+"""Filtering and ranking: the start, end and span functions, trained together or on fixed examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -13,14 +13,17 @@ from esl_lab.decoders.spans import END, START
 from esl_lab.features.generator import Generator
 from esl_lab.features.row_store import RowStore
 from esl_lab.features.rows import Family, Rows, TrainingRows
-from esl_lab.learners.binary import BinarySettings, Examples, Votes, teacher_of
+from esl_lab.learners.base import Learner
+from esl_lab.learners.binary import BinarySettings, Examples, keep_votes, teacher_of
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.feedback import Teacher
-from esl_lab.learners.filter_rank import collect_spans, collect_words, learn_spans
 from esl_lab.learners.monitor import MAIN_STAGE
 from esl_lab.learners.recognizer import Annotation, Describer, Recognizer, Space
+from esl_lab.learners.settings import PERCEPTRON
+from esl_lab.learners.span_passes import collect_spans, collect_words, learn_spans
+from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.svm import fit_svms
-from esl_lab.learners.training import DevScorer, Generators, Training
+from esl_lab.learners.training import Training
 
 STARTS, ENDS, SPANS = FUNCTIONS = "starts", "ends", "spans"
 
@@ -33,6 +36,9 @@ class FilterRankSettings(BinarySettings):
     cost: float = Field(default=0.01, gt=0)
     """The SVMs' C."""
 
+    def learner(self) -> Learner:
+        return FilteringRanking()
+
     @model_validator(mode="after")
     def _svms_do_not_vote(self) -> "FilterRankSettings":
         if self.vote and self.feedback == "svm":
@@ -44,7 +50,7 @@ _WARM_UP = FilterRankSettings(epochs=2)
 
 
 @dataclass
-class Fitting:
+class SpanProblem:
     """One training corpus, as the three functions see it."""
 
     describer: Describer
@@ -72,58 +78,11 @@ class Fitting:
 
         return TrainingRows(rows_of, self.n_sentences, len(self.annotation.spans))
 
-    def fit(
-        self, generators: Generators, settings: FilterRankSettings, score_dev: DevScorer | None
-    ) -> tuple[Generators, dict[str, Votes]]:
-        """The trained generators, and their votes if the settings ask for them."""
-        generators = {name: _with_class_for_none(generator) for name, generator in generators.items()}
-        if settings.feedback == "svm":
-            return self._fit_svms(generators, settings.cost), {}
-        teachers = tuple(teacher_of(generators[name], settings, self.n_sentences) for name in FUNCTIONS)
-        if settings.feedback == "batch":
-            learn = self._in_batch(teachers, settings)
-        else:
-            learn = self._online(teachers, settings)
-        best = self.training.run(learn, generators, self.n_sentences, settings, score_dev)
-        n_steps = self.training.best_epochs[MAIN_STAGE] * self.n_sentences
-        voters = zip(FUNCTIONS, teachers, strict=True) if settings.vote else ()
-        return best, {name: Votes.of(teacher, n_steps) for name, teacher in voters}
+    def recognizer(self, scorers: Iterable[Any]) -> Recognizer:
+        starts, ends, spans = scorers
+        return Recognizer.of(self.describer, starts, ends, spans, self.space)
 
-    def _online(
-        self, teachers: tuple[Teacher, ...], settings: FilterRankSettings
-    ) -> Callable[[Ints, int], int]:
-        starts, ends, spans = (teacher.scorer for teacher in teachers)
-        recognizer = Recognizer.of(self.describer, starts, ends, spans, self.space)
-        is_global = settings.feedback == "global"
-        margins = (float(settings.margin), float(settings.filter_margin))
-        return partial(learn_spans, recognizer, teachers, self.annotation, is_global, *margins)
-
-    def _in_batch(
-        self, teachers: tuple[Teacher, ...], settings: FilterRankSettings
-    ) -> Callable[[Ints, int], int]:
-        examples = [self._examples(family) for family in self.families]
-        margins = (settings.filter_margin, settings.filter_margin, settings.margin)
-
-        def learn(sentences: Ints, first_step: int) -> int:
-            lessons = zip(examples, teachers, margins, strict=True)
-            return [
-                own.learn(teacher, float(margin), sentences, first_step) for own, teacher, margin in lessons
-            ][-1]
-
-        return learn
-
-    def _fit_svms(self, generators: Generators, cost: float) -> Generators:
-        fitted = {}
-        self.training.monitor.stage_started(self.training.stage_prefix + MAIN_STAGE, 1, len(self.families))
-        for family in self.families:
-            examples = self._examples(family)
-            fitted[family.name] = fit_svms(
-                generators[family.name], examples.rows, examples.signs, cost, self.training.seed
-            )
-            self.training.monitor.examples_done(1)
-        return fitted
-
-    def _examples(self, family: Family) -> Examples:
+    def examples(self, family: Family) -> Examples:
         store = RowStore.empty(family)
         for first, last in timed_blocks(self.n_sentences):
             self._collect(family, np.arange(first, last), store)
@@ -148,13 +107,65 @@ class Fitting:
 
         def warm_up() -> Generators:
             generators = {family.name: Generator.of_singles(family) for family in self.families}
-            teachers = tuple(teacher_of(generators[name], _WARM_UP, self.n_sentences) for name in FUNCTIONS)
-            learn = self._online(teachers, _WARM_UP)
-            return Training().run(learn, generators, self.n_sentences, _WARM_UP, None)
+            return Training().fit(Stage(self, generators, np.arange(self.n_sentences), _WARM_UP))
 
         generators = self.training.reuse("warm-up", warm_up)
-        starts, ends, spans = (generators[name].scorer for name in FUNCTIONS)
-        return Recognizer.of(self.describer, starts, ends, spans, self.space)
+        return self.recognizer(generators[name].scorer for name in FUNCTIONS)
+
+
+class FilteringRanking(Learner):
+    """Carreras and Màrquez's learner for a `SpanProblem`, and the baselines that `feedback` names."""
+
+    name = PERCEPTRON
+
+    def fit(self, stage: Stage, training: Training) -> Generators:
+        problem, settings = stage.problem, stage.settings
+        generators = {name: _with_class_for_none(generator) for name, generator in stage.generators.items()}
+        if settings.feedback == "svm":
+            return _fit_svms(problem, generators, settings.cost, training)
+        teachers = {name: teacher_of(generators[name], settings, problem.n_sentences) for name in FUNCTIONS}
+        way_to_learn = _in_batch if settings.feedback == "batch" else _online
+        learn = way_to_learn(problem, tuple(teachers.values()), settings)
+        best = training.run(replace(stage, generators=generators), learn)
+        keep_votes(stage, training, teachers)
+        return best
+
+
+def _online(
+    problem: SpanProblem, teachers: tuple[Teacher, ...], settings: FilterRankSettings
+) -> Callable[[Ints, int], int]:
+    recognizer = problem.recognizer(teacher.scorer for teacher in teachers)
+    is_global = settings.feedback == "global"
+    margins = (float(settings.margin), float(settings.filter_margin))
+    return partial(learn_spans, recognizer, teachers, problem.annotation, is_global, *margins)
+
+
+def _in_batch(
+    problem: SpanProblem, teachers: tuple[Teacher, ...], settings: FilterRankSettings
+) -> Callable[[Ints, int], int]:
+    examples = [problem.examples(family) for family in problem.families]
+    margins = (settings.filter_margin, settings.filter_margin, settings.margin)
+
+    def learn(sentences: Ints, first_step: int) -> int:
+        _, _, span_mistakes = (
+            own.learn(teacher, float(margin), sentences, first_step)
+            for own, teacher, margin in zip(examples, teachers, margins, strict=True)
+        )
+        return span_mistakes
+
+    return learn
+
+
+def _fit_svms(problem: SpanProblem, generators: Generators, cost: float, training: Training) -> Generators:
+    fitted = {}
+    training.monitor.stage_started(training.stage_prefix + MAIN_STAGE, 1, len(problem.families))
+    for family in problem.families:
+        examples = problem.examples(family)
+        fitted[family.name] = fit_svms(
+            generators[family.name], examples.rows, examples.signs, cost, training.seed
+        )
+        training.monitor.examples_done(1)
+    return fitted
 
 
 def _with_class_for_none(generator: Generator) -> Generator:
