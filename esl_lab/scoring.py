@@ -12,6 +12,7 @@ from esl_lab.corpus.alignment import check_same_tokens, only_answers_for
 from esl_lab.corpus.contents import is_blank, share_of, words_of
 from esl_lab.corpus.conversion import CorpusLike, as_corpus
 from esl_lab.corpus.formats import as_plain
+from esl_lab.corpus.formats.certainty import DECIMALS
 from esl_lab.corpus.keys import keys_in, read_key, split_key
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError, EslWarning
@@ -24,7 +25,7 @@ from esl_lab.tasks import task_class
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.settings import Settings
 
-_CONFIDENCE = re.compile(r"-?\d+\.\d\d?|-?inf|_|")
+_CERTAINTY = re.compile(r"-?\d+\.\d{1,4}|-?inf|_|")
 _TAG_DETAILS = {"pos": "pos_accuracy", "xpos": "xpos_accuracy", "feats": "ufeats"}
 
 
@@ -86,7 +87,7 @@ def _predictions_for(
     if predicted.n_tokens == 0:
         raise EslError(f"{predicted.name} holds no tokens")
     errors = []
-    for reading in _readings(choice, gold, _without_confidence(gold, predicted), given, defaults):
+    for reading in _readings(choice, gold, _without_certainty(gold, predicted), given, defaults):
         try:
             check_same_tokens(choice.corpus, reading, word)
         except EslError as error:
@@ -147,14 +148,14 @@ def _with_names(found: ColumnChoice, settings: Settings) -> Corpus:
     return corpus.with_columns({settings.given_inputs[0]: words, str(settings.target): answers})
 
 
-def _without_confidence(gold: Corpus, predicted: Corpus) -> Corpus:
+def _without_certainty(gold: Corpus, predicted: Corpus) -> Corpus:
     """Less the last column, if the gold corpus lacks it and `predict` wrote it."""
     *kept, last = predicted.columns
     values = predicted[last].values
     is_extra = len(kept) > 1 and (
-        len(kept) >= len(gold.columns) or last == "confidence" or "." in "".join(values)
+        len(kept) >= len(gold.columns) or last in DECIMALS or "." in "".join(values)
     )
-    if is_extra and not is_blank(predicted[last]) and all(map(_CONFIDENCE.fullmatch, values)):
+    if is_extra and not is_blank(predicted[last]) and all(map(_CERTAINTY.fullmatch, values)):
         return replace(predicted, columns={name: predicted[name] for name in kept})
     return predicted
 
@@ -173,7 +174,7 @@ def _refuse_another_target(gold: Corpus, predicted: Corpus, target: str) -> None
     place = f"column {reference}"
     if changed[0] == "misc":
         sides = (gold["misc"], predicted["misc"])
-        keys = [key for key in keys_in(sides[0]) if key != "Confidence" and key in keys_in(sides[1])]
+        keys = [key for key in keys_in(sides[0]) if key.lower() not in DECIMALS and key in keys_in(sides[1])]
         keys = [
             key for key in keys if not read_key(sides[0], key, "_").equals(read_key(sides[1], key, "_")).all()
         ]

@@ -32,19 +32,20 @@ def predict_stream(
     known: bool = False,
     confidence: bool = False,
     n_best: int | None = None,
+    probabilities: bool = False,
 ) -> Iterator[str]:
     """The output's text, piece by piece, for text such as `esl_lab.files.text_chunks` gives.
 
     With `lines`, each line is a tokenised sentence. With `n_best`, each output line is a sentence as JSON.
     """
-    if n_best and confidence:
-        raise EslError("n-best output has its own scores, and takes no confidence")
+    if n_best and (confidence or probabilities):
+        raise EslError("n-best output has its own scores, and takes no confidence or probabilities")
 
     def answer(block: Block) -> str:
         fixed, corpus = block
         if n_best:
             return _n_best_lines(fixed, corpus, n_best, known)
-        return render_corpus(fixed.predict(corpus, known=known, confidence=confidence))
+        return render_corpus(fixed.predict(corpus, known, confidence, probabilities))
 
     def blocks() -> Iterator[Block]:
         if lines:

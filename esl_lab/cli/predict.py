@@ -29,6 +29,9 @@ def command(
     lines: Annotated[bool, Option("--lines", help="Each line of FILE is a tokenised sentence.")] = False,
     known: Annotated[bool, Option("--known", help="Keep the tags in FILE, and fill in each _.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add by how much each answer leads.")] = False,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add a CRF's probability for each answer.")
+    ] = False,
     n_best: Annotated[
         int | None, Option(min=1, metavar="N", help="Print N tag sequences as JSON lines.")
     ] = None,
@@ -64,6 +67,7 @@ def command(
             known,
             confidence,
             n_best,
+            probabilities,
         )
         if output is None:
             sys.stdout.writelines(pieces)

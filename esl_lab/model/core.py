@@ -11,13 +11,14 @@ from esl_lab.arrays import Floats
 from esl_lab.corpus.alignment import check_same_tokens, only_answers_for
 from esl_lab.corpus.contents import is_blank
 from esl_lab.corpus.conversion import CorpusLike, as_corpus, is_table
-from esl_lab.corpus.formats import to_table, with_confidences
+from esl_lab.corpus.formats import to_table, with_certainty
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, EslWarning, SettingsError
 from esl_lab.features.generator import Generator
 from esl_lab.features.templates import Template
 from esl_lab.files import PathLike, read_text
+from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache, Training
 from esl_lab.metrics.evaluation import Evaluation
@@ -262,20 +263,28 @@ class Model:
         return self._reader.written_back(self._predict(self._reader.checked(corpus, corpus)), corpus)
 
     @safe_interrupts
-    def predict(self, corpus: CorpusLike, known: bool = False, confidence: bool = False) -> Any:
+    def predict(
+        self, corpus: CorpusLike, known: bool = False, confidence: bool = False, probabilities: bool = False
+    ) -> Any:
         """The corpus with predictions in the place of its answers, or in added columns.
 
         A pandas table comes back as a table, and anything else as a `Corpus`.
         With `known`, a tagger keeps the tags that the corpus has, and fills in each `_`. With `confidence`,
-        a last column, or a treebank's MISC, says by how much each answer leads its best rival.
+        a last column, or a treebank's MISC, says by how much each answer leads its best rival. With
+        `probabilities`, it has a CRF's probability for each answer.
         """
-        if known and confidence:
-            raise EslError("confidence is for free predictions, and cannot go with known tags")
+        if known and (confidence or probabilities):
+            raise EslError("confidence and probabilities are for free predictions, and not for known tags")
+        if confidence and probabilities:
+            raise EslError("ask for either confidence or probabilities")
         original = as_corpus(corpus)
         named = self.named(original, known)
         predicted = self._reader.written_back(self._predict(named, known), original)
         if confidence:
-            predicted = with_confidences(predicted, self.task.confidences(self.inputs_of(named)))
+            predicted = with_certainty(predicted, "confidence", self.task.confidences(self.inputs_of(named)))
+        if probabilities:
+            values = self._probabilistic_task.probabilities(self.inputs_of(named))
+            predicted = with_certainty(predicted, "probability", values)
         return to_table(predicted, corpus) if corpus is not original and is_table(corpus) else predicted
 
     def _predict(self, named: Corpus, known: bool = False) -> Corpus:
@@ -289,6 +298,26 @@ class Model:
     def confidences(self, corpus: CorpusLike) -> Floats:
         """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
         return self.task.confidences(self.inputs_of(self.named(corpus)))
+
+    @safe_interrupts
+    def probabilities(self, corpus: CorpusLike) -> Floats:
+        """A CRF's probability for each token's answer: its tag, the whole span that it is in, or its head."""
+        return self._probabilistic_task.probabilities(self.inputs_of(self.named(corpus)))
+
+    @safe_interrupts
+    def marginals(self, corpus: CorpusLike) -> list[list[dict[str, float]]]:
+        """For each token of each sentence, a CRF's probability for each tag, or for each candidate head."""
+        return self._probabilistic_task.marginals(self.inputs_of(self.named(corpus)))
+
+    @property
+    def _probabilistic_task(self) -> Task:
+        learner = self.settings.learner
+        if MARGINALS not in learner.learner().needs:
+            raise EslError(
+                f"this model's learner, {learner.kind}, gives no probabilities. "
+                "Train with learner.kind set to crf, or ask for confidence."
+            )
+        return self.task
 
     @safe_interrupts
     def n_best(self, corpus: CorpusLike, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:

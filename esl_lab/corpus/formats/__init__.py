@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from esl_lab.advice import option
-from esl_lab.arrays import Floats
 from esl_lab.corpus.formats.base import SAMPLE_CHARACTERS, Format
+from esl_lab.corpus.formats.certainty import with_certainty
 from esl_lab.corpus.formats.conll2009 import Conll2009, PredicateColumns
 from esl_lab.corpus.formats.conll2012 import Conll2012
 from esl_lab.corpus.formats.conllu_plus import ConlluPlus
@@ -20,7 +18,7 @@ from esl_lab.corpus.formats.plain import PlainColumns
 from esl_lab.corpus.formats.quotrees import QuoTrees
 from esl_lab.corpus.formats.treebank import TREEBANK_ALIASES, TREEBANK_COLUMNS, Treebank, as_corefud
 from esl_lab.corpus.formats.unread import refuse_unread_layouts
-from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, read_text
 from esl_lab.signals import safe_interrupts
@@ -40,7 +38,7 @@ __all__ = [
     "render_corpus",
     "to_table",
     "usual_name",
-    "with_confidences",
+    "with_certainty",
 ]
 
 FORMATS: list[type[Format]] = [
@@ -108,25 +106,3 @@ def as_plain(corpus: Corpus) -> Corpus:
 def as_treebank(corpus: Corpus) -> Corpus:
     """The same columns, to be taken and written as a treebank's."""
     return replace(corpus, format=Treebank(), separator="\t")
-
-
-def with_confidences(corpus: Corpus, confidences: Floats) -> Corpus:
-    """As a last column, or in MISC, since CoNLL-U must keep its ten. NaN is written `_`."""
-    distinct, codes = np.unique(confidences.round(2) + 0.0, return_inverse=True)
-    column = Column(
-        codes.astype(np.int32), ["_" if np.isnan(value) else f"{value:.2f}" for value in distinct]
-    )
-    if "misc" not in corpus.columns:
-        return corpus.with_columns({"confidence": column})
-    kept = [
-        [item for item in misc.split("|") if item != "_" and not item.startswith("Confidence=")]
-        for misc in corpus["misc"].values
-    ]
-    pairs, codes = np.unique(corpus["misc"].codes * np.int64(len(distinct)) + codes, return_inverse=True)
-    items = [
-        [*kept[misc], f"Confidence={column.values[own]}"]
-        for misc, own in zip(*np.divmod(pairs, len(distinct)), strict=True)
-    ]
-    return corpus.with_columns(
-        {"misc": Column(codes.astype(np.int32), []).with_values(list(map("|".join, items)))}
-    )

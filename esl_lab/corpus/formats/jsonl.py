@@ -12,6 +12,7 @@ import numpy as np
 
 from esl_lab.arrays import offsets_of
 from esl_lab.corpus.formats.base import Format
+from esl_lab.corpus.formats.certainty import DECIMALS
 from esl_lab.corpus.formats.headers import column_names, is_answer_name, is_known_name, usual_name
 from esl_lab.corpus.formats.token_lines import sparse_note
 from esl_lab.corpus.table import MAX_COLUMNS, Column, Corpus
@@ -103,7 +104,7 @@ class JsonLines(Format):
         keys = [*self.keys, *list(corpus.columns)[len(self.keys) :]]
         cells = {}
         for key, column in zip(keys, corpus.columns.values(), strict=True):
-            is_numeric = key in self.numeric_keys & set(self.keys) or key == "confidence"
+            is_numeric = key in self.numeric_keys & set(self.keys) or key in DECIMALS
             values = list(map(_as_number, column.values)) if is_numeric else column.values
             cells[key] = np.array(values, object)[column.codes].tolist()
         sources = corpus.note("records").take(corpus.offsets[:-1]).strings()
@@ -168,7 +169,7 @@ def _is_column(key: str, words: str, records: Sequence[Record]) -> bool:
         for record in records
         if isinstance(record.get(key), list) and isinstance(record.get(words), list)
     ]
-    return key != "confidence" and (is_known_name(key) or sum(fits) > 0.9 * len(fits))
+    return key not in DECIMALS and (is_known_name(key) or sum(fits) > 0.9 * len(fits))
 
 
 def _without_numbered_tags(keys: Sequence[str], numeric: set[str], place: str) -> list[str]:

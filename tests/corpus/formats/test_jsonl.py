@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from esl_lab import EslError
-from esl_lab.corpus.formats import parse_corpus, render_corpus, with_confidences
+from esl_lab.corpus.formats import parse_corpus, render_corpus, with_certainty
 from esl_lab.corpus.table import Column
 from esl_lab.errors import EslWarning
 
@@ -27,7 +27,7 @@ def test_answers_are_added_to_every_record_and_the_rest_is_kept():
     records = [{"tokens": []}, {"id": 7, "tokens": ["a\nb", "\ud83d"], "head": [0, 1]}, {"tokens": []}]
     records = [{"head": []} | record for record in records]
     corpus = parse_corpus(lines(*records)).with_columns({"tags": Column.from_strings(["O", "B-X"])})
-    written = render_corpus(with_confidences(corpus, np.array([1.5, np.inf])))
+    written = render_corpus(with_certainty(corpus, "confidence", np.array([1.5, np.inf])))
     added = [([], []), (["O", "B-X"], [1.5, None]), ([], [])]
     assert list(map(json.loads, written.encode().splitlines())) == [
         record | {"tags": tags, "confidence": leads}
