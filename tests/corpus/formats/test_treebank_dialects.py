@@ -1,6 +1,6 @@
 import pytest
 
-from esl_lab import EslError
+from esl_lab import EslError, Model
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.streams import stream_corpus
 from esl_lab.corpus.trees import read_heads, without_other_trees
@@ -82,5 +82,7 @@ def test_faults_name_their_line_and_cause(text, message):
 def test_a_parsers_output_holds_no_enhanced_graph():
     gold = CONLLU.replace("root\t_", "root\t0:root")
     assert render_corpus(without_other_trees(parse_corpus(gold))) == CONLLU.replace("1:conj", "_")
+    model = Model("parse", features="basic", order=1).fit(parse_corpus(gold * 5))
+    assert model.predict(parse_corpus(gold))["deps"].values == ["_"]
     projective = parse_corpus(tabbed("1 Hi hi in in _ 0 UTT 0 UTT\n"))
     assert render_corpus(without_other_trees(projective)) == tabbed("1 Hi hi in in _ 0 UTT _ _\n\n")
