@@ -14,6 +14,7 @@ BLIND_COLUMNS = TREEBANK_COLUMNS[:6]
 """Those of a CoNLL-X file without heads. Numbered plain columns look the same."""
 
 _USUAL_NAMES = ("word", "pos", "chunk")
+_NUMBERED = re.compile(r"col(\d+)")
 _KEY = re.compile(r"(misc|feats)[:.](.+)", re.IGNORECASE)
 
 
@@ -35,7 +36,7 @@ def given_names(corpus: Corpus, given: Sequence[str]) -> list[str]:
     elif len(given) == len(own):
         names = list(given)
     elif corpus.is_treebank and len(set(given) - set(TREEBANK_COLUMNS)) <= len(own):
-        return with_extra_names(own, given)
+        return with_extra_names(own, given, renames_headed=True)
     else:
         names = []
     if len(set(names)) != len(own):
@@ -47,11 +48,17 @@ def given_names(corpus: Corpus, given: Sequence[str]) -> list[str]:
     return known if len(set(known)) == len(known) else names
 
 
-def with_extra_names(names: Sequence[str], given: Sequence[str]) -> list[str]:
-    """A treebank's names, where those of `given` that it lacks go to its columns after the tenth."""
+def with_extra_names(names: Sequence[str], given: Sequence[str], renames_headed: bool) -> list[str]:
+    """A treebank's names, where those of `given` that it lacks go to its columns after the tenth.
+
+    In CoNLL-U Plus those have names of their own, which stay unless `renames_headed`.
+    """
     extra = iter(name for name in given if name not in TREEBANK_COLUMNS and name not in names)
+    usual, further = names[: len(TREEBANK_COLUMNS)], names[len(TREEBANK_COLUMNS) :]
+    is_free = [name not in given and (renames_headed or _NUMBERED.fullmatch(name)) for name in further]
     return [
-        next(extra, name) if re.fullmatch(r"col\d+", name) and name not in given else name for name in names
+        *usual,
+        *(next(extra, name) if free else name for name, free in zip(further, is_free, strict=True)),
     ]
 
 
@@ -90,6 +97,8 @@ def find_column(corpus: Corpus, names: Sequence[str], reference: str, setting: s
     The reference is a number from 1, a name, or the header that the column has in the file.
     """
     renamed, counted = dict(zip(corpus.columns, names, strict=True)), corpus.file_columns
+    if corpus.is_treebank and reference not in names and (numbered := _NUMBERED.fullmatch(reference)):
+        reference = numbered[1]
     if reference.isdecimal() and 1 <= int(reference) <= len(counted):
         own = counted[int(reference) - 1]
         if own is None:

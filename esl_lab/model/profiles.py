@@ -117,9 +117,9 @@ class Profile:
 
     def is_other_tag_set(self, column: Column, tolerance: float) -> bool:
         """Whether unknown values take a share that is too large for a new domain, and for chance."""
-        limit, n_tokens = tolerance + 3 * self.novelty, len(column.codes)
-        if limit >= 1:
+        if self.novelty >= 0.5:
             return False
+        limit, n_tokens = min(tolerance + 3 * self.novelty, 0.8), len(column.codes)
         return (1 - self.share_known(column)) * n_tokens > limit * n_tokens + 1.2 * sqrt(n_tokens)
 
     def _too_blank(self, column: Column, words: Column, corpus: Corpus) -> str | None:

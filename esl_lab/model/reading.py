@@ -204,7 +204,10 @@ class ColumnReader:
             renamed = dict(zip(self.headers, columns, strict=True))
             taken = [renamed[name] for name in names if name in renamed]
             names = [renamed.get(name) or _spare_name(name, taken) for name in names]
-        return with_extra_names(names, columns) if corpus.is_treebank else names
+        # A model without headers knew its further columns only by their places.
+        return (
+            with_extra_names(names, columns, renames_headed=not self.headers) if corpus.is_treebank else names
+        )
 
     def _matched(self, corpus: Corpus, names: list[str], annotated: bool) -> list[str]:
         """The names, where a column that the model lacks is recognised under another one."""
