@@ -42,12 +42,13 @@ class ColumnChoice:
     """With those names, and with a column for each key of MISC or FEATS that is used."""
     left_out: dict[str, str]
     """The columns that would be inputs by default, each with the reason why it is none."""
-    also_predicted: Sequence[str] = ()
+    defaults: ColumnDefaults
 
     def summary(self) -> str:
         """One line that says which columns are read and predicted."""
         settings, corpus = self.settings, self.corpus
-        answers = [*settings.predicted, str(settings.target), *self.also_predicted]
+        also_predicted = [name for name in self.defaults.also_predicted if name in corpus.columns]
+        answers = [*settings.predicted, str(settings.target), *also_predicted]
         read, predicted = (
             ", ".join(map(self._described, names)) for names in (settings.given_inputs, answers)
         )
@@ -73,7 +74,7 @@ class ColumnChoice:
         return [
             f"{corpus.name}: the input {name!r} {_LEAK}, so scores will be too high."
             for name in others
-            if gives_away(corpus[name], answers, corpus[word])
+            if self.defaults.has_labels and gives_away(corpus[name], answers, corpus[word])
         ]
 
     def _described(self, name: str) -> str:
@@ -120,9 +121,7 @@ def choose_columns(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
         raise SettingsError(
             f"predicted.{missing[0]}", f"{corpus.name} has no {missing[0]!r} column to learn from"
         )
-    return ColumnChoice(
-        settled, corpus, left_out, [name for name in defaults.also_predicted if name in names]
-    )
+    return ColumnChoice(settled, corpus, left_out, defaults)
 
 
 def choose_answers(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> ColumnChoice:
@@ -136,7 +135,7 @@ def choose_answers(corpus: Corpus, settings: Settings, defaults: ColumnDefaults)
     else:
         word = _word_among(named, others)
     settled = {"columns": names, "inputs": [word], "target": target, "predicted": {}, "lexicons": {}}
-    return ColumnChoice(settings.model_copy(update=settled), named, {})
+    return ColumnChoice(settings.model_copy(update=settled), named, {}, defaults)
 
 
 def with_keys(
@@ -311,7 +310,7 @@ def _unfit_inputs(
             reasons[name] = _BLANK
         elif takes_any and (name == "id" or holds_ids(column, corpus, position < names.index(word))):
             reasons[name] = _IDS
-        elif gives_away(column, corpus[target], corpus[word]):
+        elif defaults.has_labels and gives_away(column, corpus[target], corpus[word]):
             reasons[name] = _LEAK
         elif (
             takes_any and position > names.index(target) and is_answer_name(list(original.columns)[position])

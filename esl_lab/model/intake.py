@@ -64,7 +64,9 @@ def take_in(
         task(choice.settings).check(choice.corpus)
     else:
         reader = replace(start, settings=settings, is_training=True)
-        choice = ColumnChoice(settings, start.continuing(settings).read(train, annotated=True), {})
+        choice = ColumnChoice(
+            settings, start.continuing(settings).read(train, annotated=True), {}, start.defaults
+        )
     # A model of file format 1 does not know its earlier columns, so the new ones alone would mislead it.
     if start is None or start.profiles:
         reader = reader.having_learned(choice.corpus)

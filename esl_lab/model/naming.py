@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from esl_lab.corpus.contents import holds_ids, is_numbered, n_leading_ids, share_of
-from esl_lab.corpus.formats import TREEBANK_ALIASES, TREEBANK_COLUMNS, usual_name
+from esl_lab.corpus.formats import TREEBANK_ALIASES, TREEBANK_COLUMNS, headers_of, usual_name
 from esl_lab.corpus.keys import KEYED_COLUMNS, keys_in
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import SettingsError, suggestion
@@ -110,6 +110,9 @@ def find_column(corpus: Corpus, names: Sequence[str], reference: str, setting: s
         for spelling in spellings:
             if spelling in known:
                 return known[spelling]
+    for header, own in zip(headers_of(corpus), counted, strict=False):
+        if own is not None and header.lower() == lower:
+            return renamed[own]
     keys = [
         f"{name}:{key}"
         for name, column in zip(names, corpus.columns.values(), strict=True)

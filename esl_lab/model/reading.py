@@ -391,7 +391,7 @@ class ColumnReader:
             return f" Say where its columns are with {self._spelt('inputs', 'A,B')}."
         others = ",".join(name for name in self._inputs if name not in lacking)
         advice = f" Supply {', '.join(lacking)}, or train a model with the setting inputs={others}"
-        if "pos" in self._inputs and (corpus.is_treebank or "pos" in lacking):
+        if "pos" in self._inputs and (self.defaults.also_predicted or "pos" in lacking):
             advice += ", or one that tags the words itself, with predicted.pos.task=pos"
         return advice + "."
 

@@ -22,3 +22,8 @@ class ColumnDefaults:
     def has_span_tags(self) -> bool:
         """Whether the answers are tags such as `B-NP`, among which `O` is no answer."""
         return self.no_answer == "O"
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether the answers are labels, which another column could disguise, and not links."""
+        return not self.also_predicted and not self.placeholders

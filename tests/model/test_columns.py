@@ -104,6 +104,11 @@ def test_a_table_keeps_its_header_whatever_its_columns_are_called(inputs, settin
     assert model.score(parse_corpus("Rui B-PER\nleft O\nPort B-LOC\nElm I-LOC\n. O\n")) == 100
 
 
+def test_a_header_names_its_column_in_any_language():
+    choice = choice_for("Satz;Wort;Etikett\n1;a;B-X\n1;b;O\n1;c;O\n", inputs="Wort", target="Etikett")
+    assert values_read(choice) == [["a", "b", "c"], ["B-X", "O", "O"]]
+
+
 def test_a_treebanks_columns_can_be_renamed(inputs):
     treebank = read_corpus(inputs / "names_in_misc.conllu")
     model = Model("pos", columns="id,word,lemma,xpos,pos,feats,head,deprel,deps,misc").fit(treebank)

@@ -31,6 +31,7 @@ __all__ = [
     "as_plain",
     "as_treebank",
     "from_table",
+    "headers_of",
     "parse_corpus",
     "read_as",
     "read_corpus",
@@ -96,6 +97,11 @@ def _refuse_nul_bytes(text: str, name: str) -> None:
 def render_corpus(corpus: Corpus) -> str:
     """The corpus as the text of a file in its own format."""
     return (corpus.format if isinstance(corpus.format, Format) else PlainColumns()).write(corpus)
+
+
+def headers_of(corpus: Corpus) -> tuple[str, ...]:
+    """A table's header as the user wrote it, in the order of `file_columns`. Other formats have none."""
+    return (corpus.format.header or ()) if isinstance(corpus.format, Table) else ()
 
 
 def as_plain(corpus: Corpus) -> Corpus:
