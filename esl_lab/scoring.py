@@ -120,9 +120,7 @@ def _readings(
         named = predicted.renamed([*names, *(f"added{name}" for name in own[len(names) :])])
         added, labels = predicted[own[-1]], set(choice.corpus[target].values)
         # Where the gold answers were copied and a column of labels was added, that one is the prediction.
-        is_copied = (
-            named[target].equals(choice.corpus[target]).all() if named.n_tokens == gold.n_tokens else False
-        )
+        is_copied = named.n_tokens == gold.n_tokens and named[target].equals(choice.corpus[target]).all()
         is_prediction = share_of(added, labels.__contains__) > 0.5 and not defaults.also_predicted
         if gold.is_plain and is_prediction and (is_copied or not given.target):
             yield named.with_columns({target: added})

@@ -224,10 +224,11 @@ def _default_target(
     if defaults.has_span_tags and not getattr(settings, "unlabelled", None):
         values = columns[last].values
         is_partly_tagged = 2 * sum(map(is_span_tag, values)) >= len(values)
-        if values == ["_"] or is_partly_tagged or holds_span_tags(columns[last]):
+        is_all_outside = values == [defaults.no_answer]
+        if values == ["_"] or (not is_all_outside and (is_partly_tagged or holds_span_tags(columns[last]))):
             return last
-        tagged = [at for at, column in enumerate(columns) if holds_span_tags(column)]
-        if len(tagged) == 1 and word is not None and tagged[0] > word:
+        tagged = [at for at, column in enumerate(columns) if at != last and holds_span_tags(column)]
+        if len(tagged) == 1 and not is_all_outside and word is not None and tagged[0] > word:
             return tagged[0]
         if tagged:
             raise _answers_elsewhere(corpus, last, tagged[-1], "span tags")

@@ -5,26 +5,27 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
-from esl_lab.advice import in_python, offers, option
-from esl_lab.corpus.contents import holds_span_tags, is_blank, is_numbered, words_of
+from esl_lab.corpus.contents import holds_span_tags, is_blank, is_numbered
 from esl_lab.corpus.formats.headers import is_answer_name, usual_name
-from esl_lab.corpus.keys import split_key, write_key
+from esl_lab.corpus.keys import read_key, split_key, write_key
+from esl_lab.corpus.spelling import recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.model.columns import as_unnamed, with_keys
-from esl_lab.model.misfits import Misfit, best_places, find_misfit
+from esl_lab.model.misfits import Misfit, find_misfit
 from esl_lab.model.naming import (
     BLIND_COLUMNS,
     TOKEN_NUMBER,
     find_column,
     given_names,
     is_blind,
-    number_of,
     with_extra_names,
 )
 from esl_lab.model.profiles import Profile, examples_of
+from esl_lab.model.refusals import Refusals
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.settings import Allowed, Name, Names, Settings
 from esl_lab.validation import Section
@@ -32,6 +33,7 @@ from esl_lab.validation import Section
 # Answers are doubted only if this share of them is unknown, as a test set may well have new labels.
 _UNKNOWN_ANSWERS = 0.7
 _LEAST_ANSWERS = 100
+_LEAST_IN_SPANS = 20
 
 
 class ReadingOptions(Section):
@@ -70,12 +72,10 @@ class ColumnReader:
         }
         if self.profiles:
             profiles = {name: self.profiles[name].merged(profile) for name, profile in profiles.items()}
-        key = split_key(target)
-        written = f"{key[1]}={self.defaults.no_answer}" if key else ""
-        is_written = (
-            key and key[0] in train.columns and any(written in v.split("|") for v in train[key[0]].values)
-        )
-        return replace(self, profiles=profiles, omits_no_answer=self.omits_no_answer and not is_written)
+        omits = self.omits_no_answer
+        if (key := split_key(target)) and key[0] in train.columns:
+            omits &= self.defaults.no_answer not in read_key(train[key[0]], key[1], absent="").values
+        return replace(self, profiles=profiles, omits_no_answer=omits)
 
     def continuing(self, settings: Settings) -> "ColumnReader":
         """The reader of further training data, which may bring new tags as well as new words."""
@@ -109,6 +109,11 @@ class ColumnReader:
     def _is_checking(self) -> bool:
         return bool(self.profiles) and "misfit" not in (*self.settings.allow, *self.options.allow)
 
+    @property
+    def _refusals(self) -> Refusals:
+        is_parser = bool(self.defaults.also_predicted)
+        return Refusals(self.settings, self.profiles, self._keys, is_parser, self.is_training)
+
     def read(self, corpus: Corpus, annotated: bool = False) -> Corpus:
         """The corpus with the model's names for its columns. An `annotated` one must have the answers."""
         if corpus.n_tokens == 0 and not corpus.is_named:
@@ -126,12 +131,11 @@ class ColumnReader:
             named = with_keys(named, self._keys, self.settings, self.defaults, self._target)
         for name in self._inputs:
             if name not in named.columns:
-                advice = self._advice(original, name)
-                raise EslError(f"{original.name} has no {name!r} column, which the model reads.{advice}")
+                raise self._refusals.missing(original, name)
         if self._is_checking and named.n_tokens:
             misfit = find_misfit(named, self._inputs, self.profiles, self.settings.numeric)
             if misfit:
-                raise self._refusal(original, named, misfit)
+                raise self._refusals.misfit(original, named, misfit)
         return named
 
     def check_answers(self, gold: Corpus) -> None:
@@ -142,13 +146,12 @@ class ColumnReader:
         # Span tags have many spellings, and their scorer refuses anything else.
         is_doubted = self.profiles[self._target].is_other_tag_set(answers, _UNKNOWN_ANSWERS)
         if is_doubted and not self.defaults.has_span_tags:
-            raise self._refusal(gold, gold, Misfit(self._target, f"holds {examples_of(answers)}"))
+            raise self._refusals.misfit(gold, gold, Misfit(self._target, f"holds {examples_of(answers)}"))
 
     def read_predictions(self, predicted: Corpus) -> Corpus:
         """As `read`, but any tool may have made the corpus, so its inputs are not checked."""
-        return replace(self, options=self.options.model_copy(update={"allow": ["misfit"]})).read(
-            predicted, True
-        )
+        options = self.options.model_copy(update={"allow": ["misfit"]})
+        return replace(self, options=options).read(predicted, annotated=True)
 
     def fixed_to(self, corpus: Corpus, annotated: bool) -> "ColumnReader":
         """A reader that names the columns of any corpus as it does those of this one."""
@@ -222,6 +225,10 @@ class ColumnReader:
                 found = [at for at in free if names[at] == "word"]
             elif not found and name == self._target:
                 found = [at for at in free if self._names_answers(names[at], corpus)]
+                if annotated and corpus.is_plain and not found:
+                    found = [
+                        at for at in free if self.profiles and self.profiles[name].resembles(columns[at])
+                    ]
                 likely = [at for at in found if self.profiles and self._may_be_replaced(name, columns[at])]
                 found = likely or (found if annotated else [])
             elif not found and self.profiles and corpus.is_plain:
@@ -269,7 +276,7 @@ class ColumnReader:
         if not layouts:
             if self.options.inputs:
                 return [f"unread{position + 1}" for position in range(len(columns))]
-            raise self._wrong_width(corpus)
+            raise self._refusals.wrong_width(corpus)
         if len(layouts) > 1 and annotated:
             layouts = [layout for layout in layouts if self._target in layout] or layouts
         names = layouts[0]
@@ -298,9 +305,15 @@ class ColumnReader:
 
     def _may_be_replaced(self, name: str, column: Column) -> bool:
         """Whether a column holds answers of the kind that the model predicts, or only stands in for them."""
-        if len(column.values) == 1 or is_blank(column) or self.profiles[name].resembles(column):
+        if len(column.values) == 1 or is_blank(column):
             return True
-        return name == self._target and self.defaults.has_span_tags and holds_span_tags(column)
+        profile = self.profiles[name]
+        if name != self._target or not self.defaults.has_span_tags or not holds_span_tags(column):
+            return profile.resembles(column)
+        # Entities are no chunks, though both are spelt as spans. A few spans may all be of a new type.
+        types, known = _span_types(column), _span_types(Column.from_strings(profile.values))
+        n_in_spans = len(column.codes) - np.bincount(column.codes).max()
+        return n_in_spans < _LEAST_IN_SPANS or not types.isdisjoint(known)
 
     def _as_chosen(self, corpus: Corpus, names: list[str]) -> list[str]:
         """The names, with the model's own given to the columns that `inputs` and `target` point to."""
@@ -324,87 +337,21 @@ class ColumnReader:
     def _find(self, corpus: Corpus, names: list[str], reference: str, setting: str) -> str:
         """The training file's `target` also serves for a file that has no answers yet."""
         columns = self.settings.columns or []
-        in_training = [
-            self._target,
-            *([str(columns.index(self._target) + 1)] if self._target in columns else []),
-        ]
+        number = str(columns.index(self._target) + 1) if self._target in columns else None
         try:
             found = find_column(corpus, names, reference, setting)
         except SettingsError:
-            if setting == "target" and (reference in in_training or self._target in self._keys):
+            if setting == "target" and (reference in (self._target, number) or self._target in self._keys):
                 return self._target
             raise
         if found not in names and found not in self._keys:
             raise SettingsError(setting, f"the model was not trained with {found!r}")
         return found
 
-    def _wrong_width(self, corpus: Corpus) -> EslError:
-        width = len(corpus.columns)
-        lines = (
-            " For a sentence on each line, use --lines." if offers("lines") and len(self._inputs) == 1 else ""
-        )
-        return EslError(
-            f"{corpus.name} has {width} column{'' if width == 1 else 's'}, but the model reads "
-            f"{', '.join(self._inputs)} and was trained on {', '.join(self.settings.columns or ())}."
-            f"{self._advice(corpus)}{lines}"
-        )
 
-    def _refusal(self, corpus: Corpus, named: Corpus, misfit: Misfit) -> EslError:
-        names = list(named.columns)
-        position = names.index(misfit.name)
-        place = f"column {number_of(corpus, position)}" if position < len(corpus.columns) else misfit.name
-        known = ", ".join(repr(value[:30]) for value in self.profiles[misfit.name].values[:3])
-        role = "scores" if misfit.name == self._target else "reads"
-        return EslError(
-            f"{corpus.name} does not fit the model: {place}, which it {role} as {misfit.name!r}, "
-            f"{misfit.problem}. In training, that column had values such as {known}."
-            f"{self._advice(corpus, misfit.name)} To go on anyway, use {self._spelt('allow', 'misfit')}."
-        )
-
-    def _advice(self, corpus: Corpus, doubted: str | None = None) -> str:
-        """A sentence that says what would mend a corpus, with the space before it."""
-        if self.is_training:
-            return " Give it the columns of the training file."
-        if not self.profiles or not corpus.n_tokens:
-            return f" Say where its columns are with {self._spelt('inputs', 'A,B')}."
-        inputs = [name for name in self._inputs if name not in self._keys]
-        places = best_places(corpus, [*inputs, self._target], self.profiles)
-        if doubted == self._target:
-            target = places.get(self._target)
-            return "" if target is None else f" Try {self._spelt('target', number_of(corpus, target))}."
-        missing = [name for name in self._inputs if name not in places]
-        names = {position: name for name, position in places.items()}
-        arranged = [names.get(position, f"other{position + 1}") for position in range(len(corpus.columns))]
-        if not missing and not find_misfit(
-            corpus.renamed(arranged), inputs, self.profiles, self.settings.numeric
-        ):
-            if corpus.is_named:
-                numbers = ",".join(str(number_of(corpus, places[name])) for name in inputs)
-                return f" Say which columns to read: {self._spelt('inputs', numbers)}."
-            return f" Name its columns: {self._spelt('columns', ','.join(arranged))}."
-        lacking = [
-            name
-            for name in self._inputs[1:]
-            if name == doubted or not self._is_in_place(corpus, name, name not in missing)
-        ]
-        if not lacking:
-            return f" Say where its columns are with {self._spelt('inputs', 'A,B')}."
-        others = ",".join(name for name in self._inputs if name not in lacking)
-        advice = f" Supply {', '.join(lacking)}, or train a model with the setting inputs={others}"
-        if "pos" in self._inputs and (self.defaults.also_predicted or "pos" in lacking):
-            advice += ", or one that tags the words itself, with predicted.pos.task=pos"
-        return advice + "."
-
-    def _is_in_place(self, corpus: Corpus, name: str, is_recognised: bool) -> bool:
-        """Whether the corpus has a usable column for an input: by its name, or else by its values."""
-        if name not in corpus.columns:
-            return is_recognised or name in self._keys or self.profiles[name].commonest_share == 1
-        return not self.profiles[name].misfit(corpus[name], words_of(corpus), corpus)
-
-    def _spelt(self, name: str, value: object) -> str:
-        """A fitted model takes its options in Python through `Model.reading`."""
-        text = option(name, value)
-        return f"model.reading({text})" if in_python() and not self.is_training else text
+def _span_types(tags: Column) -> set[str]:
+    standard = map(recognise_spelling(tags).standard, tags.values)
+    return {tag[2:].lower() for tag in standard if tag and tag != "O"}
 
 
 def _spare_name(name: str, taken: Sequence[str]) -> str:

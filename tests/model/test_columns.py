@@ -46,6 +46,11 @@ def test_even_a_tiny_file_is_read_by_its_words_alone(inputs, name):
     assert model.tag([["Rui", "left", "Port", "Elm", "."]]) == [["B-PER", "O", "B-LOC", "I-LOC", "O"]]
 
 
+def test_a_last_column_without_spans_points_to_the_one_with_them(laid_out):
+    with pytest.raises(EslError, match="target=3"):
+        choice_for(laid_out("{token} {word} {chunk} O"))
+
+
 def test_universal_ner_is_read_without_its_annotators(mirror):
     corpus = read_corpus(mirror("uner_portuguese") / "pt_bosque-ud-dev.iob2.gz")
     choice = Model("chunk").take_in(corpus).choice

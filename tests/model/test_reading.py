@@ -61,6 +61,11 @@ def test_a_column_in_the_answers_place_is_replaced_only_if_it_holds_answers(laid
         tagger.score(parse_corpus(laid_out("{word} {coarse}")))
 
 
+def test_spans_of_another_kind_are_kept(chunker, laid_out):
+    given = parse_corpus(re.sub(r"([BI])-\w+", r"\1-PER", laid_out("{word} {pos} {chunk}")))
+    assert [column.strings() for column in chunker.predict(given).columns.values()][2] == given["3"].strings()
+
+
 def test_a_parser_refuses_a_treebank_that_is_tagged_only_in_part():
     parser = Model("parse", features="basic", order=1, learner={"epochs": 1}).fit(synthetic_trees(60))
     first, rest = render_corpus(synthetic_trees(20, 1)).split("\n\n", 1)

@@ -1,14 +1,20 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from esl_lab import EslError, Model, read_corpus
+from esl_lab import EslError, Model
+from esl_lab.corpus.catalogue.sample import synthetic_chunks
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.crfpp import crfpp_columns, crfpp_templates
+from esl_lab.lab.analysis.examples import synthetic_trees
 
-INPUTS = Path(__file__).parents[1] / "stored" / "v1" / "inputs"
 BRIEF = {"learner": {"epochs": 2}}
+
+
+@pytest.fixture(scope="module")
+def corpora(stories, toy):
+    chunks, documents = synthetic_chunks(60, 0), stories(n_documents=6)
+    tagged = {"pos": chunks, "chunk": chunks, "clause": toy[1], "parse": synthetic_trees(30)}
+    return tagged | {"coref": documents.corpus("conllu"), "quote": documents.corpus("named")}
 
 
 def weights_of(model):
@@ -19,24 +25,24 @@ def weights_of(model):
 
 
 @pytest.mark.parametrize(
-    ("task", "file", "settings"),
+    ("task", "settings"),
     [
-        *(("chunk", "chunks.txt", {"features": kind}) for kind in ("efg", "manual", "kernel", "basic")),
-        ("chunk", "chunks.txt", {"scheme": "iob2", "without": "word.shape", "seed": 3}),
-        ("chunk", "chunks.txt", {"features": {"templates": ["pos[1] word[0] * 2", "word[-1]"]}}),
-        ("chunk", "chunks.txt", {"method": "greedy"}),
-        ("chunk", "chunks.txt", {"method": "filter_rank"}),
-        ("pos", "tags.txt", {}),
-        ("clause", "clauses.txt", {}),
-        ("parse", "trees.conllu", {}),
-        ("parse", "trees.conllu", {"features": "kernel", "order": 1}),
-        ("parse", "trees.conllu", {"predicted": {"pos": BRIEF}, "jackknife": 2, "order": 1}),
-        ("coref", "stories.conllu", {}),
-        ("quote", "stories.txt", {}),
+        *(("chunk", {"features": kind}) for kind in ("efg", "manual", "kernel", "basic")),
+        ("chunk", {"scheme": "iob2", "without": "word.shape", "seed": 3}),
+        ("chunk", {"features": {"templates": ["pos[1] word[0] * 2", "word[-1]"]}}),
+        ("chunk", {"method": "greedy"}),
+        ("chunk", {"method": "filter_rank"}),
+        ("pos", {}),
+        ("clause", {}),
+        ("parse", {}),
+        ("parse", {"features": "kernel", "order": 1}),
+        ("parse", {"predicted": {"pos": BRIEF}, "jackknife": 2, "order": 1}),
+        ("coref", {}),
+        ("quote", {}),
     ],
 )
-def test_a_models_template_file_trains_the_same_model(task, file, settings, tmp_path):
-    train, path = read_corpus(INPUTS / file), tmp_path / "templates.txt"
+def test_a_models_template_file_trains_the_same_model(task, settings, corpora, tmp_path):
+    train, path = corpora[task], tmp_path / "templates.txt"
     model = Model(task, **BRIEF, **settings).fit(train)
     path.write_text(model.template_file(), encoding="utf-8")
     again = Model(task, features={"kind": "manual", "templates": str(path)}).fit(train)
