@@ -22,6 +22,8 @@ class Learner(ABC):
     options: ClassVar[type[Section]] = Section
     """Its own settings, which join those that every learner has."""
     needs: ClassVar[tuple[str, ...]] = ()
+    search_space: ClassVar[Mapping[str, Any]] = {"learner.margin": {"low": 1, "high": 3000, "log": True}}
+    """What a study varies if its spec does not say."""
 
     @classmethod
     def defaults(cls, task_defaults: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field
 
@@ -27,8 +27,8 @@ class CrfOptions(Section):
     """The objective is the sum of the examples' losses, plus this times the sum of absolute weights."""
     l2: float = Field(default=0.0, ge=0)
     """And plus this times the sum of squared weights."""
-    temperature: float = Field(default=1.0, ge=0.1)
-    """Scores are divided by this for probabilities. It changes no prediction."""
+    temperature: float | None = Field(default=None, ge=0.25, le=100)
+    """Scores are divided by this for probabilities. By default, it is fitted to the development data."""
 
 
 @plugins.learner
@@ -38,6 +38,10 @@ class Crf(Learner):
     name = "crf"
     options = CrfOptions
     needs = (MARGINALS, EXPLICIT_FEATURES)
+    search_space: ClassVar = {
+        "learner.margin": {"low": 0, "high": 8},
+        "learner.rate": {"low": 0.02, "high": 1, "log": True},
+    }
 
     @classmethod
     def defaults(cls, task_defaults: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,18 +18,22 @@ def _matched(gold: Ints, predicted: Ints) -> Flags:
     return matched
 
 
+def correct_spans(gold: Spans, predicted: Spans) -> Flags:
+    """Which predicted spans have the two ends and the type of a gold one."""
+    types = Column.concat([gold.types, predicted.types])
+    starts = np.concatenate((gold.starts, predicted.starts))
+    ends = np.concatenate((gold.ends, predicted.ends))
+    longest = int((ends - starts).max(initial=0)) + 1
+    keys = (starts.astype(np.int64) * longest + ends - starts) * len(types.values) + types.codes
+    return _matched(keys[: len(gold)], keys[len(gold) :])
+
+
 def score_spans(gold: Spans, predicted: Spans, offsets: Ints) -> Evaluation:
     """Counts of (correct, predicted, gold) per sentence, with scores for each type among the details."""
     types = Column.concat([gold.types, predicted.types])
-    starts, ends = (
-        np.concatenate((gold.starts, predicted.starts)),
-        np.concatenate((gold.ends, predicted.ends)),
-    )
-    longest = int((ends - starts).max(initial=0)) + 1
-    keys = (starts.astype(np.int64) * longest + ends - starts) * len(types.values) + types.codes
-    is_gold = np.arange(len(keys)) < len(gold)
-    is_correct = np.zeros(len(keys), bool)
-    is_correct[~is_gold] = _matched(keys[is_gold], keys[~is_gold])
+    starts = np.concatenate((gold.starts, predicted.starts))
+    is_gold = np.arange(len(starts)) < len(gold)
+    is_correct = np.concatenate((np.zeros(len(gold), bool), correct_spans(gold, predicted)))
 
     def counts_by(groups: Ints, n_groups: int) -> Ints:
         kinds = (is_correct, ~is_gold, is_gold)

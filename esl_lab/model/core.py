@@ -18,10 +18,10 @@ from esl_lab.errors import EslError, EslWarning, SettingsError
 from esl_lab.features.generator import Generator
 from esl_lab.features.templates import Template
 from esl_lab.files import PathLike, read_text
-from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache, Training
 from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.model.calibration import temperature_for
 from esl_lab.model.file import read_model_file, write_model_file
 from esl_lab.model.intake import Intake, take_in
 from esl_lab.model.preparation import Preparation
@@ -59,6 +59,8 @@ class Model:
         The figures of each epoch of training.
     best_epochs
         For each stage of training, the epoch whose weights were kept.
+    temperature
+        What a CRF's scores are divided by to give probabilities. Other learners have none.
 
     Examples
     --------
@@ -82,6 +84,7 @@ class Model:
         self._given = self.settings = settings
         self.history: list[Epoch] = []
         self.best_epochs: dict[str, int] = {}
+        self.temperature: float | None = None
         self._reader = ColumnReader(settings, self._task_class.column_defaults)
         self._preparation = Preparation.unfitted(Model, self.settings)
         self._start: Model | None = None
@@ -171,6 +174,7 @@ class Model:
         first = training()
         self._fit_once(train, dev, first, read)
         self.best_epochs = first.best_epochs
+        self.temperature = temperature_for(self.task, dev, self.inputs_of)
         if before_refit:
             before_refit()
         if dev is not None and self.settings.learner.refit:
@@ -213,7 +217,12 @@ class Model:
         if not self.task.can_continue:
             raise EslError("only pos, parse and Viterbi chunk models can continue training")
         own = self.settings.model_dump(mode="json")
-        model = Model._with_settings(self.task_name, merge(own, settings))
+        changed = merge(own, settings)
+        if isinstance(changed["learner"], Mapping) and changed["learner"]["kind"] != own["learner"]["kind"]:
+            raise SettingsError(
+                "learner.kind", "it cannot change, as each learner's weights have their own scale"
+            )
+        model = Model._with_settings(self.task_name, changed)
         for key, value in model.settings.model_dump(
             mode="json", exclude={"seed", "learner", "allow"}
         ).items():
@@ -283,7 +292,7 @@ class Model:
         if confidence:
             predicted = with_certainty(predicted, "confidence", self.task.confidences(self.inputs_of(named)))
         if probabilities:
-            values = self._probabilistic_task.probabilities(self.inputs_of(named))
+            values = self.task.probabilities(self.inputs_of(named), self._checked_temperature())
             predicted = with_certainty(predicted, "probability", values)
         return to_table(predicted, corpus) if corpus is not original and is_table(corpus) else predicted
 
@@ -302,22 +311,20 @@ class Model:
     @safe_interrupts
     def probabilities(self, corpus: CorpusLike) -> Floats:
         """A CRF's probability for each token's answer: its tag, the whole span that it is in, or its head."""
-        return self._probabilistic_task.probabilities(self.inputs_of(self.named(corpus)))
+        return self.task.probabilities(self.inputs_of(self.named(corpus)), self._checked_temperature())
 
     @safe_interrupts
     def marginals(self, corpus: CorpusLike) -> list[list[dict[str, float]]]:
         """For each token of each sentence, a CRF's probability for each tag, or for each candidate head."""
-        return self._probabilistic_task.marginals(self.inputs_of(self.named(corpus)))
+        return self.task.marginals(self.inputs_of(self.named(corpus)), self._checked_temperature())
 
-    @property
-    def _probabilistic_task(self) -> Task:
-        learner = self.settings.learner
-        if MARGINALS not in learner.learner().needs:
+    def _checked_temperature(self) -> float:
+        if self.temperature is None:
             raise EslError(
-                f"this model's learner, {learner.kind}, gives no probabilities. "
+                f"this model's learner, {self.settings.learner.kind}, gives no probabilities. "
                 "Train with learner.kind set to crf, or ask for confidence."
             )
-        return self.task
+        return self.temperature
 
     @safe_interrupts
     def n_best(self, corpus: CorpusLike, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
@@ -386,6 +393,7 @@ class Model:
             # Without the times, so that a seed gives the same file.
             "history": [asdict(epoch) | {"seconds": 0.0} for epoch in self.history],
             "best_epochs": self.best_epochs,
+            "temperature": self.temperature,
             "learned": self.task.to_state(),
             "generators": {name: generator.to_state() for name, generator in self.task.generators.items()},
             "columns": self._reader.to_state(),
@@ -398,6 +406,7 @@ class Model:
         model = cls._with_settings(state["task"], state["settings"])
         model.history = [Epoch(**epoch) for epoch in state["history"]]
         model.best_epochs = state["best_epochs"]
+        model.temperature = state.get("temperature")
         model._preparation = Preparation.from_state(cls.from_state, state)
         if "columns" in state:
             model._reader = model._reader.restored(state["columns"])

@@ -6,7 +6,9 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any, ClassVar
 
-from esl_lab.arrays import Floats
+import numpy as np
+
+from esl_lab.arrays import Flags, Floats, Ints
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.features.carrying import carried_over
@@ -127,11 +129,16 @@ class Task(ABC):
             f"this {self.name} model gives no confidence; `esl explain` shows each decision's lead"
         )
 
-    def probabilities(self, corpus: Corpus) -> Floats:
+    def probabilities(self, corpus: Corpus, temperature: float) -> Floats:
         """Where the settings offer marginals: the probability of each token's predicted answer."""
         raise NotImplementedError
 
-    def marginals(self, corpus: Corpus) -> list[list[dict[str, float]]]:
+    def marked_answers(self, gold: Corpus, predicted: Corpus) -> tuple[Ints, Flags]:
+        """For calibration: the first token of each answer that has a probability, and whether it is right."""
+        target = self.settings.target
+        return np.arange(gold.n_tokens), gold[target].equals(predicted[target])
+
+    def marginals(self, corpus: Corpus, temperature: float) -> list[list[dict[str, float]]]:
         """Where the settings offer marginals: each token's possible answers, with their probabilities."""
         raise NotImplementedError
 

@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that a table does not wait for matplotlib, nor a figure for MLflow.
 _CONTENTS = {
     ".bars": ("plot_confusions", "plot_explanation", "plot_templates"),
+    ".calibration": ("calibration_error", "plot_reliability", "reliability_table"),
     ".comparisons": ("comparison_table", "paper_tables", "results_table"),
     ".documents": ("draw_document",),
     ".examples": ("corpus_at_hand", "is_at_hand", "spec_from_text", "treebank_at_hand"),

@@ -147,6 +147,25 @@ _GENERATORS: dict[str, list[Values]] = {
     ],
 }
 
+_MIRA = {"kind": "mira", "max_step": 0.5}
+_CRF = {"kind": "crf", "margin": 1, "rate": 0.3, "l1": 0, "l2": 0}
+_PENALISED = _CRF | {"margin": 0, "l1": 0.1, "l2": 0.1}
+# For each learner but the perceptron: the tasks that it serves, each with the fits that probe it.
+_LEARNERS = {
+    "mira": {
+        "pos": [_POS.but(learner=_MIRA)],
+        "chunk": [_CHUNK.but(learner=_MIRA), _CHUNK.but("some chunks", unlabelled="_", learner=_MIRA)],
+        "parse": [_PARSE.but(learner=_MIRA), _PARSE.but(order=1, labeller={"learner": _MIRA})],
+        "coref": [_COREF.but(learner=_MIRA)],
+        "quote": [_QUOTE.but(learner=_MIRA), _QUOTE.but(boundaries="rules", learner=_MIRA)],
+    },
+    "crf": {
+        "pos": [_POS.but(learner=_CRF), _POS.but(learner=_PENALISED)],
+        "chunk": [_CHUNK.but(learner=_CRF), _CHUNK.but("some chunks", unlabelled="_", learner=_PENALISED)],
+        "parse": [_PARSE.but(order=1, learner=_CRF), _PARSE.but(order=1, learner=_PENALISED)],
+    },
+}
+
 _NO_DROPOUT = {"dropout": 0}
 _LINKED = {"pos": {"features": "basic", "learner": {"epochs": 1, "margin": 1, "dropout": 0}}}
 _OPTIONS = {
@@ -188,6 +207,9 @@ def _probes() -> dict[str, list[Callable[[], Any]]]:
         for kind, variants in _GENERATORS.items():
             probes[f"{name} with {kind}"] = [usual.but(features=features).outcome for features in variants]
         probes[f"{name} with manual"].append(partial(_written_templates, usual))
+    for learner, tasks in _LEARNERS.items():
+        for name, fits in tasks.items():
+            probes[f"{name} under {learner}"] = [fit.outcome for fit in fits]
     for name, fits in _OPTIONS.items():
         probes[name] = [fit.outcome for fit in fits]
     for code in _LANGUAGES:
@@ -224,6 +246,8 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
             yield f"{name} with {model['features']['kind']}"
             if model["features"].get("solver") == "dual":
                 yield "dual solver"
+            if name in _LEARNERS.get(learner := model["learner"].get("kind"), ()):
+                yield f"{name} under {learner}"
     if settings["learner"].get("vote"):
         yield "voting"
     if settings["learner"].get("feedback") == "svm":

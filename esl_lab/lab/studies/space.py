@@ -16,8 +16,6 @@ from esl_lab.lab.specs.systems import System
 from esl_lab.model import resolve_settings
 from esl_lab.validation import validate
 
-DEFAULT_SPACE = {"learner.margin": {"low": 1, "high": 3000, "log": True}}
-
 
 @dataclass(frozen=True)
 class Axis:
@@ -60,17 +58,31 @@ def space_of(system: System, folder: Path) -> list[Axis]:
     """`folder` is the spec's. Files are named as from there, so that a study survives a move."""
     written = {key: value for key, value in system.options.tune.space.items() if value is not None}
     if not written:
+        usual = resolve_settings(system.task, system.settings).learner.learner().search_space
         # What `--set` has fixed is in the space as null.
-        written = {k: v for k, v in DEFAULT_SPACE.items() if k not in system.options.tune.space}
+        written = {key: value for key, value in usual.items() if key not in system.options.tune.space}
     if not written:
         raise SettingsError("tune.space", "nothing is left to vary")
     axes = []
     for key, value in written.items():
         try:
             axes.append(_axis(system, key, value, folder))
+            _check_with_each_learner(system, key, written, folder)
         except SettingsError as error:
             raise SettingsError(f"tune.space.{key}", error.problem) from None
     return axes
+
+
+def _check_with_each_learner(system: System, key: str, space: Mapping[str, Any], folder: Path) -> None:
+    """Learners' margins differ in their units, so a range that suits one may be refused by another."""
+    kinds = space.get("learner.kind")
+    for kind in kinds if isinstance(kinds, list) and key != "learner.kind" else ():
+        with_kind = system.with_values({"learner.kind": kind})
+        try:
+            _axis(with_kind, key, space[key], folder)
+        except SettingsError as error:
+            advice = "Put learner.kind in a grid, so that each learner has a study of its own."
+            raise SettingsError(key, f"for {kind}: {error.problem.rstrip('.')}. {advice}") from None
 
 
 def _axis(system: System, key: str, written: Any, folder: Path) -> Axis:

@@ -287,19 +287,15 @@ class ParseTask(Task):
             [np.zeros(0), *(head_leads(parser, sentence) for sentence in range(len(corpus)))]
         )
 
-    def probabilities(self, corpus: Corpus) -> Floats:
+    def probabilities(self, corpus: Corpus, temperature: float) -> Floats:
         parser, found = self._trained_parser(corpus), np.zeros(corpus.n_tokens)
         for first, last in timed_blocks(len(corpus)):
-            head_probabilities(parser, first, last, self._temperature, found)
+            head_probabilities(parser, first, last, temperature, found)
         return found
 
-    def marginals(self, corpus: Corpus) -> list[list[dict[str, float]]]:
+    def marginals(self, corpus: Corpus, temperature: float) -> list[list[dict[str, float]]]:
         parser = self._trained_parser(corpus)
-        return [head_marginals(parser, sentence, self._temperature) for sentence in range(len(corpus))]
-
-    @property
-    def _temperature(self) -> float:
-        return self.settings.learner.model_dump()["temperature"]
+        return [head_marginals(parser, sentence, temperature) for sentence in range(len(corpus))]
 
     def _words(self, corpus: Corpus) -> Column:
         return corpus["word" if "word" in corpus.columns else (self.settings.inputs or [])[0]]

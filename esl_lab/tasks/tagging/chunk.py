@@ -24,9 +24,9 @@ from esl_lab.corpus.schemes import (
 )
 from esl_lab.corpus.spelling import OUTSIDE, STANDARD, Spelling, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
-from esl_lab.decoders.forward_backward import Posterior
+from esl_lab.decoders.forward_backward import Posterior, Potentials
 from esl_lab.metrics.evaluation import Evaluation, percent
-from esl_lab.metrics.spans import score_spans
+from esl_lab.metrics.spans import correct_spans, score_spans
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled, known_span_tags, without_marker
 from esl_lab.tasks.tagging.span_probabilities import span_probabilities
@@ -117,15 +117,24 @@ class ChunkTask(TaggingTask):
             leads[positions_in(spans.starts, spans.ends)] = np.repeat(least, spans.ends - spans.starts)
         return leads
 
-    def answer_probabilities(self, posterior: Posterior, tags: Ints, offsets: Ints) -> Floats:
+    def answer_probabilities(
+        self, posterior: Posterior, potentials: Potentials, tags: Ints, offsets: Ints
+    ) -> Floats:
         """The tokens of a span share the probability of that very span, with its type and both its ends."""
-        found = super().answer_probabilities(posterior, tags, offsets)
+        found = super().answer_probabilities(posterior, potentials, tags, offsets)
         spans = read_spans(Column(tags, self.tags), offsets)
         of_spans = span_probabilities(
-            posterior, self.potentials, Column(tags, self.tags), spans, offsets, self.settings.scheme
+            posterior, potentials, Column(tags, self.tags), spans, offsets, self.settings.scheme
         )
         found[positions_in(spans.starts, spans.ends)] = np.repeat(of_spans, spans.ends - spans.starts)
         return found
+
+    def marked_answers(self, gold: Corpus, predicted: Corpus) -> tuple[Ints, Flags]:
+        right, found = (
+            read_spans(checked_tags(corpus, self.settings.target, self.spelling), gold.offsets)
+            for corpus in (gold, predicted)
+        )
+        return found.starts, correct_spans(right, found)
 
     def written_marginals(self, posterior: Posterior) -> tuple[list[str], Floats]:
         """Where a file's tag depends on its neighbours, as in IOB1, the model's own tags are given."""

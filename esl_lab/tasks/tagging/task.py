@@ -300,35 +300,33 @@ class TaggingTask(Task):
         blocks = [leads(*block, tagger.transitions, backward) for block in self._scores(corpus, known=False)]
         return np.concatenate([np.zeros(0), *blocks])
 
-    @cached_property
-    def potentials(self) -> Potentials:
+    def _potentials(self, temperature: float) -> Potentials:
         potentials = Potentials.for_tags(len(self.tags))
-        potentials.refresh(self.tagger.transitions, self.settings.learner.temperature)
+        potentials.refresh(self.tagger.transitions, temperature)
         return potentials
 
-    def posteriors(self, corpus: Corpus) -> Iterator[tuple[Posterior, Ints, Ints]]:
-        """A block of sentences at a time: their posterior, their predicted tags and their offsets."""
+    def probabilities(self, corpus: Corpus, temperature: float) -> Floats:
+        potentials, blocks = self._potentials(temperature), [np.zeros(0)]
         for scores, offsets in self._scores(corpus, known=False):
-            posterior = posterior_of(scores, offsets, self.potentials, self.settings.learner.temperature)
+            posterior = posterior_of(scores, offsets, potentials, temperature)
             tags = np.empty(len(scores), np.int32)
             best_tags(scores, offsets, self.tagger.transitions, tags)
-            yield posterior, tags, offsets
+            blocks.append(self.answer_probabilities(posterior, potentials, tags, offsets))
+        return np.concatenate(blocks)
 
-    def probabilities(self, corpus: Corpus) -> Floats:
-        blocks = [self.answer_probabilities(*block) for block in self.posteriors(corpus)]
-        return np.concatenate([np.zeros(0), *blocks])
-
-    def answer_probabilities(self, posterior: Posterior, tags: Ints, offsets: Ints) -> Floats:
+    def answer_probabilities(
+        self, posterior: Posterior, potentials: Potentials, tags: Ints, offsets: Ints
+    ) -> Floats:
         return posterior.marginals[np.arange(len(tags)), tags]
 
     def written_marginals(self, posterior: Posterior) -> tuple[list[str], Floats]:
         """The tags as the user's files spell them, and each token's probability for each."""
         return self.tags, posterior.marginals
 
-    def marginals(self, corpus: Corpus) -> list[list[dict[str, float]]]:
-        sentences = []
-        for posterior, _, offsets in self.posteriors(corpus):
-            names, table = self.written_marginals(posterior)
+    def marginals(self, corpus: Corpus, temperature: float) -> list[list[dict[str, float]]]:
+        potentials, sentences = self._potentials(temperature), []
+        for scores, offsets in self._scores(corpus, known=False):
+            names, table = self.written_marginals(posterior_of(scores, offsets, potentials, temperature))
             tokens = [dict(zip(names, row, strict=True)) for row in table.tolist()]
             sentences += [tokens[start:end] for start, end in pairwise(offsets.tolist())]
         return sentences
