@@ -50,10 +50,31 @@ def self_contained(task: str, given: Mapping[str, Any]) -> tuple[dict[str, Any],
 
 def lacks_a_file(settings: Mapping[str, Any]) -> bool:
     """Whether the settings name a template, language or lexicon file that is not on this machine."""
-    named = [
-        section.get(key) for section in _sections_of(dict(settings)) for key in (*_FILES_AS_LINES, "file")
-    ]
-    return any(isinstance(path, str) and not Path(path).exists() for path in named)
+    return any(not Path(path).exists() for _, path in _named_files(settings))
+
+
+def file_digests(settings: Mapping[str, Any]) -> list[str]:
+    """A hash of what each file that these settings name says. The keys may be dotted."""
+    digests = []
+    for key, path in _named_files(settings):
+        with suppress(EslError):
+            text = read_text(path)
+            if key == "templates":
+                digests.append(digest_of(_parsed_templates(text.split("\n"))))
+            elif key == "language_file":
+                digests.append(digest_of(_parsed_language(text.split("\n"))))
+            else:
+                digests.append(_lexicon_digest(text))
+    return [digest[:16] for digest in digests]
+
+
+def _named_files(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """The last step of the key, and the path, of each setting that names a file."""
+    for section in _sections_of(dict(settings)):
+        for key, value in section.items():
+            last = key.rpartition(".")[2]
+            if last in (*_FILES_AS_LINES, "file") and isinstance(value, str):
+                yield last, value
 
 
 def models_in(task: str, settings: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:

@@ -7,12 +7,12 @@ from typing import Any
 from esl_lab.corpus.catalogue import Splits
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.run import Identifier, Identity, RunData
-from esl_lab.lab.identity.settings import self_contained
+from esl_lab.lab.identity.settings import file_digests, self_contained
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.splits import SplitLoader, subsample
 from esl_lab.lab.specs import Spec
-from esl_lab.lab.specs.keys import value_at
+from esl_lab.lab.specs.keys import assign
 from esl_lab.lab.specs.systems import System
 from esl_lab.validation import merge
 
@@ -75,12 +75,12 @@ def trials_behind(system: System, tuning_splits: Splits, identifier: Identifier)
     study = system.options.study
     if study is None:
         return system.options.trials
-    is_as_tuned = all(value_at(system.settings, key) == value for key, value in study.chose.items())
-    if is_as_tuned and study.corpus == identifier.corpus_hash(
-        system.task, tuning_splits.train, tuning_splits.dev
-    ):
-        return system.options.trials
-    return 0
+    # A value that is a mapping may give only some of its section's keys, so it is laid over and not compared.
+    settings = system.settings
+    has_values = all(assign(settings, key, value) == settings for key, value in study.chose.items())
+    has_files = set(study.files) <= set(file_digests(study.chose))
+    has_data = study.corpus == identifier.corpus_hash(system.task, tuning_splits.train, tuning_splits.dev)
+    return system.options.trials if has_values and has_files and has_data else 0
 
 
 def _partition_of(spec: Spec, system: System, loader: SplitLoader, identifier: Identifier) -> str:

@@ -80,6 +80,8 @@ class StudyRecord(Section):
     """The method and feature generator that the spec gave the system, if they are known."""
     chose: dict[str, Any]
     """The values that `esl tune` wrote, by dotted key."""
+    files: list[str] = Field(default_factory=list)
+    """Hashes of what the files among those values said."""
     replacing: dict[str, Any] = Field(default_factory=dict)
     """What the spec itself said for those keys at the time."""
 

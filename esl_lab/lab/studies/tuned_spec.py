@@ -9,6 +9,7 @@ from filelock import FileLock
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write, read_text
 from esl_lab.home import esl_home
+from esl_lab.lab.identity.settings import file_digests
 from esl_lab.lab.specs import Spec
 from esl_lab.lab.specs.keys import ABSENT, assign, remove, split_key, value_at
 from esl_lab.lab.specs.layers import find_spec
@@ -90,7 +91,8 @@ def _updated_entry(
 ) -> tuple[dict, list[str]]:
     """A system's entry with the study's results, and the settings that are left as the user has them."""
     entry = deepcopy(entry)
-    chose = with_relative_paths(_best_values(spec, study), folder)
+    best = _best_values(spec, study)
+    chose = with_relative_paths(best, folder)
     earlier = entry.get("study") or {}
     for key, value in earlier.get("chose", {}).items():
         if value_at(entry, key) == value:
@@ -112,6 +114,8 @@ def _updated_entry(
         "kind": written.kind,
         "chose": chose,
     }
+    if files := file_digests(best):
+        record["files"] = files
     if replacing:
         record["replacing"] = with_relative_paths(replacing, folder)
     return entry | {"trials": study.n_earlier_trials + len(study.trials), "study": record}, edited

@@ -72,6 +72,26 @@ def test_trials_on_other_data_do_not_count(spec, edit, esl):
     assert "those trials no longer count" in esl("run", spec).err
 
 
+def test_trials_do_not_count_once_the_file_that_won_says_something_else(write_spec, edit, esl):
+    Path("poor.txt").write_text("word[1]\n")
+    Path("good.txt").write_text("pos[-1] pos[0]\n")
+    systems = {"manual": {"features": {"templates": "poor.txt"}}}
+    spec = write_spec(tuned=True, systems=systems, tune={"space": {"features.templates": ["good.txt"]}})
+    esl("tune", spec, "--trials", 2)
+    edit("good.txt", "pos[-1]", "# A comment.\npos[-1]")
+    assert planned(spec)[1] == 2
+    edit("good.txt", "pos[-1]", "word[-1]")
+    assert planned(spec)[1] == 0
+
+
+def test_a_choice_that_gives_part_of_a_section_keeps_its_trials(write_spec, esl):
+    search = {"space": {"learner": [{"margin": 5}]}}
+    spec = write_spec(tuned=True, systems={"basic": {}}, learner={"margin": 900}, tune=search)
+    esl("tune", spec, "--trials", 2)
+    learner, trials = planned(spec)
+    assert (learner["margin"], learner["epochs"], trials) == (5, 3, 2)
+
+
 def test_fewer_trials_never_lower_the_count(spec, esl, shared_home):
     before = tuned_file(spec).read_text()
     esl("tune", spec, "--trials", 1)
