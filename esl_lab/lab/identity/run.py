@@ -96,6 +96,7 @@ class Identifier:
     def __init__(self) -> None:
         self._contents = cache(_contents)
         self._returned = cache(_returned)
+        self._columns: dict[tuple[Corpus, str], dict[str, Any]] = {}
         self._behaviours: dict[tuple, str] = {}
 
     def identify(
@@ -109,7 +110,7 @@ class Identifier:
         if data is None:
             return Identity(own, behaviour, plugins=of_plugins)
 
-        columns = settled_columns(task, settings, data.train)
+        columns = self._settled_columns(task, settings, data.train)
         # A plugin's task may read any attribute, and a built-in one only those that its settings name.
         text = json.dumps(meaning, ensure_ascii=False)
         attributes = [
@@ -135,6 +136,16 @@ class Identifier:
         with_notes = task_class(task).reads_documents
         contents = [None if part is None else self._contents(part, with_notes) for part in corpora]
         return digest_of(contents)[:16]
+
+    def _settled_columns(self, task: str, settings: Mapping[str, Any], train: Corpus) -> dict[str, Any]:
+        """Choosing columns scans the corpus, and does not depend on the learner or the feature generator."""
+        relevant = {
+            key: value for key, value in settings.items() if key not in ("learner", "features", "seed")
+        }
+        key = (train, digest_of(task, relevant))
+        if key not in self._columns:
+            self._columns[key] = settled_columns(task, settings, train)
+        return self._columns[key]
 
     def _behaviour_of(self, task: str, settings: Mapping[str, Any]) -> str:
         """Each look at the library reads all its source, so systems with the same probes share one."""
