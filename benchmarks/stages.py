@@ -11,7 +11,7 @@ from benchmarks.measuring import as_options, esl, isolated, peak_megabytes, time
 from benchmarks.pages import Row
 from esl_lab import Corpus, Model, read_corpus
 from esl_lab.corpus.formats import render_corpus
-from esl_lab.tasks import base
+from esl_lab.features.generators.base import FeatureGenerator
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,14 @@ class System:
 
 def _timed_fit(system: System, train: Corpus) -> tuple[float, float, Model]:
     """The seconds spent on choosing templates, and on all of training."""
-    choose, times = base.choose_templates, []
+    choose, times = FeatureGenerator.design_for, []
 
     def timed_choice(*arguments: Any, **keywords: Any) -> Any:
         seconds, chosen = timed(lambda: choose(*arguments, **keywords))
         times.append(seconds)
         return chosen
 
-    with patch.object(base, "choose_templates", timed_choice):
+    with patch.object(FeatureGenerator, "design_for", timed_choice):
         training, model = timed(lambda: system.fitted(train))
     return sum(times), training, model
 

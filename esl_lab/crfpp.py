@@ -6,7 +6,6 @@ from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.corpus.formats import as_plain
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
-from esl_lab.features.dual import DualScorer
 from esl_lab.model import Model
 from esl_lab.tasks.lexicon import Lexicon
 from esl_lab.tasks.tagging.dictionary import SUFFIX, TagDictionary
@@ -17,7 +16,7 @@ def _tagger(model: Model) -> TaggingTask:
     task = model.task
     if not isinstance(task, TaggingTask) or PAIRS not in task.generators:
         raise EslError("CRF++ templates describe pos models and Viterbi chunk models only")
-    if isinstance(task.generators[TOKENS].scorer, DualScorer):
+    if not task.settings.features.has_explicit_features:
         raise EslError("the dual solver has no templates; train with features.solver=explicit")
     return task
 
@@ -53,8 +52,8 @@ def crfpp_columns(model: Model, corpus: CorpusLike) -> Corpus:
 
 def _word_classes(task: TaggingTask, dictionary: TagDictionary, corpus: Corpus) -> Column:
     """`word.tags`. The training data gets them from its other folds, as they would give its answers away."""
-    words = corpus[task.settings.inputs[0]]
-    if task.settings.target in corpus.columns and corpus.n_tokens:
+    words = corpus[task.settings.input_columns[0]]
+    if task.settings.target_column in corpus.columns and corpus.n_tokens:
         tags = task.known_tags(corpus, task.marker_in(corpus)).codes
         own, held_out = TagDictionary.learn(words, tags, task.tags)
         if own == dictionary:

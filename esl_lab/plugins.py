@@ -1,4 +1,4 @@
-"""Users' own attributes, tasks and learners.
+"""Users' own attributes, tasks, learners and feature generators.
 
 A model stores only their names, so loading one runs no code from it.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, SettingsError
 
 FunctionT = TypeVar("FunctionT", bound=Callable[[str], Any])
 ClassT = TypeVar("ClassT", bound=type)
@@ -18,6 +18,7 @@ ClassT = TypeVar("ClassT", bound=type)
 ATTRIBUTES: dict[str, Callable[[Sequence[str]], Sequence[str]]] = {}
 TASKS: dict[str, Any] = {}
 LEARNERS: dict[str, Any] = {}
+GENERATORS: dict[str, Any] = {}
 SOURCES: dict[type, bytes | None] = {}
 """The file that defined each registered class, as it was at that moment. One from a notebook has none."""
 HINT = "If it is your own, register it first, or name its file in ESL_PLUGINS."
@@ -27,6 +28,10 @@ _loaded_sources: dict[Path, bytes] = {}
 
 class PluginMismatch(EslError):
     """A plugin is missing, or is not the one that a model was trained with. The model's file is sound."""
+
+
+class MissingPlugin(SettingsError, PluginMismatch):
+    """A setting names a task, learner or generator that is not registered."""
 
 
 def attribute(function: FunctionT) -> FunctionT:
@@ -45,8 +50,16 @@ def learner(learner_class: ClassT) -> ClassT:
     return _register(LEARNERS, learner_class)
 
 
-def _register(registry: dict[str, Any], new_class: ClassT) -> ClassT:
-    registry[new_class.name] = new_class  # type: ignore[attr-defined]
+def generator(generator_class: ClassT) -> ClassT:
+    """Make a subclass of `FeatureGenerator` available under its `kind`, as a value of `features.kind`."""
+    kind = getattr(generator_class, "model_fields", {}).get("kind")
+    if kind is None or not isinstance(kind.default, str):
+        raise EslError(f'{generator_class.__name__} must be a feature generator with `kind: str = "NAME"`')
+    return _register(GENERATORS, generator_class, kind.default)
+
+
+def _register(registry: dict[str, Any], new_class: ClassT, name: str | None = None) -> ClassT:
+    registry[name or new_class.name] = new_class  # type: ignore[attr-defined]
     file = getattr(sys.modules.get(new_class.__module__), "__file__", None)
     SOURCES[new_class] = Path(file).read_bytes() if file and Path(file).is_file() else None
     return new_class

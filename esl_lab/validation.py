@@ -5,6 +5,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from esl_lab import plugins
 from esl_lab.errors import SettingsError, suggestion
 
 
@@ -52,14 +53,12 @@ def validate(section: type[SectionT], values: Any) -> SectionT:
             path, problem = [*path, cause.key], cause.problem
         elif fault["type"] == "extra_forbidden":
             problem = f"unknown key. {suggestion(path[-1], siblings)}"
-        elif fault["type"] == "union_tag_invalid":
-            tag, tags = fault["ctx"]["tag"], fault["ctx"]["expected_tags"].replace("'", "").split(", ")
-            problem = f"unknown kind {tag!r}. {suggestion(tag, tags)}"
         elif fault["type"] in ("missing", "value_error"):
             problem = fault["msg"].removeprefix("Value error, ")
         else:
             problem = f"{fault['msg']}, not {fault['input']!r}"
-        raise SettingsError(".".join(path), problem) from None
+        error_class = plugins.MissingPlugin if isinstance(cause, plugins.PluginMismatch) else SettingsError
+        raise error_class(".".join(path), problem) from None
 
 
 def _sections_in(annotation: Any) -> list[type[BaseModel]]:
@@ -72,9 +71,8 @@ def _follow(root: type[BaseModel], location: tuple[int | str, ...]) -> tuple[lis
     """The keys along pydantic's error location, less its union tags, and the valid keys at the last."""
     sections, path, siblings = [root], [], []
     for step in map(str, location):
-        tagged = [s for s in sections if "kind" in s.model_fields and s.model_fields["kind"].default == step]
-        if tagged or step in [section.__name__ for section in sections]:
-            sections = tagged or [section for section in sections if section.__name__ == step]
+        if step in [section.__name__ for section in sections]:
+            sections = [section for section in sections if section.__name__ == step]
         elif step not in ("str", "int", "float", "bool") and "[" not in step:
             path.append(step)
             siblings = [name for section in sections for name in section.model_fields]

@@ -24,7 +24,7 @@ _THRESHOLD, _SALT = range(2)
 
 
 class Fired(NamedTuple):
-    """Room for the features of some rows. `templates` and `picks` are filled for set templates only."""
+    """A buffer for the features of some rows. `templates` and `picks` are filled for set templates only."""
 
     keys: Ints
     templates: Ints
@@ -103,9 +103,18 @@ class Conjunctions(Struct):
         finally:
             self.dropout[:] = 0
 
+    def origins_of(self, rows: Rows, row: int) -> Ints:
+        """The template and values of each feature that one row fires."""
+        fired, ends = self.buffer_for(rows, 1), np.empty(1, np.int64)
+        self.fire(rows, row, 1, fired, ends)
+        origins = np.empty((ends[0], self.features.shape[1] + 1), np.int32)
+        for entry, origin in enumerate(origins):
+            self.trace(rows, row, fired, entry, origin)
+        return origins
+
     @kernel
-    def room(self, rows: Rows, n_rows: int) -> Fired:
-        """Space to fire any `n_rows` of these rows at once."""
+    def buffer_for(self, rows: Rows, n_rows: int) -> Fired:
+        """A buffer that is large enough to fire any `n_rows` of these rows at once."""
         features, is_set = self.features, self.is_set
         per_row = len(self.plain_sums)
         spare = 0

@@ -5,8 +5,8 @@ row meets only the updates that it shares something with. During training each r
 the number of updates that it has met, and a later visit walks only the newer ones.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -16,17 +16,18 @@ from esl_lab.compiled.lanes import padded
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
+from esl_lab.errors import EslError
 from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions
 from esl_lab.features.rows import MAX_SET_SIZE, Rows
 
 _CACHED_SCORES = 1 << 25
-_START, _LENGTH, _ROOM = range(3)
+_START, _LENGTH, _CAPACITY = range(3)
 # What a support row has for a feature that dropout hid. No other row shares it.
 _NO_VALUE = np.iinfo(np.int32).min
 
 
 class InvertedIndex(Struct):
-    """A growing list of numbers for each key. `lists` holds each one's start, length and room in `items`."""
+    """A growing list in `items` for each key. `lists` holds each one's start, length and capacity."""
 
     table: KeyTable
     lists: Ints
@@ -40,16 +41,16 @@ class InvertedIndex(Struct):
             at = 3 * (self.table.n_keys + 1)
             self.table.put(key, at // 3)
             self.lists = grown(self.lists, at + 3)
-            self.lists[at + _START] = self.lists[at + _LENGTH] = self.lists[at + _ROOM] = 0
+            self.lists[at + _START] = self.lists[at + _LENGTH] = self.lists[at + _CAPACITY] = 0
         lists = self.lists
         length = lists[at + _LENGTH]
-        if length == lists[at + _ROOM]:
-            lists[at + _ROOM] = 2 * length + 2
-            self.items = grown(self.items, self.n_items + lists[at + _ROOM])
+        if length == lists[at + _CAPACITY]:
+            lists[at + _CAPACITY] = 2 * length + 2
+            self.items = grown(self.items, self.n_items + lists[at + _CAPACITY])
             for index in range(length):
                 self.items[self.n_items + index] = self.items[lists[at + _START] + index]
             lists[at + _START] = self.n_items
-            self.n_items += lists[at + _ROOM]
+            self.n_items += lists[at + _CAPACITY]
         self.items[lists[at + _START] + length] = item
         lists[at + _LENGTH] += 1
 
@@ -113,6 +114,39 @@ class DualScorer(Struct):
     def n_bytes(self) -> int:
         return self.index.items.nbytes + self.cached.nbytes + self.support_atoms.nbytes
 
+    @property
+    def dual_kernel(self) -> list[float]:
+        return self.coefficients.tolist()
+
+    def explicit(self) -> NoReturn:
+        raise EslError(
+            "the dual solver weighs stored rows, and has no templates or features. Train with "
+            "features.solver=explicit, which gives the same scores."
+        )
+
+    def inner_product(self) -> tuple[Floats, Floats]:
+        """How two rows are compared: each feature's weight, then the kernel's scale, constant and degree."""
+        return np.ones(len(self.conjunctions.features), np.float32), self.coefficients
+
+    def terms(
+        self, rows: Rows, row: int, label: int, describe: Callable[[Any], str]
+    ) -> Iterator[tuple[str, float]]:
+        """Named amounts that add up to a label's score in one row.
+
+        The kernel has no weight for a feature, so its stored rows are grouped by how alike they are.
+        """
+        arrays, conjunctions = self.to_arrays(), self.conjunctions
+        scale, constant, degree = self.coefficients
+        stored_keys = conjunctions.keys_of(np.ascontiguousarray(self.origins_in(arrays)))
+        is_shared = np.isin(stored_keys, conjunctions.keys_of(conjunctions.origins_of(rows, row)))
+        supports, n_supports = arrays["atoms"][:, 0], int(arrays["owners"].max(initial=0)) + 1
+        n_shared = np.bincount(supports[is_shared], minlength=n_supports)
+        of_label = arrays["labels"] == label
+        weights = np.bincount(n_shared[arrays["owners"][of_label]], arrays["weights"][of_label])
+        for count, weight in enumerate(weights):
+            values = "1 value" if count == 1 else f"{count} values"
+            yield f"stored rows that share {values}", float(weight * (scale * count + constant) ** degree)
+
     def averaged(self, steps: int | None) -> "DualScorer":
         return self.with_arrays(self.to_arrays(steps))
 
@@ -132,6 +166,10 @@ class DualScorer(Struct):
             "labels": labels.astype(np.int32),
             "weights": weights[weights != 0],
         }
+
+    def origins_in(self, arrays: Mapping[str, Ints]) -> Ints:
+        """The part of `to_arrays` whose rows are each a template and its value."""
+        return arrays["atoms"][:, 1:]
 
     def with_arrays(self, arrays: Mapping[str, Ints]) -> "DualScorer":
         """A scorer with this kernel and the weights that `to_arrays` gave."""
@@ -155,7 +193,7 @@ class DualScorer(Struct):
         n_labels, n_updates = len(self.label_totals), self.n_updates
         words, lists, items = self.index.table.words, self.index.lists, self.index.items
         labels, amounts = self.update_labels, self.update_amounts
-        fired = self.conjunctions.room(rows, 1)
+        fired = self.conjunctions.buffer_for(rows, 1)
         ends = np.empty(1, np.int64)
         # What the kernel gains when a pair of rows shares one more value.
         gains = np.empty(len(fired.keys))
@@ -202,7 +240,7 @@ class DualScorer(Struct):
     @kernel
     def update(self, rows: Rows, chosen: Ints, labels: Ints, amounts: Floats, step: int) -> None:
         """Add each amount to that label's weight of that chosen row, after `step` earlier examples."""
-        fired = self.conjunctions.room(rows, 1)
+        fired = self.conjunctions.buffer_for(rows, 1)
         ends = np.empty(1, np.int64)
         pair = 1
         for index in range(len(chosen)):

@@ -1,4 +1,4 @@
-"""A feature generator: the templates or kernel of one family of parts, with its scorer."""
+"""What a feature generator builds for one family of parts: its templates, and their weights."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -9,18 +9,18 @@ import numpy as np
 from esl_lab.errors import EslError
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE, Conjunctions
 from esl_lab.features.dual import DualScorer
-from esl_lab.features.efg import Forest, TreeColumn
+from esl_lab.features.forest import Forest, TreeColumn
 from esl_lab.features.primal import PrimalScorer
 from esl_lab.features.rows import Family
+from esl_lab.features.scorer import Scorer
 from esl_lab.features.templates import Template
 from esl_lab.features.tree import Tree
-
-Scorer = PrimalScorer | DualScorer
-"""Both have the kernels `score(rows)` and `update(rows, chosen, labels, amounts, step)`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Generator:
+    """It generates the features of one family's rows, and its scorer holds their weights."""
+
     family: Family
     templates: list[Template]
     """For the dual solver, the basic features that the kernel compares."""
@@ -71,7 +71,7 @@ class Generator:
     def to_state(self) -> dict[str, Any]:
         return {
             "templates": [asdict(template) for template in self.templates],
-            "dual_kernel": self.scorer.coefficients.tolist() if isinstance(self.scorer, DualScorer) else None,
+            "dual_kernel": self.scorer.dual_kernel,
             "forest": self.forest and asdict(self.forest),
             "weights": self.scorer.to_arrays(),
         }

@@ -1,6 +1,7 @@
 """The scorer for explicit features: templates over a weight store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -54,6 +55,28 @@ class PrimalScorer(Struct):
     def n_bytes(self) -> int:
         return self.store.n_bytes + self.origins.nbytes
 
+    @property
+    def dual_kernel(self) -> None:
+        """A model file holds this to tell the two scorers apart."""
+        return None
+
+    def explicit(self) -> "PrimalScorer":
+        """This scorer, for code that needs each feature to have a weight. The dual scorer refuses."""
+        return self
+
+    def inner_product(self) -> tuple[Floats, Floats]:
+        """How two rows are compared: each template's weight, then a kernel's scale, constant and degree."""
+        return self.scales, np.array([1.0, 0.0, 1.0])
+
+    def terms(
+        self, rows: Rows, row: int, label: int, describe: Callable[[Any], str]
+    ) -> Iterator[tuple[str, float]]:
+        """Named amounts that add up to a label's score in one row. `describe` names a feature."""
+        origins = self.conjunctions.origins_of(rows, row)
+        owners, labels, weights = self.store.entries(self.conjunctions.keys_of(origins))
+        for owner, weight in zip(owners[labels == label], weights[labels == label], strict=True):
+            yield describe(origins[owner]), float(weight)
+
     def averaged(self, steps: int | None) -> "PrimalScorer":
         store = self.store.averaged(steps)
         return PrimalScorer(self.conjunctions, self.scales, store, self.origins, KeyTable.empty(1), 0)
@@ -71,6 +94,10 @@ class PrimalScorer(Struct):
             "labels": labels,
             "weights": weights,
         }
+
+    def origins_in(self, arrays: Mapping[str, Ints]) -> Ints:
+        """The part of `to_arrays` whose rows are each a template and its values."""
+        return arrays["features"]
 
     def with_arrays(self, arrays: Mapping[str, Ints]) -> "PrimalScorer":
         """A scorer with these templates and the weights that `to_arrays` gave."""
@@ -93,7 +120,7 @@ class PrimalScorer(Struct):
         n_rows = len(rows.values)
         scores = np.empty((n_rows, self.store.width), np.float32)
         at_once = min(n_rows, _KEYS_AT_ONCE // (len(self.scales) + 1) + 1)
-        fired = self.conjunctions.room(rows, at_once)
+        fired = self.conjunctions.buffer_for(rows, at_once)
         ends = np.empty(at_once, np.int64)
         for first in range(0, n_rows, max(at_once, 1)):
             count = min(at_once, n_rows - first)
@@ -105,7 +132,7 @@ class PrimalScorer(Struct):
     def update(self, rows: Rows, chosen: Ints, labels: Ints, amounts: Floats, step: int) -> None:
         """Add each amount to that label's weights in that chosen row, after `step` earlier examples."""
         conjunctions, store = self.conjunctions, self.store
-        fired = conjunctions.room(rows, 1)
+        fired = conjunctions.buffer_for(rows, 1)
         ends, positions = np.empty(1, np.int64), np.empty(len(fired.keys), np.int64)
         for index in range(len(chosen)):
             row, label = signed(chosen[index]), signed(labels[index])
@@ -160,7 +187,7 @@ class PrimalScorer(Struct):
     def count(self, rows: Rows, chosen: Ints, spared: Flags) -> None:
         """Note the features of these rows, toward `min_count`. A `spared` template's reach it at once."""
         plain_templates = self.conjunctions.plain_templates
-        fired = self.conjunctions.room(rows, 1)
+        fired = self.conjunctions.buffer_for(rows, 1)
         ends = np.empty(1, np.int64)
         for row in chosen:
             self.conjunctions.fire(rows, row, 1, fired, ends)

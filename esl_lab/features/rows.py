@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -78,6 +78,15 @@ class TrainingRows:
             yield rows, classes
             start += size
             size *= 2 if len(classes) < 20_000 else 1
+
+
+def column_numbers(columns: Any) -> Any:
+    """An instance of a named tuple's class whose fields hold their own positions, from 0.
+
+    The class declares some columns of a row. A kernel finds each one's place here, and the task describes
+    them in another instance, so both go by name and only the class decides the order.
+    """
+    return columns(*range(len(columns._fields)))
 
 
 def pack_sets(sets: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:

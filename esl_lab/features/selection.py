@@ -3,7 +3,7 @@
 A tree's gains say little of which templates repeat one another, or overfit. Here a logistic model takes one
 template at a time: the one whose cells best predict each row's error from the *other* rows in its cell. A
 chosen template offers its own splits, one feature longer, as further candidates. Where parts have several
-labels, the model starts from the held-out doubts of a model of single features.
+labels, the model starts from the held-out residuals of a model of single features.
 """
 
 import heapq
@@ -17,7 +17,7 @@ from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import lean_kernel, unsigned
 from esl_lab.compiled.table import mixed
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
-from esl_lab.features.doubts import held_out_doubts
+from esl_lab.features.residuals import held_out_residuals
 from esl_lab.features.rows import Family, Rows
 
 Features = frozenset[str]
@@ -28,7 +28,7 @@ _PRIOR = 4.0
 _STEP = 0.25
 _ROUNDS_PER_DRAW = 4
 _N_BLOCKS = 64
-_LEAST_CHANCE = 1e-3
+_LEAST_PROBABILITY = 1e-3
 
 
 @lean_kernel
@@ -86,7 +86,7 @@ def _clear_cells(cells: Floats, slots: Ints) -> None:
 
 
 class _Sample:
-    """Rows with their features hashed, and room to work out a template's steps on them."""
+    """Rows with their features hashed, and buffers to work out a template's steps on them."""
 
     def __init__(self, hashes: Ints, ordered: bool) -> None:
         n_rows = hashes.shape[1]
@@ -118,14 +118,19 @@ class _LogisticModel:
         self.numbers = {name: number for number, name in enumerate(family.names)}
         self.n_rows = len(classes)
         if len(family.labels) > 1:
-            asked, labels, chances = held_out_doubts(rows, classes, family, [self.numbers[n] for n in usable])
+            asked, labels, probabilities = held_out_residuals(
+                rows, classes, family, [self.numbers[n] for n in usable]
+            )
             rows, classes = Rows(rows.values[asked], rows.members), labels == classes[asked]
-            chances, self.contests = chances.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE), None
+            probabilities, self.contests = (
+                probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY),
+                None,
+            )
         else:
             labels = np.zeros(len(classes), np.int32)
             self.contests = _contests(rows, family)
-            chances = np.full(len(classes), (classes.sum() + 1) / (len(classes) + 2), np.float32)
-        self.answers, self.scores = classes.astype(np.float32), np.log(chances / (1 - chances))
+            probabilities = np.full(len(classes), (classes.sum() + 1) / (len(classes) + 2), np.float32)
+        self.answers, self.scores = classes.astype(np.float32), np.log(probabilities / (1 - probabilities))
         self.random, self.ordered = np.random.default_rng(0), ordered
         self.all_rows = _Sample(np.empty((len(family.features) + 1, len(classes)), np.uint32), ordered)
         for number, feature in enumerate(family.features):
@@ -142,7 +147,7 @@ class _LogisticModel:
         picks = (self.random.random(len(places), np.float32) * sizes).astype(np.int32)
         return rows.members[places + np.minimum(picks + 1, sizes)] - (sizes == 0)
 
-    def _chances(self) -> Floats:
+    def _probabilities(self) -> Floats:
         scores = np.clip(self.scores, -15, 15)
         if self.contests is None:
             return 1 / (1 + np.exp(-scores))
@@ -151,8 +156,8 @@ class _LogisticModel:
         return np.minimum(odds * np.repeat(n_gold / totals, np.diff(self.contests)), 1)
 
     def _refresh(self) -> None:
-        chances = self._chances()
-        self.slopes, self.curves = self.answers - chances, chances * (1 - chances)
+        probabilities = self._probabilities()
+        self.slopes, self.curves = self.answers - probabilities, probabilities * (1 - probabilities)
         if self.rounds % _ROUNDS_PER_DRAW == 0:
             # Candidates are judged on a draw of mostly hard rows, weighted to stand for all.
             hardness = np.abs(self.slopes)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, suggestion
+from esl_lab.features.rows import Family
 
 BIAS = "bias"
 MAX_TEMPLATES = 20_000
@@ -40,6 +41,16 @@ class WrittenTemplate:
     """The `[section]` that it stands under, if any."""
     place: str
     scale: float = 1.0
+
+    def resolved(self, family: Family) -> Template:
+        """The template with its basic features in the family's order. Only a set can be named twice."""
+        names = family.names
+        for name in self.features:
+            if name not in names:
+                raise EslError(f"{self.place}: unknown basic feature {name!r}. {suggestion(name, names)}")
+        sets = [name for name in self.features if family.features[names.index(name)].is_set]
+        plain = set(self.features) - set(sets)
+        return Template(tuple(sorted([*plain, *sets], key=names.index)), scale=self.scale)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from esl_lab.compiled.kernels import kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import KeyTable, look_up
 from esl_lab.features.conjunctions import Conjunctions, template_of
-from esl_lab.features.dual import DualScorer, InvertedIndex
-from esl_lab.features.generator import Scorer
+from esl_lab.features.dual import InvertedIndex
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 
 
 class VotedScorer(Struct):
@@ -32,22 +32,15 @@ class VotedScorer(Struct):
     @classmethod
     def of(cls, scorer: Scorer, rows: Rows, amounts: Floats, steps: Ints, n_steps: int) -> "VotedScorer":
         """From the updates that a scorer was given, in order: each one's row, amounts and step."""
-        if isinstance(scorer, DualScorer):
-            features = (
-                scorer.conjunctions,
-                np.ones(len(scorer.conjunctions.features), np.float32),
-                scorer.coefficients,
-            )
-        else:
-            features = (scorer.conjunctions, scorer.scales, np.array([1.0, 0.0, 1.0]))
         index = InvertedIndex(KeyTable.empty(), np.zeros(3, np.int64), np.zeros(0, np.uint32), 0)
-        voted = cls(*features, index, amounts, 100 * np.diff(steps, append=n_steps) / n_steps)
+        shares = 100 * np.diff(steps, append=n_steps) / n_steps
+        voted = cls(scorer.conjunctions, *scorer.inner_product(), index, amounts, shares)
         voted._index_rows(rows)
         return voted
 
     @kernel
     def _index_rows(self, rows: Rows) -> None:
-        fired, ends = self.conjunctions.room(rows, 1), np.empty(1, np.int64)
+        fired, ends = self.conjunctions.buffer_for(rows, 1), np.empty(1, np.int64)
         for row in range(len(rows.values)):
             self.conjunctions.fire(rows, row, 1, fired, ends)
             for entry in range(ends[0]):
@@ -59,7 +52,7 @@ class VotedScorer(Struct):
         words, lists, items = self.index.table.words, self.index.lists, self.index.items
         scale, constant, degree = self.coefficients
         plain = conjunctions.plain_templates
-        fired, ends = conjunctions.room(rows, 1), np.empty(1, np.int64)
+        fired, ends = conjunctions.buffer_for(rows, 1), np.empty(1, np.int64)
         scores = np.empty((len(rows.values), amounts.shape[1]), np.float32)
         for row in range(len(scores)):
             conjunctions.fire(rows, row, 1, fired, ends)
@@ -69,8 +62,9 @@ class VotedScorer(Struct):
                 at = 3 * look_up(words, fired.keys[entry])
                 for position in range(lists[at], lists[at] + lists[at + 1]):
                     products[items[unsigned(position)]] += weight
-            for update in range(len(shares) if degree > 1 or constant != 0 or scale != 1 else 0):
-                products[update] = (scale * products[update] + constant) ** signed(degree)
+            if degree > 1 or constant != 0 or scale != 1:
+                for update in range(len(shares)):
+                    products[update] = (scale * products[update] + constant) ** signed(degree)
             for label in range(amounts.shape[1]):
                 total = lead = 0.0
                 for update in range(len(shares)):

@@ -10,13 +10,14 @@ from pydantic import field_validator, model_validator
 
 from esl_lab.arrays import Floats, Ints, checked
 from esl_lab.errors import EslError, SettingsError
-from esl_lab.features.generator import Generator, Scorer
+from esl_lab.features.generator import Generator
+from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.row_store import RowStore
 from esl_lab.features.rows import MAX_SET_SIZE, Family, Rows
-from esl_lab.features.settings import FeatureSettings
+from esl_lab.features.scorer import Scorer
 from esl_lab.features.voted import VotedScorer
 from esl_lab.learners.base import Learner
-from esl_lab.learners.feedback import Teacher, classify_block
+from esl_lab.learners.feedback import Updater, classify_block
 from esl_lab.learners.settings import PERCEPTRON, LearnerSettings
 from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
@@ -47,8 +48,8 @@ class BinarySettings(LearnerSettings):
         return self
 
 
-def check_voting(learner: BinarySettings, features: FeatureSettings) -> None:
-    if learner.vote and features.kind != "kernel" and features.min_count:
+def check_voting(learner: BinarySettings, features: FeatureGenerator) -> None:
+    if learner.vote and features.drops_rare_features:
         raise SettingsError(
             "features.min_count", "voted prediction uses every feature; leave one of them out"
         )
@@ -61,8 +62,8 @@ def refuse_to_explain_votes(learner: BinarySettings) -> None:
         )
 
 
-def teacher_of(generator: Generator, learner: BinarySettings, n_examples: int) -> Teacher:
-    return Teacher(
+def updater_of(generator: Generator, learner: BinarySettings, n_examples: int) -> Updater:
+    return Updater(
         generator.scorer, learner.decay / n_examples, RowStore.empty(generator.family), learner.vote
     )
 
@@ -75,8 +76,8 @@ class Examples:
     signs: Floats
     offsets: Ints
 
-    def learn(self, teacher: Teacher, margin: float, sentences: Ints, first_step: int) -> int:
-        return classify_block(teacher, self.rows, self.signs, self.offsets, margin, sentences, first_step)
+    def learn(self, updater: Updater, margin: float, sentences: Ints, first_step: int) -> int:
+        return classify_block(updater, self.rows, self.signs, self.offsets, margin, sentences, first_step)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +90,8 @@ class Votes:
     n_steps: int
 
     @classmethod
-    def of(cls, teacher: Teacher, n_steps: int) -> "Votes":
-        updates = teacher.updates
+    def of(cls, updater: Updater, n_steps: int) -> "Votes":
+        updates = updater.updates
         kept = slice(np.searchsorted(updates.numbers, n_steps))
         rows = Rows(updates.rows.values[kept], updates.rows.members)
         return cls(rows, updates.amounts[kept], updates.numbers[kept], n_steps)
@@ -125,14 +126,14 @@ class BinaryPerceptron(Learner):
 
     def fit(self, stage: Stage, training: Training) -> Generators:
         ((family, generator),) = stage.generators.items()
-        teacher = teacher_of(generator, stage.settings, len(stage.examples))
-        best = training.run(stage, partial(stage.problem.learn, teacher, float(stage.settings.margin)))
-        keep_votes(stage, training, {family: teacher})
+        updater = updater_of(generator, stage.settings, len(stage.examples))
+        best = training.run(stage, partial(stage.problem.learn, updater, float(stage.settings.margin)))
+        keep_votes(stage, training, {family: updater})
         return best
 
 
-def keep_votes(stage: Stage, training: Training, teachers: Mapping[str, Teacher]) -> None:
+def keep_votes(stage: Stage, training: Training, updaters: Mapping[str, Updater]) -> None:
     """If the settings ask for voting, leave the updates up to the best epoch in the stage."""
     if stage.settings.vote:
         n_steps = training.best_epochs[stage.name] * len(stage.examples)
-        stage.votes.update({family: Votes.of(teacher, n_steps) for family, teacher in teachers.items()})
+        stage.votes.update({family: Votes.of(updater, n_steps) for family, updater in updaters.items()})

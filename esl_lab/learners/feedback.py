@@ -6,9 +6,9 @@ from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.spans import CANDIDATE, END, START, TYPE
-from esl_lab.features.generator import Scorer
 from esl_lab.features.row_store import RowStore
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 from esl_lab.learners.recognizer import Filtered
 
 
@@ -56,8 +56,8 @@ def local_feedback(scores: Floats, signs: Floats, margin: float) -> Floats:
     return amounts
 
 
-class Teacher(Struct):
-    """Updates one function. For voted prediction it also keeps every update, numbered by its step."""
+class Updater(Struct):
+    """It updates one function. For voted prediction it also keeps every update, numbered by its step."""
 
     scorer: Scorer
     growth: float
@@ -70,8 +70,8 @@ class Teacher(Struct):
         return 1 + self.growth * step
 
     @kernel
-    def teach(self, rows: Rows, amounts: Floats, step: int) -> int:
-        """Returns the number of corrections. The amounts are scaled in place."""
+    def apply(self, rows: Rows, amounts: Floats, step: int) -> int:
+        """Add the amounts, which are scaled in place, and return the number of corrections."""
         chosen, labels = np.empty(amounts.size, np.int64), np.empty(amounts.size, np.int64)
         changes = np.empty(amounts.size, np.float32)
         count = 0
@@ -90,7 +90,7 @@ class Teacher(Struct):
 
 @kernel
 def classify_block(
-    teacher: Teacher,
+    updater: Updater,
     rows: Rows,
     signs: Floats,
     offsets: Ints,
@@ -104,6 +104,6 @@ def classify_block(
         first, last = offsets[sentences[index]], offsets[sentences[index] + 1]
         step = first_step + index
         own = Rows(rows.values[first:last], rows.members)
-        amounts = local_feedback(teacher.scorer.score(own), signs[first:last], margin * teacher.size(step))
-        mistakes += teacher.teach(own, amounts, step)
+        amounts = local_feedback(updater.scorer.score(own), signs[first:last], margin * updater.size(step))
+        mistakes += updater.apply(own, amounts, step)
     return mistakes

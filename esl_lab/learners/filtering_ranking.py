@@ -14,9 +14,9 @@ from esl_lab.features.generator import Generator
 from esl_lab.features.row_store import RowStore
 from esl_lab.features.rows import Family, Rows, TrainingRows
 from esl_lab.learners.base import Learner
-from esl_lab.learners.binary import BinarySettings, Examples, keep_votes, teacher_of
+from esl_lab.learners.binary import BinarySettings, Examples, keep_votes, updater_of
 from esl_lab.learners.blocks import timed_blocks
-from esl_lab.learners.feedback import Teacher
+from esl_lab.learners.feedback import Updater
 from esl_lab.learners.monitor import MAIN_STAGE
 from esl_lab.learners.recognizer import Annotation, Describer, Recognizer, Space
 from esl_lab.learners.settings import PERCEPTRON
@@ -123,33 +123,33 @@ class FilteringRanking(Learner):
         generators = {name: _with_class_for_none(generator) for name, generator in stage.generators.items()}
         if settings.feedback == "svm":
             return _fit_svms(problem, generators, settings.cost, training)
-        teachers = {name: teacher_of(generators[name], settings, problem.n_sentences) for name in FUNCTIONS}
+        updaters = {name: updater_of(generators[name], settings, problem.n_sentences) for name in FUNCTIONS}
         way_to_learn = _in_batch if settings.feedback == "batch" else _online
-        learn = way_to_learn(problem, tuple(teachers.values()), settings)
+        learn = way_to_learn(problem, tuple(updaters.values()), settings)
         best = training.run(replace(stage, generators=generators), learn)
-        keep_votes(stage, training, teachers)
+        keep_votes(stage, training, updaters)
         return best
 
 
 def _online(
-    problem: SpanProblem, teachers: tuple[Teacher, ...], settings: FilterRankSettings
+    problem: SpanProblem, updaters: tuple[Updater, ...], settings: FilterRankSettings
 ) -> Callable[[Ints, int], int]:
-    recognizer = problem.recognizer(teacher.scorer for teacher in teachers)
+    recognizer = problem.recognizer(updater.scorer for updater in updaters)
     is_global = settings.feedback == "global"
     margins = (float(settings.margin), float(settings.filter_margin))
-    return partial(learn_spans, recognizer, teachers, problem.annotation, is_global, *margins)
+    return partial(learn_spans, recognizer, updaters, problem.annotation, is_global, *margins)
 
 
 def _in_batch(
-    problem: SpanProblem, teachers: tuple[Teacher, ...], settings: FilterRankSettings
+    problem: SpanProblem, updaters: tuple[Updater, ...], settings: FilterRankSettings
 ) -> Callable[[Ints, int], int]:
     examples = [problem.examples(family) for family in problem.families]
     margins = (settings.filter_margin, settings.filter_margin, settings.margin)
 
     def learn(sentences: Ints, first_step: int) -> int:
         _, _, span_mistakes = (
-            own.learn(teacher, float(margin), sentences, first_step)
-            for own, teacher, margin in zip(examples, teachers, margins, strict=True)
+            own.learn(updater, float(margin), sentences, first_step)
+            for own, updater, margin in zip(examples, updaters, margins, strict=True)
         )
         return span_mistakes
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import kernel
-from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 
 NEGLIGIBLE_GRADIENT = 0.01
 """A likelihood leaves out the parts whose gradient is smaller. That keeps updates and weights sparse."""

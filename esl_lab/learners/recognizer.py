@@ -8,8 +8,8 @@ from esl_lab.arrays import Flags, Floats, Ints
 from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.spans import END, START, TYPE, best_nesting, best_sequence, pair_boundaries
-from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 
 _FIRST_THRESHOLD, _THRESHOLD_GROWTH = 0.25, 1.25
 
@@ -20,7 +20,7 @@ class Describer(Protocol):
     def word_rows(self, sentence: int) -> tuple[Rows, Rows]:
         """Turn to a sentence, and describe each of its words as a start and as an end."""
 
-    def make_room(self, n_candidates: int) -> None:
+    def reserve_rows(self, n_candidates: int) -> None:
         """Forget the last search's spans."""
 
     def span_row(self, candidate: int, start: int, end: int, built: Ints) -> Rows:
@@ -135,7 +135,7 @@ class Recognizer(Struct):
         space, candidates = self.space, filtered.candidates
         self.candidates, self.signs, self.scores = candidates, signs, np.empty(signs.shape, np.float32)
         self.gold_bonus, self.wrong_bonus = gold_bonus, wrong_bonus
-        self.describer.make_room(len(candidates))
+        self.describer.reserve_rows(len(candidates))
         if space.nests:
             return best_nesting(len(filtered.opens), candidates, self, space.n_types, space.stacks)
         return best_sequence(len(filtered.opens), candidates, self)

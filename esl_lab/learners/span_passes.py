@@ -7,7 +7,7 @@ from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.memory import grown
 from esl_lab.decoders.spans import END, START, TYPE
 from esl_lab.features.row_store import RowStore
-from esl_lab.learners.feedback import Teacher, global_feedback, local_feedback, promote_narrow_passes
+from esl_lab.learners.feedback import Updater, global_feedback, local_feedback, promote_narrow_passes
 from esl_lab.learners.recognizer import (
     Annotation,
     Describer,
@@ -34,7 +34,7 @@ def _let_gold_pass(scores: Floats, signs: Floats) -> None:
 @kernel
 def learn_spans(
     recognizer: Recognizer,
-    teachers: tuple[Teacher, ...],
+    updaters: tuple[Updater, ...],
     annotation: Annotation,
     is_global: bool,
     margin: float,
@@ -44,6 +44,7 @@ def learn_spans(
 ) -> int:
     """Visit the sentences in order, and count the corrections to the span scorer."""
     describer, space = recognizer.describer, recognizer.space
+    start_updater, end_updater, span_updater = updaters
     mistakes = 0
     for index in range(len(sentences)):
         gold, step = gold_of(annotation, sentences[index]), first_step + index
@@ -52,20 +53,20 @@ def learn_spans(
         start_signs, end_signs = boundary_signs(gold, len(start_scores), space.n_types)
         filtered = apply_filters(start_scores, end_scores, space)
         signs = span_signs(filtered, gold)
-        of_spans, of_words = margin * teachers[2].size(step), filter_margin * teachers[0].size(step)
-        handicap = of_spans if is_global else 0.0
+        span_margin, word_margin = margin * span_updater.size(step), filter_margin * start_updater.size(step)
+        handicap = span_margin if is_global else 0.0
         found = recognizer.search(filtered, signs, -handicap, handicap)
         if is_global:
             starts, ends, spans = global_feedback(gold, found, filtered, start_signs, end_signs, signs)
-            promote_narrow_passes(starts, start_scores, start_signs, of_words)
-            promote_narrow_passes(ends, end_scores, end_signs, of_words)
+            promote_narrow_passes(starts, start_scores, start_signs, word_margin)
+            promote_narrow_passes(ends, end_scores, end_signs, word_margin)
         else:
-            starts = local_feedback(start_scores, start_signs, of_words)
-            ends = local_feedback(end_scores, end_signs, of_words)
-            spans = local_feedback(recognizer.scores, signs, of_spans)
-        teachers[0].teach(start_rows, starts, step)
-        teachers[1].teach(end_rows, ends, step)
-        mistakes += teachers[2].teach(describer.span_rows(), spans, step)
+            starts = local_feedback(start_scores, start_signs, word_margin)
+            ends = local_feedback(end_scores, end_signs, word_margin)
+            spans = local_feedback(recognizer.scores, signs, span_margin)
+        start_updater.apply(start_rows, starts, step)
+        end_updater.apply(end_rows, ends, step)
+        mistakes += span_updater.apply(describer.span_rows(), spans, step)
     return mistakes
 
 

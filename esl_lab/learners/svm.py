@@ -11,9 +11,8 @@ from esl_lab.compiled.memory import grown
 from esl_lab.compiled.table import KeyTable, look_up
 from esl_lab.errors import SettingsError
 from esl_lab.features.conjunctions import Conjunctions
-from esl_lab.features.design import memory_limit
 from esl_lab.features.generator import Generator
-from esl_lab.features.primal import PrimalScorer
+from esl_lab.features.memory import memory_limit
 from esl_lab.features.rows import Rows
 
 # A column number and a value in the sparse matrix, a copy of both, and liblinear's own.
@@ -27,7 +26,7 @@ def _number_features(conjunctions: Conjunctions, rows: Rows, table: KeyTable) ->
     size = conjunctions.features.shape[1] + 1
     columns, origins = np.empty(0, np.int32), np.empty(0, np.int32)
     row_ends = np.zeros(len(rows.values) + 1, np.int64)
-    fired, ends = conjunctions.room(rows, 1), np.empty(1, np.int64)
+    fired, ends = conjunctions.buffer_for(rows, 1), np.empty(1, np.int64)
     for row in range(len(rows.values)):
         conjunctions.fire(rows, row, 1, fired, ends)
         row_ends[row + 1] = row_ends[row] + ends[0]
@@ -52,9 +51,7 @@ def fit_svms(generator: Generator, rows: Rows, signs: Floats, cost: float, seed:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    scorer = generator.scorer
-    if not isinstance(scorer, PrimalScorer):
-        raise SettingsError("features.solver", "SVMs need explicit features, not the dual solver")
+    scorer = generator.scorer.explicit()
     needed = len(rows.values) * len(generator.templates) * _BYTES_PER_ENTRY
     if needed > memory_limit() / 2:
         raise SettingsError(

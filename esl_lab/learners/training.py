@@ -11,7 +11,7 @@ import numpy as np
 
 from esl_lab.arrays import Ints
 from esl_lab.errors import EslError
-from esl_lab.features.design import memory_limit
+from esl_lab.features.memory import memory_limit
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.stage import Generators, Stage
@@ -81,7 +81,7 @@ class Training:
                 stage.before_epoch()
             with _dropping(generators, settings.dropout, (self.seed, number)):
                 for start, end in timed_blocks(n_examples):
-                    mistakes += learn(order[start:end], (number - 1) * n_examples + start)
+                    mistakes += int(learn(order[start:end], (number - 1) * n_examples + start))
                     self.monitor.examples_done(end - start)
             if after_epoch:
                 after_epoch(number * n_examples)

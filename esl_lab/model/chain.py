@@ -7,11 +7,12 @@ from typing import Any, Protocol, TypeVar
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import SettingsError
 from esl_lab.learners.monitor import Epoch, Monitor
+from esl_lab.model.context import FitContext
 from esl_lab.tasks.settings import Settings
 
 
 class Link(Protocol):
-    def fit(self, train: Corpus, *, monitor: Monitor, read: Callable[[str], str]) -> Any: ...
+    def learn(self, train: Corpus, dev: None, context: FitContext) -> Any: ...
 
     def annotate(self, corpus: Corpus) -> Corpus: ...
 
@@ -68,12 +69,12 @@ def fit_chain(
     for column in settings.predicted:
         visible = visible_to(column, train, settings, answers)
         links.append(make_link(new_model, column, settings))
-        links[-1].fit(visible, monitor=_Prefixed(monitor, column), read=read)
+        links[-1].learn(visible, None, FitContext(_Prefixed(monitor, column), read=read))
         folds = []
         for fold in range(settings.jackknife):
             rest, held_out = visible.split(settings.jackknife, fold)
             link = make_link(new_model, column, settings)
-            link.fit(rest, monitor=_Prefixed(monitor, f"{column}/fold{fold + 1}"), read=read)
+            link.learn(rest, None, FitContext(_Prefixed(monitor, f"{column}/fold{fold + 1}"), read=read))
             folds.append(link.annotate(held_out)[column])
         if folds:
             train = train.with_columns({column: Column.concat(folds)})

@@ -4,8 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from esl_lab.arrays import Floats
 from esl_lab.corpus.alignment import check_same_tokens, only_answers_for
@@ -15,13 +14,15 @@ from esl_lab.corpus.formats import to_table, with_certainty
 from esl_lab.corpus.table import Corpus
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, EslWarning, SettingsError
+from esl_lab.features.ablation import check_without
 from esl_lab.features.generator import Generator
 from esl_lab.features.templates import Template
-from esl_lab.files import PathLike, read_text
+from esl_lab.files import PathLike
 from esl_lab.learners.monitor import Epoch, Monitor
-from esl_lab.learners.training import FitCache, Training
+from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.model.calibration import temperature_for
+from esl_lab.model.context import FitContext
 from esl_lab.model.file import read_model_file, write_model_file
 from esl_lab.model.intake import Intake, take_in
 from esl_lab.model.preparation import Preparation
@@ -33,9 +34,6 @@ from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
-
-if TYPE_CHECKING:
-    from esl_lab.tasks.tagging.task import TaggingTask
 
 
 class Model:
@@ -147,41 +145,42 @@ class Model:
         task.generators = {**self.task.generators, **generators}
         return model
 
-    @safe_interrupts
     def fit(
-        self,
-        train: CorpusLike,
-        dev: "CorpusLike | None" = None,
-        monitor: Monitor | None = None,
-        cache: FitCache | None = None,
-        before_refit: Callable[[], None] | None = None,
-        read: Callable[[str], str] = read_text,
+        self, train: CorpusLike, dev: "CorpusLike | None" = None, monitor: Monitor | None = None
     ) -> "Model":
-        """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask.
-
-        `before_refit` is called, refit or not, while this is the model that has not learned from `dev`.
-        `read` gives the text of a lexicon's file.
-        """
-        self._task, self.history = None, []
-        intake = self.take_in(train, *([] if dev is None else [dev]))
-        for message in intake.warnings():
-            warnings.warn(message, EslWarning, stacklevel=3)
-        self.settings, self._reader = intake.reader.settings, intake.reader
-        train, dev = intake.train, None if dev is None else intake.held_out[0]
-        # What a continued model learns depends on its start, which no cache key holds.
-        shared = None if self._start else cache
-        training = partial(Training, self.settings.seed, monitor or Monitor(), shared, history=self.history)
-        first = training()
-        self._fit_once(train, dev, first, read)
-        self.best_epochs = first.best_epochs
-        self.temperature = temperature_for(self.task, dev, self.inputs_of)
-        if before_refit:
-            before_refit()
-        if dev is not None and self.settings.learner.refit:
-            final = training(fixed_epochs=self.best_epochs, stage_prefix="refit/")
-            self._fit_once(Corpus.concat([train, dev]), None, final, read)
-            self._reader = self._reader.having_learned(dev)
+        """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask."""
+        context = FitContext(monitor or Monitor())
+        self.refit(self.learn(train, dev, context), context)
         return self
+
+    @safe_interrupts
+    def learn(self, train: CorpusLike, dev: "CorpusLike | None", context: FitContext) -> Intake:
+        """The first half of `fit`. The model has not yet learned from `dev`, so it can be scored on it."""
+        self._task, self.history = None, []
+        intake = self.take_in(train) if dev is None else self.take_in(train, dev)
+        for message in intake.warnings():
+            warnings.warn(message, EslWarning, stacklevel=4)
+        self.settings, self._reader = intake.reader.settings, intake.reader
+        training = self._training(context)
+        held_out = None if dev is None else intake.held_out[0]
+        self._fit_once(intake.train, held_out, training, context.read)
+        self.best_epochs = training.best_epochs
+        self.temperature = temperature_for(self.task, held_out, self.inputs_of)
+        return intake
+
+    @safe_interrupts
+    def refit(self, intake: Intake, context: FitContext) -> None:
+        """The second half of `fit`: if the settings ask, train again on both corpora that `learn` took in."""
+        if intake.held_out and self.settings.learner.refit:
+            dev = intake.held_out[0]
+            training = replace(self._training(context), fixed_epochs=self.best_epochs, stage_prefix="refit/")
+            self._fit_once(Corpus.concat([intake.train, dev]), None, training, context.read)
+            self._reader = self._reader.having_learned(dev)
+
+    def _training(self, context: FitContext) -> Training:
+        # What a continued model learns depends on its start, which no cache key holds.
+        cache = None if self._start else context.cache
+        return Training(self.settings.seed, context.monitor, cache, history=self.history)
 
     def take_in(self, train: CorpusLike, *held_out: CorpusLike) -> Intake:
         """Settle the columns, and refuse data and settings as `fit` would, but without training."""
@@ -204,9 +203,9 @@ class Model:
         if cache:
             shared = settings.model_dump_json(exclude={"seed", "learner", "features"})
             training.cache_scope = (self.task_name, train.fingerprint, shared)
-        task = self._task_class(settings, self._start and self._start.task)
+        task = self._task_class(settings, self._start.task if self._start else None)
         task.fit(train, None if dev is None else self.inputs_of(dev), training)
-        task.check_without([name for family in task.families() for name in family.names])
+        check_without(settings.without, [name for family in task.families() for name in family.names])
         self._task, task.start = task, None
 
     def continued(self, **settings: Any) -> "Model":
@@ -300,7 +299,7 @@ class Model:
         task, preparation = self.task, self._preparation
         linked = preparation.linked(named)
         inputs = preparation.derived.added_to(linked)
-        annotated = inputs.with_columns(self._tagging().complete(inputs)) if known else task.annotate(inputs)
+        annotated = inputs.with_columns(self.task.complete(inputs)) if known else task.annotate(inputs)
         return preparation.derived.taken_from(annotated, linked)
 
     @safe_interrupts
@@ -329,14 +328,7 @@ class Model:
     @safe_interrupts
     def n_best(self, corpus: CorpusLike, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
         """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best."""
-        return list(self._tagging().n_best(self.inputs_of(self.named(corpus, known)), n, known))
-
-    def _tagging(self) -> "TaggingTask":
-        from esl_lab.tasks.tagging.task import TaggingTask
-
-        if not isinstance(self.task, TaggingTask):
-            raise EslError("n-best output and known tags are for pos models and Viterbi chunk models")
-        return self.task
+        return list(self.task.n_best(self.inputs_of(self.named(corpus, known)), n, known))
 
     @safe_interrupts
     def tag(self, sentences: CorpusLike) -> list[list[str]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from esl_lab.errors import SettingsError
+from esl_lab.features.generators import generator_class
 from esl_lab.features.templates import WrittenSetting, parse_settings
 from esl_lab.files import read_text
 from esl_lab.learners import learner_class
@@ -43,9 +44,18 @@ def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
 
 def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
     chosen = task_class(task, given.get("method"))
-    kind = str(given["features"].get("kind")) if isinstance(given["features"], Mapping) else ""
-    defaults = _with_learners_defaults(chosen.defaults.get(kind, {}), given, chosen.defaults_for_need)
+    defaults = _defaults_for_generator(chosen.defaults, given["features"])
+    defaults = _with_learners_defaults(defaults, given, chosen.defaults_for_need)
     return validate(chosen.settings_class, merge(defaults, given))
+
+
+def _defaults_for_generator(task_defaults: Mapping[str, Any], features: Any) -> Mapping[str, Any]:
+    kind = features.get("kind") if isinstance(features, Mapping) else None
+    try:
+        return generator_class(str(kind)).defaults(task_defaults)
+    except PluginMismatch:
+        # Validation reports this, with the key.
+        return {}
 
 
 def _with_learners_defaults(

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from esl_lab.features.settings import KernelSettings, as_manual
 from esl_lab.features.templates import settings_text, templates_text
 from esl_lab.model.settings import resolve_settings
 from esl_lab.tasks.base import Task
@@ -22,9 +21,9 @@ _DUAL = "# The dual solver has no templates. These are the basic features that i
 def template_file(name: str, task: Task) -> str:
     """The text of the file, for a fitted task and the name that it is registered under."""
     features = task.settings.features
-    if isinstance(features, KernelSettings) and features.solver == "dual":
+    if not features.has_explicit_features:
         return _DUAL + templates_text({family: one.templates for family, one in task.generators.items()})
-    own = task.settings.model_dump(mode="json", exclude=_OF_THE_DATA) | {"features": as_manual(features)}
+    own = task.settings.model_dump(mode="json", exclude=_OF_THE_DATA) | {"features": features.as_manual()}
     own = merge(own, task.template_settings())
     usual = resolve_settings(name, {"features": "manual", **_method_of(own)}).model_dump(mode="json")
     settings = {"task": name, **_method_of(own), **dict(_differences(own, usual))}
@@ -37,7 +36,7 @@ def _section(task: Task, family: str) -> str:
     if features is None:
         return _FIXED + templates_text({family: templates})
     # Only a scale that the damping does not give is written, such as a kernel's weight.
-    damping = as_manual(features)["damping"]
+    damping = features.as_manual()["damping"]
     undamped = [replace(t, scale=t.scale / damping ** max(len(t.features) - 1, 0)) for t in templates]
     return templates_text({family: undamped}, with_scales=True)
 

@@ -28,16 +28,12 @@ METHODS = {
 }
 
 
-class _UnknownTask(SettingsError, plugins.PluginMismatch):
-    pass
-
-
 def task_class(name: str, method: object = None) -> type["Task"]:
     plugins.load_plugins()
     if name not in TASKS:
         if name in plugins.TASKS:
             return plugins.TASKS[name]
-        raise _UnknownTask(
+        raise plugins.MissingPlugin(
             "task", f"unknown task {name!r}. {suggestion(str(name), TASKS | plugins.TASKS)} {plugins.HINT}"
         )
     home = TASKS[name]

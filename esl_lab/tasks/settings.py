@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from esl_lab.errors import SettingsError
-from esl_lab.features.settings import EfgSettings, FeatureSettings
+from esl_lab.features.generators.base import FeatureSettings
+from esl_lab.features.generators.efg import Efg
 from esl_lab.learners.base import EXPLICIT_FEATURES, MARGINALS
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.validation import Section
@@ -62,13 +63,13 @@ class Settings(Section):
     """Basic features to leave out: `pos[1]`, `pos` for its whole window, or a pattern with `*`."""
     allow: Allowed = Field(default_factory=list)
     """Data to accept that would be refused: `misfit` columns, an `overlap` with training, `unsplit` text."""
-    features: FeatureSettings = EfgSettings()
+    features: FeatureSettings = Efg()
     learner: LearnerSettings = LearnerSettings()
 
     def lacks(self) -> dict[str, str]:
         """What a learner might need and this model cannot give it, each with the reason or the remedy."""
         lacking = {MARGINALS: "only pos, Viterbi chunk and first-order parse models have them"}
-        if getattr(self.features, "solver", None) == "dual":
+        if not self.features.has_explicit_features:
             lacking[EXPLICIT_FEATURES] = "set features.solver to explicit, which is the same kernel"
         return lacking
 
@@ -76,6 +77,20 @@ class Settings(Section):
     def _suits_its_learner(self) -> Self:
         refuse_unmet_needs(self.learner, self.lacks())
         return self
+
+    @property
+    def target_column(self) -> str:
+        """The `target`, for code that runs once a corpus has settled it."""
+        if self.target is None:
+            raise SettingsError("target", "it is not known until the model has seen a corpus")
+        return self.target
+
+    @property
+    def input_columns(self) -> list[str]:
+        """The `inputs`, for code that runs once a corpus has settled them."""
+        if self.inputs is None:
+            raise SettingsError("inputs", "they are not known until the model has seen a corpus")
+        return self.inputs
 
     @property
     def given_inputs(self) -> list[str]:

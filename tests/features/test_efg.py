@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from esl_lab.features.efg import TreeColumn, induce_templates, path_gains
+from esl_lab.features.forest import TreeColumn
+from esl_lab.features.generators.efg import Efg, path_gains
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows, pack_sets
-from esl_lab.features.settings import EfgSettings
 from esl_lab.features.tree import LEAF, Tree, TreeGrower
 
 
@@ -78,9 +78,7 @@ def induce(columns, classes, sets=None, shared=(), **options):
         features, values = [*features, BasicFeature("bag", is_set=True)], [*values, positions]
     rows = Rows(np.column_stack(values).astype(np.int32), members)
     training = TrainingRows(lambda _: (rows, classes.astype(np.int32)), 1, len(classes))
-    templates, forest = induce_templates(
-        Family("parts", features), range(len(features)), training, EfgSettings(**options)
-    )
+    templates, forest = Efg(**options).design_for(Family("parts", features), training)
     return {str(template): template.gain for template in templates}, forest
 
 
@@ -155,7 +153,7 @@ def test_selection_among_many_labels_takes_the_pair_that_single_features_leave_i
     training = TrainingRows(lambda _: (rows, classes), 1, len(classes))
 
     def conjunctions(select):
-        options = EfgSettings(select=select, max_length=2, max_templates=1)
-        return [str(t) for t in induce_templates(family, range(4), training, options)[0] if t.features[1:]]
+        options = Efg(select=select, max_length=2, max_templates=1)
+        return [str(t) for t in options.design_for(family, training).templates if t.features[1:]]
 
     assert (conjunctions(select=False), conjunctions(select=True)) == (["c d"], ["a b"])

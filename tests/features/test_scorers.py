@@ -10,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esl_lab.errors import EslError
-from esl_lab.features import design
+from esl_lab.features import memory
 from esl_lab.features.conjunctions import DROPPED_KEY
-from esl_lab.features.design import build_generator, choose_templates
 from esl_lab.features.generator import Generator
+from esl_lab.features.generators.base import Design
+from esl_lab.features.generators.basic import Basic
+from esl_lab.features.generators.kernel import PolynomialKernel
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows, pack_sets
-from esl_lab.features.settings import BasicSettings, KernelSettings
 from esl_lab.features.templates import Template
 
 NAMES = ["a", "b", "c", "s", "t"]
@@ -54,7 +55,7 @@ def fired(template, row):
 
 def from_settings(family, features, rows=None):
     training = TrainingRows(lambda _: (rows, np.ones(len(rows.values), np.int32)), 1, 10)
-    return build_generator(family, training, features, *choose_templates(family, training, features))
+    return features.build(family, training, features.design_for(family, training))
 
 
 templates = st.lists(
@@ -101,7 +102,7 @@ def test_the_dual_and_explicit_solvers_both_give_the_kernel(degree, constant, n_
     random = np.random.default_rng(seed)
     family = family_of(n_labels)
     solvers = [
-        from_settings(family, KernelSettings(degree=degree, scale=0.5, constant=constant, solver=solver))
+        from_settings(family, PolynomialKernel(degree=degree, scale=0.5, constant=constant, solver=solver))
         for solver in ("dual", "explicit")
     ]
     table, rows = random_rows(random, 10)
@@ -135,7 +136,7 @@ def test_every_weight_can_be_read_in_words():
 def test_features_under_the_count_cut_off_get_no_weight():
     family = Family("parts", [BasicFeature("word")], ["x", "y"])
     rows = Rows(np.array([[5], [5], [6]], np.int32), np.zeros(0, np.int32))
-    scorer = from_settings(family, BasicSettings(min_count=2), rows).scorer
+    scorer = from_settings(family, Basic(min_count=2), rows).scorer
     scorer.update(rows, np.array([0, 2]), np.array([1, 1]), np.ones(2, np.float32), 0)
     assert scorer.score(rows)[:, 1].tolist() == [1, 1, 0]
 
@@ -145,28 +146,28 @@ def test_single_features_can_be_spared_the_count_cut_off(spare_singles, of_rare_
     family = Family("parts", [BasicFeature("a"), BasicFeature("b")], ["x", "y"])
     rows = Rows(np.array([[5, 5], [5, 5], [6, 6]], np.int32), np.zeros(0, np.int32))
     training = TrainingRows(lambda _: (rows, np.ones(3, np.int32)), 1, 3)
-    features = BasicSettings(min_count=2, spare_singles=spare_singles)
+    features = Basic(min_count=2, spare_singles=spare_singles)
     chosen = [Template(("a",)), Template(("b",)), Template(("a", "b"))]
-    scorer = build_generator(family, training, features, chosen, None).scorer
+    scorer = features.build(family, training, Design(chosen)).scorer
     scorer.update(rows, np.array([0, 2]), np.array([1, 1]), np.ones(2, np.float32), 0)
     assert scorer.score(rows)[:, 1].tolist() == [3, 3, of_rare_row]
 
 
 def test_templates_too_large_for_memory_are_refused_by_name(monkeypatch):
-    monkeypatch.setattr(design, "memory_limit", lambda: 10**9)
+    monkeypatch.setattr(memory, "memory_limit", lambda: 10**9)
     sizes = {"word": 50_000, "next": 50_000, "pos": 40}
     family = Family("tokens", [BasicFeature(name, [""] * size) for name, size in sizes.items()])
     small, large = Template(("word", "pos")), Template(("word", "next"))
     assert prod(sizes[name] for name in small.features) * 160 < 10**9
-    design.refuse_if_too_large(family, [small], 10**8)
+    memory.refuse_if_too_large(family, [small], 10**8)
     with pytest.raises(EslError, match="costliest is 'word next'"):
-        design.refuse_if_too_large(family, [small, large], 10**8)
+        memory.refuse_if_too_large(family, [small, large], 10**8)
 
 
 def test_a_kernel_too_large_to_write_out_points_to_the_dual_solver():
     family = Family("parts", [BasicFeature(f"f{number}") for number in range(60)])
     with pytest.raises(EslError, match="solver to dual"):
-        from_settings(family, KernelSettings(degree=4))
+        from_settings(family, PolynomialKernel(degree=4))
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.5])
@@ -177,7 +178,7 @@ def test_dropout_hides_each_basic_feature_at_its_rate_and_every_template_that_ha
     written = ["a", "b", "s", "ab", "as"]
     generator = Generator.untrained(family, [Template(tuple(names)) for names in written])
     conjunctions = generator.scorer.conjunctions
-    fired, ends = conjunctions.room(rows, 4000), np.empty(4000, np.int64)
+    fired, ends = conjunctions.buffer_for(rows, 4000), np.empty(4000, np.int64)
     with conjunctions.dropping(rate, salt=1):
         conjunctions.fire(rows, 0, 4000, fired, ends)
         generator.scorer.update(rows, every_row, 0 * every_row, np.ones(4000, np.float32), 0)
@@ -199,7 +200,7 @@ def test_the_two_solvers_agree_under_dropout():
     family, scores = family_of(5), []
     for solver in ("dual", "explicit"):
         random = np.random.default_rng(0)
-        generator = from_settings(family, KernelSettings(scale=0.5, solver=solver))
+        generator = from_settings(family, PolynomialKernel(scale=0.5, solver=solver))
         _, rows = random_rows(random, 10)
         for chosen, labels, amounts, step in random_updates(random, 10, 5, 8):
             with generator.scorer.conjunctions.dropping(0.3, salt=step):

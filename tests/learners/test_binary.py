@@ -5,7 +5,7 @@ from sklearn.svm import LinearSVC
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import BasicFeature, Family, Rows, pack_sets
 from esl_lab.features.templates import Template
-from esl_lab.learners.binary import BinarySettings, Examples, Votes, predictor, teacher_of
+from esl_lab.learners.binary import BinarySettings, Examples, Votes, predictor, updater_of
 from esl_lab.learners.svm import fit_svms
 
 FAMILY = Family("rows", [BasicFeature("a"), BasicFeature("b"), BasicFeature("bag", is_set=True)], ["x", "y"])
@@ -27,13 +27,13 @@ def examples():
 def test_the_vote_is_the_mean_sign_over_every_step(examples, dual_kernel):
     templates = SINGLES if dual_kernel else [*SINGLES, Template(("a", "bag"), scale=0.5)]
     generator = Generator.untrained(FAMILY, templates, dual_kernel=dual_kernel)
-    teacher = teacher_of(generator, BinarySettings(vote=True), N_ROWS)
+    updater = updater_of(generator, BinarySettings(vote=True), N_ROWS)
     signs = []
     for step in range(N_ROWS):
-        examples.learn(teacher, 0.0, np.array([step]), step)
+        examples.learn(updater, 0.0, np.array([step]), step)
         signs.append(np.sign(generator.scorer.score(examples.rows)[:, :2]))
     for n_steps in (25, N_ROWS):
-        votes = Votes.from_state(Votes.of(teacher, n_steps).to_state(), FAMILY)
+        votes = Votes.from_state(Votes.of(updater, n_steps).to_state(), FAMILY)
         expected = 100 * np.mean(signs[:n_steps], axis=0)
         assert predictor(generator, votes).score(examples.rows) == pytest.approx(expected, abs=1e-3)
 

@@ -10,7 +10,7 @@ from esl_lab import Corpus, EslError, Model
 from esl_lab.files import atomic_write, read_text
 from esl_lab.learners.monitor import Monitor
 from esl_lab.learners.training import FitCache
-from esl_lab.model import resolve_settings
+from esl_lab.model import FitContext, resolve_settings
 from esl_lab.model.chain import fit_chain
 from esl_lab.model.file import read_model_file, write_model_file
 
@@ -39,12 +39,14 @@ def test_the_same_seed_gives_the_same_file(saved):
 
 
 def test_cold_and_warm_caches_give_the_same_model(saved):
-    cache = FitCache()
-    Model("pos", seed=1, learner={"margin": 3}, features={"damping": 0.9}).fit(noisy_corpus(0), cache=cache)
+    shared = FitContext(cache=FitCache())
+    Model("pos", seed=1, learner={"margin": 3}, features={"damping": 0.9}).learn(
+        noisy_corpus(0), None, shared
+    )
     for seed in (0, 1):
-        assert saved(Model("pos").fit(noisy_corpus(seed), cache=cache)) == saved(
-            Model("pos").fit(noisy_corpus(seed))
-        )
+        warm = Model("pos")
+        warm.learn(noisy_corpus(seed), None, shared)
+        assert saved(warm) == saved(Model("pos").fit(noisy_corpus(seed)))
 
 
 def test_the_final_fit_uses_both_corpora_for_the_best_number_of_epochs():

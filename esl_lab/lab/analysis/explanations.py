@@ -1,22 +1,16 @@
 """Why a prediction won, feature by feature."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from esl_lab.arrays import Ints
 from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError
-from esl_lab.features.conjunctions import Conjunctions
-from esl_lab.features.dual import DualScorer
-from esl_lab.features.generator import Generator
 from esl_lab.model import Model
 from esl_lab.signals import safe_interrupts
-from esl_lab.tasks.decisions import Decision, Part
+from esl_lab.tasks.decisions import Decision
 
 _SHOWN = 12
 
@@ -84,47 +78,12 @@ def _account(model: Model, decision: Decision) -> pd.DataFrame:
     sums: dict[tuple[str, str, str], list[float]] = defaultdict(lambda: [0.0, 0.0])
     for side, choice in enumerate((decision.chosen, decision.rival)):
         for part in choice.parts:
-            for feature, weight in _terms(model.task.generators[part.family], part):
+            generator = model.task.generators[part.family]
+            for feature, weight in generator.scorer.terms(
+                part.rows, int(part.row), part.label, generator.describe
+            ):
                 sums[part.family, feature, part.place][side] += weight
     rows = [(*key, chosen, rival, chosen - rival) for key, (chosen, rival) in sums.items() if chosen != rival]
     rows.sort(key=lambda row: -abs(row[-1]))
     table = pd.DataFrame(rows, columns=["family", "feature", "place", "chosen", "rival", "lead"])
     return table.astype(dict.fromkeys(("chosen", "rival", "lead"), float))
-
-
-def _fired(conjunctions: Conjunctions, part: Part) -> Ints:
-    """The template and values of each feature of the part's row."""
-    fired, ends = conjunctions.room(part.rows, 1), np.empty(1, np.int64)
-    conjunctions.fire(part.rows, int(part.row), 1, fired, ends)
-    origins = np.empty((ends[0], conjunctions.features.shape[1] + 1), np.int32)
-    for entry, origin in enumerate(origins):
-        conjunctions.trace(part.rows, int(part.row), fired, entry, origin)
-    return origins
-
-
-def _terms(generator: Generator, part: Part) -> Iterator[tuple[str, float]]:
-    """Named amounts that add up to the part's score."""
-    scorer = generator.scorer
-    if isinstance(scorer, DualScorer):
-        yield from _dual_terms(scorer, part)
-        return
-    origins = _fired(scorer.conjunctions, part)
-    owners, labels, weights = scorer.store.entries(scorer.conjunctions.keys_of(origins))
-    for owner, weight in zip(owners[labels == part.label], weights[labels == part.label], strict=True):
-        yield generator.describe(origins[owner]), float(weight)
-
-
-def _dual_terms(scorer: DualScorer, part: Part) -> Iterator[tuple[str, float]]:
-    """The kernel has no weight for a feature, so its stored rows are grouped by how alike they are."""
-    arrays, (scale, constant, degree) = scorer.to_arrays(), scorer.coefficients
-    supports, origins = arrays["atoms"][:, 0], np.ascontiguousarray(arrays["atoms"][:, 1:])
-    is_shared = np.isin(
-        scorer.conjunctions.keys_of(origins), scorer.conjunctions.keys_of(_fired(scorer.conjunctions, part))
-    )
-    n_shared = np.bincount(supports[is_shared], minlength=int(arrays["owners"].max(initial=0)) + 1)
-    of_label = arrays["labels"] == part.label
-    for count, weight in enumerate(
-        np.bincount(n_shared[arrays["owners"][of_label]], arrays["weights"][of_label])
-    ):
-        amount = float(weight * (scale * count + constant) ** degree)
-        yield f"stored rows that share {count} value{'s' * (count != 1)}", amount

@@ -11,7 +11,6 @@ import pandas as pd
 from esl_lab.corpus.conversion import CorpusLike, as_corpus
 from esl_lab.errors import EslError, suggestion
 from esl_lab.features.generator import Generator
-from esl_lab.features.primal import PrimalScorer
 from esl_lab.model import Model
 from esl_lab.signals import safe_interrupts
 
@@ -26,11 +25,9 @@ def generators_of(model: Model, family: str | None) -> dict[str, Generator]:
 
 def _explicit_generators(model: Model, family: str | None) -> dict[str, Generator]:
     generators = generators_of(model, family)
-    if not all(isinstance(generator.scorer, PrimalScorer) for generator in generators.values()):
-        raise EslError(
-            "a dual model weighs stored rows, not features. Train it with features.solver=explicit, "
-            "which gives the same scores."
-        )
+    for generator in generators.values():
+        # The dual solver is refused here, before any work is done.
+        generator.scorer.explicit()
     return generators
 
 

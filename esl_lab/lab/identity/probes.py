@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from esl_lab.features.generators import BUILT_IN_GENERATORS
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.probe_corpus import probe_corpora
-from esl_lab.model import Model, stored_settings
+from esl_lab.model import FitContext, Model, stored_settings
 from esl_lab.tasks import TASKS, task_class
-from esl_lab.tasks.base import built_in_templates
+from esl_lab.tasks.written_templates import built_in_templates
 from esl_lab.validation import merge
 
 Values = Mapping[str, Any]
@@ -36,7 +37,8 @@ class _Fit:
     def outcome(self) -> Any:
         train, dev = probe_corpora(self.layout)
         model = Model(self.task, **stored_settings(self.task, self.settings))
-        model.fit(train, dev, read=_LEXICON_FILES.__getitem__)
+        context = FitContext(read=_LEXICON_FILES.__getitem__)
+        model.refit(model.learn(train, dev, context), context)
         predicted = model.predict(dev)
         evaluation = model.evaluate(dev, predicted)
         answers = (str(model.settings.target), *model.task.column_defaults.also_predicted)
@@ -243,7 +245,9 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
     yield name
     for model in (settings, settings.get("labeller")):
         if model:
-            yield f"{name} with {model['features']['kind']}"
+            # A plugin's generator stands on what builds and scores the simplest built-in one.
+            kind = model["features"]["kind"]
+            yield f"{name} with {kind if kind in BUILT_IN_GENERATORS else 'basic'}"
             if model["features"].get("solver") == "dual":
                 yield "dual solver"
             if name in _LEARNERS.get(learner := model["learner"].get("kind"), ()):

@@ -13,6 +13,7 @@ import numpy as np
 from esl_lab import plugins
 from esl_lab.corpus.table import Column, Corpus, normalised
 from esl_lab.errors import EslError
+from esl_lab.features.generators import BUILT_IN_GENERATORS, generator_class
 from esl_lab.lab.identity.behaviour import behaviour_of
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.probes import probes_for
@@ -176,14 +177,18 @@ def _contents(corpus: Corpus, with_notes: bool) -> str:
 
 
 def _plugin_sources(task: str, settings: Mapping[str, Any]) -> dict[str, str]:
-    """A hash of the source of each task and learner that the model and its links take from plugins."""
-    classes: list[Any] = []
+    """A hash of the source of each plugin's task, learner or generator that the model or a link uses."""
+    classes: dict[str, type] = {}
     for own_task, own in models_in(task, settings):
         if own_task not in TASKS:
-            classes.append(task_class(own_task))
-        if own["learner"]["kind"] not in BUILT_IN_LEARNERS:
-            classes.append(learner_class(own["learner"]["kind"]))
-    return {plugin.name: _source_of(plugin) for plugin in classes}
+            classes[own_task] = task_class(own_task)
+        for stage in filter(None, (own, own.get("labeller"))):
+            learner, generator = stage["learner"]["kind"], stage["features"]["kind"]
+            if learner not in BUILT_IN_LEARNERS:
+                classes[learner] = learner_class(learner)
+            if generator not in BUILT_IN_GENERATORS:
+                classes[f"{generator} features"] = generator_class(generator)
+    return {name: _source_of(plugin) for name, plugin in classes.items()}
 
 
 def _source_of(plugin: type) -> str:

@@ -51,7 +51,7 @@ def check_job(job: Job) -> Intake:
     if job.start is None:
         for column, link in zip(model.settings.predicted, model.links, strict=True):
             _check_link(link, column, intake)
-        if isinstance(path := getattr(model.settings.features, "templates", None), str):
+        if isinstance(path := model.settings.features.user_templates, str):
             with _blaming("features.templates"):
                 read_text(path)
         for name, lexicon in model.settings.lexicons.items():

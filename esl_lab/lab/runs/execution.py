@@ -23,6 +23,7 @@ from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.timing import ChargedCache, Stopwatch
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache
+from esl_lab.model import FitContext
 
 
 @dataclass(frozen=True)
@@ -105,11 +106,8 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
                     render_corpus(predicted).encode(), 1, mtime=0
                 )
 
-    def score_before_refit() -> None:
-        score("dev", job.data.dev)
-        score("train", job.data.train if job.score_train else None)
-
     fit_cache = ChargedCache(vars(_per_thread).setdefault("cache", FitCache()), _cache_scope(job), stopwatch)
+    context = FitContext(watcher, fit_cache, lambda path: job.lexicon_texts.get(path) or read_text(path))
     try:
         with (
             event.install_listener("numba:compiler_lock", stopwatch),
@@ -117,14 +115,10 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
             # Whoever made the job has said these once already.
             warnings.catch_warnings(action="ignore", category=EslWarning),
         ):
-            model.fit(
-                job.data.train,
-                job.data.dev,
-                watcher,
-                fit_cache,
-                score_before_refit,
-                lambda path: job.lexicon_texts.get(path) or read_text(path),
-            )
+            intake = model.learn(job.data.train, job.data.dev, context)
+            score("dev", job.data.dev)
+            score("train", job.data.train if job.score_train else None)
+            model.refit(intake, context)
     except _Pruned:
         return Outcome(replace(labels, history=watcher.history, train_seconds=stopwatch.seconds, pruned=True))
     seconds = stopwatch.seconds

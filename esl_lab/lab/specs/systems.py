@@ -10,13 +10,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from esl_lab.errors import EslError, SettingsError, suggestion
+from esl_lab.features.generators import generator_kinds
 from esl_lab.lab.specs.keys import assign, split_key
 from esl_lab.lab.specs.layers import Layer
 from esl_lab.lab.specs.sections import SpecKeys, SystemKeys
 from esl_lab.model import resolve_settings
 from esl_lab.validation import merge, validate
 
-KINDS = ("efg", "manual", "kernel", "basic")
 MAX_GRID_POINTS = 1_000
 
 
@@ -132,7 +132,7 @@ def inherited(key: str, systems: Mapping[str, dict[str, Any]], heirs: tuple[str,
 def with_kind(key: str, shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     """A system named after a feature generator uses that one, unless it says otherwise."""
     name = own.get("system", key)
-    return merge(shared, merge({"features": {"kind": name}}, own) if name in KINDS else own)
+    return merge(shared, merge({"features": {"kind": name}}, own) if name in generator_kinds() else own)
 
 
 def make_system(key: str, task: str, values: Mapping[str, Any]) -> System:

@@ -70,7 +70,7 @@ def _dialogue_keys(mentions: Profiles) -> dict[str, Ints]:
 
 
 def mention_keys(mentions: Profiles) -> dict[str, Ints]:
-    """The first seven are in the order that the kernels expect."""
+    """For each thing that mentions are compared by, every mention's key. 0 means that it is unknown."""
     text, heads, stems = mentions.text, mentions.heads, mentions.stem_keys
     is_content, is_pronoun = ~text.is_function_word, mentions.kinds == PRONOUN
     is_name, bits = mentions.kinds == NAME, _as_bits(stems) * is_content

@@ -8,7 +8,19 @@ from esl_lab.arrays import Flags, Ints, owners_of
 from esl_lab.decoders.antecedents import ROOT
 from esl_lab.features.rows import BasicFeature
 from esl_lab.tasks.coref.keys import mention_keys
-from esl_lab.tasks.coref.problem import DISTANCE, EQUAL, LATEST, OVERLAP, SIZE, TOTAL, UNION, Graph, sieve
+from esl_lab.tasks.coref.problem import (
+    DISTANCE,
+    EQUAL,
+    LATEST,
+    OVERLAP,
+    SIZE,
+    TOTAL,
+    UNION,
+    FirstKeys,
+    Graph,
+    PairColumns,
+    sieve,
+)
 from esl_lab.tasks.documents.profiles import PRONOUN, Profiles, first_known
 from esl_lab.tasks.documents.tables import DISTANCES, bin_names, binned
 from esl_lab.tasks.documents.text import running
@@ -83,12 +95,12 @@ _VALUES = {
     DISTANCE: bin_names(DISTANCES),
     SIZE: bin_names(DISTANCES),
 }
-_DERIVED = [
-    BasicFeature("agrees", ["no", "yes"]),
-    BasicFeature("nested", ["no", "yes", "same start"]),
-    BasicFeature("nearer_agreeing", bin_names(DISTANCES)),
-    BasicFeature("nearer_same_head", bin_names(DISTANCES)),
-]
+_DERIVED = PairColumns(
+    agrees=BasicFeature("agrees", ["no", "yes"]),
+    nested=BasicFeature("nested", ["no", "yes", "same start"]),
+    nearer_agreeing=BasicFeature("nearer_agreeing", bin_names(DISTANCES)),
+    nearer_same_head=BasicFeature("nearer_same_head", bin_names(DISTANCES)),
+)
 
 
 def _comparisons(with_entities: bool) -> dict[str, tuple[int, str, str]]:
@@ -96,9 +108,8 @@ def _comparisons(with_entities: bool) -> dict[str, tuple[int, str, str]]:
 
 
 def pair_features(with_entities: bool) -> list[BasicFeature]:
-    return [
-        BasicFeature(name, _VALUES[how]) for name, (how, _, _) in _comparisons(with_entities).items()
-    ] + _DERIVED
+    compared = [BasicFeature(name, _VALUES[how]) for name, (how, _, _) in _comparisons(with_entities).items()]
+    return [*compared, *_DERIVED]
 
 
 def _previous(strings: Ints, documents: Ints) -> Ints:
@@ -130,6 +141,7 @@ class Arcs:
         cls, mentions: Profiles, with_entities: bool, window: int, n_agreeing: int, n_matching: int
     ) -> "Arcs":
         own, compared = mention_keys(mentions), list(_comparisons(with_entities).values())
+        own = {name: own[name] for name in FirstKeys._fields} | own
         of_entities = list(dict.fromkeys(theirs for _, _, theirs in compared if theirs not in own))
         place = [*own, *of_entities].index
         keys = np.zeros((len(mentions), len(own) + len(of_entities)), np.int64)

@@ -1,5 +1,7 @@
 """Coreference in compiled code: the sieves, the rows of arcs, and the latent tree's side of training."""
 
+from typing import Generic, NamedTuple, TypeVar
+
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
@@ -7,26 +9,52 @@ from esl_lab.compiled.kernels import inlined, kernel, unsigned
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.antecedents import ROOT, best_arc
-from esl_lab.features.generator import Scorer
-from esl_lab.features.rows import Rows
+from esl_lab.features.rows import Rows, column_numbers
+from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import weighted_score
 
 # How a key of the mention is set against a key of the antecedent.
 EQUAL, OVERLAP, DISTANCE, SIZE = range(4)
 # How an entity's key follows from its latest mention's and from that mention's antecedent's.
 LATEST, UNION, TOTAL = range(3)
-# The keys that kernels read by place. Those from `GENDER` on must not clash for two mentions to agree.
-END, START, HEAD, GENDER, NUMBER, PERSON, ANIMACY = range(7)
-N_DERIVED = 4
+# The columns of `Graph.comparisons`, and those of `Graph.inherited`.
+_HOW, _MINE, _THEIRS, _OF_ENTITY = range(4)
+_RULE, _OWN_KEY, _ENTITY_KEY = range(3)
 _PRONOUN_REACH = 200
 
 Scored = tuple[Rows, Floats, Rows, Floats]
+T = TypeVar("T")
+
+
+class FirstKeys(NamedTuple):
+    """The keys that kernels read by name. Two mentions agree if none from `gender` to `animacy` clash."""
+
+    end: int
+    start: int
+    head: int
+    gender: int
+    number: int
+    person: int
+    animacy: int
+
+
+class PairColumns(NamedTuple, Generic[T]):
+    """The last columns of an arc's row, which are not comparisons of two keys. `pairs.py` describes them."""
+
+    agrees: T
+    nested: T
+    nearer_agreeing: T
+    nearer_same_head: T
+
+
+_KEY: FirstKeys = column_numbers(FirstKeys)
+_DERIVED: PairColumns[int] = column_numbers(PairColumns)
 
 
 @inlined
 def _agree(mine: Ints, theirs: Ints) -> bool:
     clash = False
-    for key in range(GENDER, ANIMACY + 1):
+    for key in range(_KEY.gender, _KEY.animacy + 1):
         clash |= (mine[key] != theirs[key]) & (mine[key] != 0) & (theirs[key] != 0)
     return not clash
 
@@ -103,7 +131,7 @@ class Graph(Struct):
         offsets, antecedents, newest = self.offsets, self.antecedents, self.newest
         n_own, farthest = attributes.shape[1], len(bins) - 1
         derived = 2 * n_own + len(comparisons)
-        values = np.empty((offsets[last] - offsets[first], derived + N_DERIVED), np.int32)
+        values = np.empty((offsets[last] - offsets[first], derived + len(_DERIVED)), np.int32)
         for mention in range(first, last):
             mine = keys[mention]
             n_agreeing = n_same_head = 0
@@ -114,9 +142,11 @@ class Graph(Struct):
                     values[row, unsigned(feature)] = attributes[unsigned(mention), unsigned(feature)]
                     values[row, unsigned(n_own + feature)] = attributes[other, unsigned(feature)]
                 for feature in range(len(comparisons)):
-                    how = comparisons[feature, 0]
-                    a = mine[comparisons[feature, 1]]
-                    b = keys[entity if comparisons[feature, 3] else other, comparisons[feature, 2]]
+                    how = comparisons[feature, _HOW]
+                    a = mine[comparisons[feature, _MINE]]
+                    holder = entity if comparisons[feature, _OF_ENTITY] else other
+                    b = keys[holder, comparisons[feature, _THEIRS]]
+                    # Arithmetic stands in for branches here, which the processor could not predict.
                     is_known = (a != 0) & (b != 0)
                     if how == EQUAL:
                         value = is_known * (1 + (a == b))
@@ -129,12 +159,14 @@ class Graph(Struct):
                         value = bins[min(abs(b - a * (how == DISTANCE)), farthest)]
                     values[row, unsigned(2 * n_own + feature)] = value
                 agrees = _agree(mine, theirs)
-                values[row, derived] = agrees
-                values[row, derived + 1] = (mine[START] < theirs[END]) + (mine[START] == theirs[START])
-                values[row, derived + 2] = bins[min(n_agreeing, farthest)]
-                values[row, derived + 3] = bins[min(n_same_head, farthest)]
+                values[row, derived + _DERIVED.agrees] = agrees
+                start = mine[_KEY.start]
+                nesting = (start < theirs[_KEY.end]) + (start == theirs[_KEY.start])
+                values[row, derived + _DERIVED.nested] = nesting
+                values[row, derived + _DERIVED.nearer_agreeing] = bins[min(n_agreeing, farthest)]
+                values[row, derived + _DERIVED.nearer_same_head] = bins[min(n_same_head, farthest)]
                 n_agreeing += agrees
-                n_same_head += mine[HEAD] == theirs[HEAD]
+                n_same_head += mine[_KEY.head] == theirs[_KEY.head]
         return Rows(values, np.empty(0, np.int32))
 
     @kernel
@@ -156,18 +188,15 @@ class Graph(Struct):
                 for arc in range(offsets[mention + 1], offsets[mention + 2]):
                     newest[arc] = latest[entities[antecedents[arc]]]
             for index in range(len(inherited)):
-                how, key = inherited[index, 0], inherited[index, 2]
-                own = keys[mention, inherited[index, 1]]
+                how, key = inherited[index, _RULE], inherited[index, _ENTITY_KEY]
+                own = keys[mention, inherited[index, _OWN_KEY]]
                 earlier = 0 if before == ROOT else keys[before, key]
-                keys[mention, key] = (
-                    own + earlier
-                    if how == TOTAL
-                    else own | earlier
-                    if how == UNION
-                    else own
-                    if own
-                    else earlier
-                )
+                if how == TOTAL:
+                    keys[mention, key] = own + earlier
+                elif how == UNION:
+                    keys[mention, key] = own | earlier
+                else:
+                    keys[mention, key] = own if own else earlier
 
 
 class Linker(Struct):

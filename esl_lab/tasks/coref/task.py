@@ -68,6 +68,7 @@ class CorefTask(DocumentTask):
         },
         "kernel": {"learner": {"epochs": 4, "margin": 500}, "features": {"scale": 0.1}},
     }
+    settings: CorefSettings
     vocabulary: Vocabulary
     predicts_singletons: bool
 
@@ -109,8 +110,9 @@ class CorefTask(DocumentTask):
         self, train: Corpus, gold: Mentions
     ) -> tuple[dict[str, Any], Generators, Candidates]:
         text, settings = self.prepare(train), self.settings
-        self.predicts_singletons = settings.singletons
-        if settings.singletons is None:
+        if settings.singletons is not None:
+            self.predicts_singletons = settings.singletons
+        else:
             self.predicts_singletons = bool(
                 gold.is_singleton.sum() > _STRAY_SINGLETONS * len(np.unique(gold.entities))
             )
@@ -137,7 +139,7 @@ class CorefTask(DocumentTask):
         blocks = np.append(np.arange(0, len(is_root), _MENTIONS_PER_BLOCK), len(is_root))
 
         is_shown = np.ones(len(is_right), bool)
-        if getattr(self.settings.features, "select", False):
+        if self.settings.features.judges_by_held_out_gain:
             # One right arc is enough. More would draw the choice to the easy pairs of large entities.
             is_shown = ~is_right | arcs.is_closest(is_right)
 
@@ -162,8 +164,8 @@ class CorefTask(DocumentTask):
 
     def _column(self, corpus: Corpus) -> str:
         """A model that was trained on one format also annotates the other."""
-        if self.settings.target not in (MISC, "coref"):
-            return self.settings.target
+        if self.settings.target_column not in (MISC, "coref"):
+            return self.settings.target_column
         return MISC if corpus.is_treebank and "coref" not in corpus.columns else "coref"
 
     def _annotated(self, corpus: Corpus) -> Mentions:

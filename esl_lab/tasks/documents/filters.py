@@ -9,10 +9,9 @@ import numpy as np
 from esl_lab.arrays import Flags, Floats, Ints, members_of
 from esl_lab.corpus.mentions import Mentions
 from esl_lab.corpus.table import Column
-from esl_lab.features.design import build_generator, choose_templates
 from esl_lab.features.generator import Generator
+from esl_lab.features.generators.efg import Efg
 from esl_lab.features.rows import Family, Rows, TrainingRows
-from esl_lab.features.settings import EfgSettings
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
@@ -31,7 +30,7 @@ from esl_lab.tasks.documents.tables import (
 from esl_lab.tasks.documents.text import Text, nearest
 
 # Every system of a comparison gets the same candidates, so filters have settings and a seed of their own.
-FEATURES = EfgSettings(trees=4, max_length=3, max_templates=60, damping=0.7, confidence=None, max_rows=60_000)
+FEATURES = Efg(trees=4, max_length=3, max_templates=60, damping=0.7, confidence=None, max_rows=60_000)
 LEARNER = LearnerSettings(epochs=4, margin=100)
 _MOST_GOLD_WEIGHT = 8.0
 _N_FOLDS = 3
@@ -80,11 +79,11 @@ def learn_filter(
         return plain_rows(values[members]), is_gold[members].astype(np.int32)
 
     rows = TrainingRows(rows_of, len(blocks) - 1, int(is_gold.sum()))
-    design = choose_templates(family, rows, FEATURES)
+    design = FEATURES.design_for(family, rows)
     gold_weight = min((len(is_gold) / (is_gold.sum() + 1)) ** 0.5, _MOST_GOLD_WEIGHT)
 
     def train(chosen: Flags) -> Generator:
-        generator = build_generator(family, rows, FEATURES, *design)
+        generator = FEATURES.build(family, rows, design)
         problem = FilterProblem(generator.scorer, values[chosen], is_gold[chosen], gold_weight)
         n_examples = int(chosen.sum()) // ROWS_PER_EXAMPLE + 1
         return Training().fit(Stage(problem, {name: generator}, np.arange(n_examples), LEARNER))[name]

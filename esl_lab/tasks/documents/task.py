@@ -9,7 +9,7 @@ from pydantic import Field
 from esl_lab.corpus.mentions import Mentions
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import SettingsError
-from esl_lab.features.settings import FeatureSettings
+from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.documents.filters import SpanFinder
 from esl_lab.tasks.documents.language import Language, find_language, read_language
@@ -44,11 +44,12 @@ class DocumentTask(Task):
     reads_documents = True
     filtered: ClassVar[tuple[str, ...]] = (MENTIONS,)
     """The kinds of span that learned filters find. A filter's family is named after its kind."""
+    settings: DocumentSettings
     language: Language
     inputs: list[str]
     """Those of the settings' inputs that held more than placeholders in training."""
     source: str
-    """Of mentions."""
+    """Where candidate mentions come from, as the `mentions` setting would name it."""
     mention_finder: SpanFinder
 
     def check(self, train: Corpus) -> None:
@@ -59,7 +60,7 @@ class DocumentTask(Task):
     def prepare(self, train: Corpus) -> Text:
         """Settle the language, the inputs and the source of mentions."""
         settings = self.settings
-        self.inputs = informative(train, sorted(settings.inputs, key=lambda name: name != "word"))
+        self.inputs = informative(train, sorted(settings.input_columns, key=lambda name: name != "word"))
         own = settings.language_file
         self.language = read_language(own) if own else find_language(settings.language, train[self.inputs[0]])
         possible = [source for source, needs in _NEEDS.items() if set(needs) <= set(self.inputs)]
@@ -70,7 +71,7 @@ class DocumentTask(Task):
         self.mention_finder = SpanFinder(MENTIONS, describe_mentions, self.source == "learned")
         return self.text(train)
 
-    def features_of(self, family: str) -> FeatureSettings | None:
+    def features_of(self, family: str) -> FeatureGenerator | None:
         return None if family.startswith(self.filtered) else self.settings.features
 
     def text(self, corpus: Corpus) -> Text:

@@ -14,8 +14,21 @@ from esl_lab.errors import EslError
 from esl_lab.features.rows import BasicFeature, Family, pack_sets
 from esl_lab.metrics.attachment import is_punctuation
 from esl_lab.tasks.lexicon import BEFORE, Lexicon
+from esl_lab.tasks.parsing.columns import (
+    ArcColumns,
+    ArcSets,
+    ArcWords,
+    GrandparentColumns,
+    GrandparentWords,
+    GuideColumns,
+    RelationColumns,
+    Relatives,
+    SiblingColumns,
+    SiblingWords,
+    WindowStart,
+)
 from esl_lab.tasks.parsing.guide import GUIDE_WORDS, LINKS, MOST_CROSSINGS
-from esl_lab.tasks.parsing.rows import DISTANCE_LIMITS, MOST_COUNTED, N_TAGS, RELATIVES, Sentences
+from esl_lab.tasks.parsing.rows import DIRECTIONS, DISTANCE_LIMITS, MOST_COUNTED, N_TAGS, Sentences
 from esl_lab.tasks.windows import Window, window_layout
 
 ARCS, SIBLINGS, GRANDPARENTS, PRUNER, RELATIONS = "arcs", "siblings", "grandparents", "pruner", "relations"
@@ -31,10 +44,9 @@ _KINDS = {
 }
 _FINITE = re.compile(r"v-fin|VerbForm=Fin|^VB[DPZ]$|^MD$|FIN$")
 _COUNTS = [*map(str, range(MOST_COUNTED)), f"{MOST_COUNTED}+"]
-_DIRECTIONS = ["left", "right", "root"]
 _DISTANCES = [
     f"{direction} {limit}"
-    for direction in _DIRECTIONS
+    for direction in DIRECTIONS
     for limit in (*(f"<={limit}" for limit in DISTANCE_LIMITS), f">{DISTANCE_LIMITS[-1]}")
 ]
 _ORDERS = ["g m h", "m g h", "m h g", "g h m", "h g m", "h m g"]
@@ -114,7 +126,7 @@ class TokenFeatures:
 
     @property
     def widths(self) -> tuple[int, int, int]:
-        """Of the window for a relation's relatives, for triples and the pruner, and for arcs."""
+        """The window's width for a relation's relatives, for triples and the pruner, and for arcs."""
         return _window(self.inputs, self.tag_column)[1]
 
     def encode(self, corpus: Corpus) -> Sentences:
@@ -180,7 +192,7 @@ class TokenFeatures:
         return kinds
 
     def families(self, relations: Sequence[str], guided: bool) -> dict[str, Family]:
-        """Every family that a parser may have, with its columns as `rows.py` fills them."""
+        """Every family that a parser may have, with the columns that `columns.py` declares."""
         window, (shortest, short, full) = _window(self.inputs, self.tag_column)
         names = [self._alias(name) + (f"[{offset}]" if offset else "") for name, offset in window[:-1]]
         names.append("open_conjunction")
@@ -191,6 +203,9 @@ class TokenFeatures:
                 for name, (attribute, _) in zip(names[:width], window, strict=False)
             ]
 
+        def tokens(roles: Sequence[str], width: int) -> list[BasicFeature]:
+            return [feature for role in roles for feature in token(role, width)]
+
         def tag_set(name: str) -> BasicFeature:
             return BasicFeature(
                 name, [*self.tag_names, *["<other>"] * (N_TAGS - len(self.tag_names))], is_set=True
@@ -198,46 +213,61 @@ class TokenFeatures:
 
         kinds = self._kinds(Corpus.from_sentences([], self.inputs))
         between = [BasicFeature(f"between.{kind}", _COUNTS) for kind in kinds]
-        direction, distance = BasicFeature("direction", _DIRECTIONS), BasicFeature("distance", _DISTANCES)
+        direction, distance = BasicFeature("direction", DIRECTIONS), BasicFeature("distance", _DISTANCES)
         agreement = BasicFeature("agreement", _named_bits(self.morphology[:_AGREEING]))
-        unpaired = BasicFeature("between.unpaired", _named_bits(list(_MARKS.values())))
-        likeness = BasicFeature("likeness", _named_bits(["tag", "lemma", "feats"]))
 
         def arc(width: int, with_sets: bool, competing: bool) -> list[BasicFeature]:
-            alike = [BasicFeature(f"between.like_{role}", _COUNTS) for role in ("head", "mod")]
-            sets = [
-                BasicFeature("head.morph", self.morphology, is_set=True),
-                BasicFeature("mod.morph", self.morphology, is_set=True, is_shared=competing),
-                tag_set("between.tags"),
-            ]
-            ends = token("head", width) + token("mod", width, is_shared=competing)
-            plain = [*ends, *between, *alike, direction, distance, agreement, unpaired, likeness]
-            return plain + sets * with_sets
+            """Where a word's arcs are `competing`, they share all the features of that modifier."""
+            features: list[BasicFeature] = []
+            for role in ArcWords._fields:
+                features += token(role, width, is_shared=competing and role == "mod")
+            features += between
+            features += ArcColumns(
+                like_head=BasicFeature("between.like_head", _COUNTS),
+                like_mod=BasicFeature("between.like_mod", _COUNTS),
+                direction=direction,
+                distance=distance,
+                agreement=agreement,
+                unpaired=BasicFeature("between.unpaired", _named_bits(list(_MARKS.values()))),
+                likeness=BasicFeature("likeness", _named_bits(["tag", "lemma", "feats"])),
+            )
+            if with_sets:
+                features += ArcSets(
+                    head_morph=BasicFeature("head.morph", self.morphology, is_set=True),
+                    mod_morph=BasicFeature("mod.morph", self.morphology, is_set=True, is_shared=competing),
+                    between_tags=tag_set("between.tags"),
+                )
+            return features
 
-        siblings = [*token("head", short), *token("sibling", short), *token("mod", short), *between]
-        siblings += [direction, distance, BasicFeature("gap", _DISTANCES), agreement]
-        grandparents = [*token("grandparent", short), *token("head", short), *token("mod", short)]
-        grandparents += [
-            BasicFeature("order", _ORDERS),
-            distance,
-            BasicFeature("head_distance", _DISTANCES),
-            agreement,
-        ]
-        labelled = arc(full, with_sets=True, competing=False)
-        labelled += [feature for relative in RELATIVES for feature in token(relative, shortest)]
-        labelled += [
-            BasicFeature("earlier_alike", _COUNTS),
-            tag_set("head.children"),
-            tag_set("mod.children"),
-        ]
-        guide = [
-            BasicFeature(name, self.lexicon.values[window[column][0]], is_shared=".mod." in name)
-            for name, (_, _, column) in GUIDE_WORDS.items()
-        ]
-        crossings = [*_COUNTS[:MOST_CROSSINGS], f"{MOST_CROSSINGS}+"]
-        guide += [BasicFeature("guide.link", LINKS), BasicFeature("guide.crossings", crossings)]
+        arcs = arc(full, with_sets=True, competing=True)
+        if guided:
+            arcs += [
+                BasicFeature(name, self.lexicon.values[window[column][0]], is_shared=".mod." in name)
+                for name, (_, _, column) in GUIDE_WORDS.items()
+            ]
+            arcs += GuideColumns(
+                link=BasicFeature("guide.link", LINKS),
+                crossings=BasicFeature("guide.crossings", [*_COUNTS[:MOST_CROSSINGS], f"{MOST_CROSSINGS}+"]),
+            )
+        siblings = tokens(SiblingWords._fields, short) + between
+        siblings += SiblingColumns(
+            direction=direction, distance=distance, gap=BasicFeature("gap", _DISTANCES), agreement=agreement
+        )
+        grandparents = tokens(GrandparentWords._fields, short)
+        grandparents += GrandparentColumns(
+            order=BasicFeature("order", _ORDERS),
+            distance=distance,
+            head_distance=BasicFeature("head_distance", _DISTANCES),
+            agreement=agreement,
+        )
+        labelled = arc(full, with_sets=True, competing=False) + tokens(Relatives._fields, shortest)
+        labelled += RelationColumns(
+            earlier_alike=BasicFeature("earlier_alike", _COUNTS),
+            head_children=tag_set("head.children"),
+            mod_children=tag_set("mod.children"),
+        )
         return {
-            ARCS: Family(ARCS, arc(full, with_sets=True, competing=True) + guide * guided),
+            ARCS: Family(ARCS, arcs),
             SIBLINGS: Family(SIBLINGS, siblings),
             GRANDPARENTS: Family(GRANDPARENTS, grandparents),
             PRUNER: Family(PRUNER, arc(short, with_sets=False, competing=True)),
@@ -286,10 +316,10 @@ def _window(inputs: Sequence[str], tag_column: str) -> tuple[Window, tuple[int, 
     lemma = "lemma" if "lemma" in inputs else f"{inputs[0]}.prefix5"
     others = [name for name in inputs[1:] if name not in (tag_column, "lemma")]
     extra = [name for name in others if name not in ("pos", "xpos", "feats")]
-    shortest = [(tag, 0), (lemma, 0)]
+    shortest = WindowStart(tag=(tag, 0), lemma=(lemma, 0))
     short = [*shortest, *((name, 0) for name in others), (tag, -1), (tag, 1)]
     full = [*short, (word, 0), (tag, -2), (tag, 2), (lemma, -1), (lemma, 1)]
     full += [(name, offset) for name in extra for offset in (-1, 1)]
-    # Of the open conjunction. Some treebanks' morphology says what a conjunction joins.
+    # The last feature describes the open conjunction, whose morphology may say what it joins.
     full.append(("feats" if "feats" in inputs else lemma, 0))
     return full, (len(shortest), len(short), len(full))

@@ -9,35 +9,37 @@ import numpy as np
 from esl_lab.arrays import Ints
 from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.decoders.arc_graph import ArcGraph
-from esl_lab.tasks.parsing.rows import LEMMA, PUNCTUATION, TAG, Words
+from esl_lab.tasks.parsing.columns import GUIDE, WINDOW
+from esl_lab.tasks.parsing.rows import PUNCTUATION, Words
 
 _PARENT, _FIRST_CHILD, _LAST_CHILD, _BEFORE, _AFTER, _OPENING_CHILD, _INNER, _OUTER, _RIVAL = range(9)
 _HEAD, _MOD = range(2)
 GUIDE_WORDS = {
-    "guide.head.parent.tag": (_HEAD, _PARENT, TAG),
-    "guide.head.first_child.tag": (_HEAD, _OPENING_CHILD, TAG),
-    "guide.head.before.lemma": (_HEAD, _BEFORE, LEMMA),
-    "guide.mod.first_child.tag": (_MOD, _OPENING_CHILD, TAG),
-    "guide.mod.first_child.lemma": (_MOD, _OPENING_CHILD, LEMMA),
-    "guide.mod.last_child.lemma": (_MOD, _LAST_CHILD, LEMMA),
-    "guide.mod.before.lemma": (_MOD, _BEFORE, LEMMA),
-    "guide.mod.after.tag": (_MOD, _AFTER, TAG),
-    "guide.inner.tag": (_MOD, _INNER, TAG),
-    "guide.inner.lemma": (_MOD, _INNER, LEMMA),
-    "guide.outer.tag": (_MOD, _OUTER, TAG),
-    "guide.rival.tag": (_MOD, _RIVAL, TAG),
+    "guide.head.parent.tag": (_HEAD, _PARENT, WINDOW.tag),
+    "guide.head.first_child.tag": (_HEAD, _OPENING_CHILD, WINDOW.tag),
+    "guide.head.before.lemma": (_HEAD, _BEFORE, WINDOW.lemma),
+    "guide.mod.first_child.tag": (_MOD, _OPENING_CHILD, WINDOW.tag),
+    "guide.mod.first_child.lemma": (_MOD, _OPENING_CHILD, WINDOW.lemma),
+    "guide.mod.last_child.lemma": (_MOD, _LAST_CHILD, WINDOW.lemma),
+    "guide.mod.before.lemma": (_MOD, _BEFORE, WINDOW.lemma),
+    "guide.mod.after.tag": (_MOD, _AFTER, WINDOW.tag),
+    "guide.inner.tag": (_MOD, _INNER, WINDOW.tag),
+    "guide.inner.lemma": (_MOD, _INNER, WINDOW.lemma),
+    "guide.outer.tag": (_MOD, _OUTER, WINDOW.tag),
+    "guide.rival.tag": (_MOD, _RIVAL, WINDOW.tag),
 }
 """Basic features that describe a word: from which end it is reached, how, and its column of the window."""
+_END, _RELATION, _COLUMN = range(3)
 _GUIDE_WORDS = np.array(list(GUIDE_WORDS.values()))
 LINKS = ("parent", "grandparent", "great-grandparent", "child", "sibling", "grandchild", "nephew", "other")
 """What the arc's head is to its modifier."""
 MOST_CROSSINGS = 2
-N_GUIDE_FEATURES = len(GUIDE_WORDS) + 2
+N_GUIDE_FEATURES = len(GUIDE_WORDS) + len(GUIDE)
 
 
 @kernel
 def fill_guide(words: Words, graph: ArcGraph, favourites: Ints, values: Ints) -> None:
-    """Write the arcs' last columns: `GUIDE_WORDS`, the link and the crossings.
+    """Write the arcs' last columns: `GUIDE_WORDS`, and then `GuideColumns`.
 
     `favourites` has each word's best and second best head, or -1 for none.
     """
@@ -76,10 +78,12 @@ def fill_guide(words: Words, graph: ArcGraph, favourites: Ints, values: Ints) ->
         related[modifier, _INNER], related[modifier, _OUTER] = inner, outer if outer else no_word
         related[modifier, _RIVAL] = parent if parent != head else second if second >= 0 else no_word
         for feature in range(len(_GUIDE_WORDS)):
-            word = related[modifier if _GUIDE_WORDS[feature, 0] else head, _GUIDE_WORDS[feature, 1]]
-            values[arc, column + feature] = windows[word, _GUIDE_WORDS[feature, 2]]
+            end = modifier if _GUIDE_WORDS[feature, _END] == _MOD else head
+            word = related[end, _GUIDE_WORDS[feature, _RELATION]]
+            values[arc, column + feature] = windows[word, _GUIDE_WORDS[feature, _COLUMN]]
         grandparent, above = related[parent, _PARENT], related[head, _PARENT]
         link, two_above = 0, related[above, _PARENT]
+        # The tests are in the order of `LINKS`, whose last entry stands for none of them.
         for holds in (
             parent == head,
             grandparent == head,
@@ -92,5 +96,5 @@ def fill_guide(words: Words, graph: ArcGraph, favourites: Ints, values: Ints) ->
             if holds:
                 break
             link += 1
-        values[arc, column + len(_GUIDE_WORDS)] = link
-        values[arc, column + len(_GUIDE_WORDS) + 1] = min(crossings, MOST_CROSSINGS)
+        values[arc, column + len(_GUIDE_WORDS) + GUIDE.link] = link
+        values[arc, column + len(_GUIDE_WORDS) + GUIDE.crossings] = min(crossings, MOST_CROSSINGS)

@@ -5,8 +5,8 @@ import numpy as np
 from esl_lab.arrays import Flags, Floats, Ints
 from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.compiled.structs import Struct
-from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import weighted_score
 from esl_lab.tasks.parsing.rows import Sentences, relation_rows
 

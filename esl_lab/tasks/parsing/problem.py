@@ -12,8 +12,8 @@ from esl_lab.decoders.arc_graph import ArcGraph, arc_graph, arcs_of, tree_parts
 from esl_lab.decoders.eisner import eisner
 from esl_lab.decoders.higher_order import best_projective, climb
 from esl_lab.decoders.matrix_tree import arc_marginals
-from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import NEGLIGIBLE_GRADIENT, weighted_score
 from esl_lab.tasks.parsing.guide import N_GUIDE_FEATURES, fill_guide
 from esl_lab.tasks.parsing.rows import Sentences, arc_rows, grandparent_rows, sibling_rows
@@ -69,7 +69,7 @@ class PartReader(Struct):
             (self.starts[first : last + 1], self.heads) if len(self.starts) else all_heads(last - first)
         )
         graph, words = arc_graph(starts, heads), self.sentences.words(sentence)
-        n_guide = N_GUIDE_FEATURES * (len(self.favourites) > 0)
+        n_guide = N_GUIDE_FEATURES if len(self.favourites) else 0
         arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, n_guide)
         if n_guide:
             fill_guide(words, graph, self.favourites[first:last], arcs.values)

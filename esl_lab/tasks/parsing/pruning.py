@@ -14,10 +14,10 @@ from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.learners.stage import Stage
 from esl_lab.learners.training import Training
-from esl_lab.tasks.base import built_in_templates
 from esl_lab.tasks.parsing.features import PRUNER
 from esl_lab.tasks.parsing.problem import EACH_WORD, Candidates, Parser, PartReader
 from esl_lab.tasks.parsing.rows import Sentences
+from esl_lab.tasks.written_templates import built_in_templates
 from esl_lab.validation import Section
 
 _MARGIN = 50.0

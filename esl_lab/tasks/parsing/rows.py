@@ -1,4 +1,4 @@
-"""The rows of arcs, siblings, grandparents and relations. `features.py` names their columns, in order."""
+"""The rows of arcs, siblings, grandparents and relations. `columns.py` declares their columns."""
 
 from typing import NamedTuple
 
@@ -10,8 +10,22 @@ from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.arc_graph import RIGHT, ArcGraph, pair_number
 from esl_lab.features.rows import Rows
 from esl_lab.tasks.lexicon import AFTER, BEFORE, UNSEEN
+from esl_lab.tasks.parsing.columns import (
+    ARC,
+    ARC_SETS,
+    ARC_WORDS,
+    GRANDPARENT,
+    GRANDPARENT_WORDS,
+    RELATION,
+    RELATIVES,
+    SIBLING,
+    SIBLING_WORDS,
+    WINDOW,
+)
 from esl_lab.tasks.windows import fill_windows
 
+DIRECTIONS = ("left", "right", "root")
+_FROM_ROOT = DIRECTIONS.index("root")
 MOST_COUNTED = 3
 DISTANCE_LIMITS = (1, 2, 3, 4, 5, 7, 10, 15)
 """The longest distance in each bin but the last."""
@@ -19,11 +33,8 @@ N_DISTANCES = len(DISTANCE_LIMITS) + 1
 _DISTANCE_BINS = np.searchsorted(DISTANCE_LIMITS, np.arange(DISTANCE_LIMITS[-1] + 2))
 N_TAGS = 63
 """Rarer tags share the last of this many codes, so that a set of tags fits in one integer."""
-N_ARC_SETS = 3
-TAG, LEMMA = range(2)
-"""The first columns of every window."""
 PUNCTUATION = 0
-"""The first kind of word."""
+"""The first of the kinds of word that are counted."""
 
 
 class Words(NamedTuple):
@@ -105,13 +116,16 @@ def _count_between(values: Ints, row: int, column: int, counts: Ints, one: int, 
 def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: bool, n_extra: int) -> Rows:
     """Rows with `width` window features of each end, and `n_extra` columns left for the caller."""
     windows, counts, tags = words.windows, words.counts, words.tags
-    geometry = 2 * width + counts.shape[1]
-    values = np.empty((len(heads), geometry + 7 + N_ARC_SETS * with_sets + n_extra), np.int32)
-    n_members = room = len(words.members)
+    between = len(ARC_WORDS) * width
+    own = between + counts.shape[1]
+    sets = own + len(ARC)
+    n_columns = sets + len(ARC_SETS) if with_sets else sets
+    values = np.empty((len(heads), n_columns + n_extra), np.int32)
+    n_members = capacity = len(words.members)
     if with_sets:
         for arc in range(len(heads)):
-            room += min(abs(heads[arc] - modifiers[arc]), N_TAGS + 1)
-    members = np.empty(room, np.int32)
+            capacity += min(abs(heads[arc] - modifiers[arc]), N_TAGS + 1)
+    members = np.empty(capacity, np.int32)
     for index in range(n_members):
         members[index] = words.members[index]
     # [word, other]: how many words before `other` have the tag of `word`.
@@ -122,27 +136,25 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
     for arc in range(len(heads)):
         head, modifier = heads[arc], modifiers[arc]
         first, last = unsigned(min(head, modifier) + 1), unsigned(max(head, modifier))
-        direction = 2 if head == 0 else signed(modifier > head)
-        _copy_window(values, arc, 0, windows, head, width)
-        _copy_window(values, arc, width, windows, modifier, width)
-        _count_between(values, arc, 2 * width, counts, head, modifier)
-        values[arc, geometry] = min(alike[head, last] - alike[head, first], MOST_COUNTED)
-        values[arc, geometry + 1] = min(alike[modifier, last] - alike[modifier, first], MOST_COUNTED)
-        values[arc, geometry + 2] = direction
-        values[arc, geometry + 3] = direction * N_DISTANCES + _distance(head, modifier)
-        values[arc, geometry + 4] = words.agreement[head] & words.agreement[modifier]
-        values[arc, geometry + 5] = words.marks[first] ^ words.marks[last]
-        values[arc, geometry + 6] = (
-            (windows[head, TAG] == windows[modifier, TAG])
-            + 2 * (windows[head, LEMMA] == windows[modifier, LEMMA] != UNSEEN)
+        direction = _FROM_ROOT if head == 0 else signed(modifier > head)
+        _copy_window(values, arc, ARC_WORDS.head * width, windows, head, width)
+        _copy_window(values, arc, ARC_WORDS.mod * width, windows, modifier, width)
+        _count_between(values, arc, between, counts, head, modifier)
+        values[arc, own + ARC.like_head] = min(alike[head, last] - alike[head, first], MOST_COUNTED)
+        values[arc, own + ARC.like_mod] = min(alike[modifier, last] - alike[modifier, first], MOST_COUNTED)
+        values[arc, own + ARC.direction] = direction
+        values[arc, own + ARC.distance] = direction * N_DISTANCES + _distance(head, modifier)
+        values[arc, own + ARC.agreement] = words.agreement[head] & words.agreement[modifier]
+        values[arc, own + ARC.unpaired] = words.marks[first] ^ words.marks[last]
+        values[arc, own + ARC.likeness] = (
+            (windows[head, WINDOW.tag] == windows[modifier, WINDOW.tag])
+            + 2 * (windows[head, WINDOW.lemma] == windows[modifier, WINDOW.lemma] != UNSEEN)
             + 4 * (words.agreement[head] == words.agreement[modifier])
         )
         if with_sets:
-            values[arc, geometry + 7], values[arc, geometry + 8] = (
-                words.morphology[head],
-                words.morphology[modifier],
-            )
-            values[arc, geometry + 9] = position = n_members
+            values[arc, sets + ARC_SETS.head_morph] = words.morphology[head]
+            values[arc, sets + ARC_SETS.mod_morph] = words.morphology[modifier]
+            values[arc, sets + ARC_SETS.between_tags] = position = n_members
             n_members, seen = n_members + 1, 0
             for word in range(first, last):
                 if not seen >> tags[word] & 1:
@@ -156,8 +168,9 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
 def sibling_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
     """A fan's start stands as a sibling that is "no word", and its end as such a modifier."""
     windows, counts = words.windows, words.counts
-    geometry, no_word = 3 * width + counts.shape[1], len(windows) - 1
-    values = np.empty((graph.sibling_starts[-1], geometry + 4), np.int32)
+    between, no_word = len(SIBLING_WORDS) * width, len(windows) - 1
+    own = between + counts.shape[1]
+    values = np.empty((graph.sibling_starts[-1], own + len(SIBLING)), np.int32)
     for fan in range(2, len(graph.fan_starts) - 1):
         head, side = fan // 2, fan % 2
         start, size = graph.fan_starts[fan] - 1, graph.fan_starts[fan + 1] - graph.fan_starts[fan]
@@ -168,44 +181,39 @@ def sibling_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
                 row = graph.sibling_starts[fan] + pair_number(inner, outer)
                 sibling = graph.modifiers[graph.fan_arcs[start + inner]] if inner else no_word
                 near = sibling if inner else head
-                _copy_window(values, row, 0, windows, head, width)
-                _copy_window(values, row, width, windows, sibling, width)
-                _copy_window(values, row, 2 * width, windows, modifier, width)
-                _count_between(values, row, 3 * width, counts, near, far)
-                values[row, geometry] = side
-                values[row, geometry + 1] = side * N_DISTANCES + _distance(head, far)
-                values[row, geometry + 2] = side * N_DISTANCES + _distance(near, far)
-                values[row, geometry + 3] = words.agreement[sibling] & words.agreement[modifier]
+                _copy_window(values, row, SIBLING_WORDS.head * width, windows, head, width)
+                _copy_window(values, row, SIBLING_WORDS.sibling * width, windows, sibling, width)
+                _copy_window(values, row, SIBLING_WORDS.mod * width, windows, modifier, width)
+                _count_between(values, row, between, counts, near, far)
+                values[row, own + SIBLING.direction] = side
+                values[row, own + SIBLING.distance] = side * N_DISTANCES + _distance(head, far)
+                values[row, own + SIBLING.gap] = side * N_DISTANCES + _distance(near, far)
+                values[row, own + SIBLING.agreement] = words.agreement[sibling] & words.agreement[modifier]
     return Rows(values, words.members)
 
 
 @kernel
 def grandparent_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
-    windows, geometry = words.windows, 3 * width
-    values = np.empty((graph.grandparent_starts[-1], geometry + 4), np.int32)
+    windows, own = words.windows, len(GRANDPARENT_WORDS) * width
+    values = np.empty((graph.grandparent_starts[-1], own + len(GRANDPARENT)), np.int32)
     for arc in range(len(graph.heads)):
         head, modifier = graph.heads[arc], graph.modifiers[arc]
         for into in range(graph.first_into[head], graph.first_into[head + 1]):
-            row, grandparent = (
-                graph.grandparent_starts[arc] + into - graph.first_into[head],
-                graph.heads[into],
-            )
-            _copy_window(values, row, 0, windows, grandparent, width)
-            _copy_window(values, row, width, windows, head, width)
-            _copy_window(values, row, 2 * width, windows, modifier, width)
-            side, upper_side = (
-                signed(modifier > head),
-                2 if grandparent == 0 else signed(head > grandparent),
-            )
-            values[row, geometry] = 3 * side + signed(grandparent > head) + signed(grandparent > modifier)
-            values[row, geometry + 1] = side * N_DISTANCES + _distance(head, modifier)
-            values[row, geometry + 2] = upper_side * N_DISTANCES + _distance(grandparent, head)
-            values[row, geometry + 3] = words.agreement[grandparent] & words.agreement[modifier]
+            row = graph.grandparent_starts[arc] + into - graph.first_into[head]
+            grandparent = graph.heads[into]
+            _copy_window(values, row, GRANDPARENT_WORDS.grandparent * width, windows, grandparent, width)
+            _copy_window(values, row, GRANDPARENT_WORDS.head * width, windows, head, width)
+            _copy_window(values, row, GRANDPARENT_WORDS.mod * width, windows, modifier, width)
+            side = signed(modifier > head)
+            upper_side = _FROM_ROOT if grandparent == 0 else signed(head > grandparent)
+            order = 3 * side + signed(grandparent > head) + signed(grandparent > modifier)
+            head_distance = upper_side * N_DISTANCES + _distance(grandparent, head)
+            agreement = words.agreement[grandparent] & words.agreement[modifier]
+            values[row, own + GRANDPARENT.order] = order
+            values[row, own + GRANDPARENT.distance] = side * N_DISTANCES + _distance(head, modifier)
+            values[row, own + GRANDPARENT.head_distance] = head_distance
+            values[row, own + GRANDPARENT.agreement] = agreement
     return Rows(values, words.members)
-
-
-RELATIVES = ("grandparent", "previous", "next", "first_child", "last_child")
-"""Of an arc's modifier in a whole tree; `previous` and `next` are its siblings."""
 
 
 @kernel
@@ -217,16 +225,20 @@ def relation_rows(words: Words, tree: Ints, width: int, relative_width: int) -> 
     child_tags, earlier_alike = np.zeros(n_words + 1, np.int64), np.zeros(n_words + 1, np.int64)
     for word in range(1, n_words + 1):
         head = heads[word - 1] = signed(tree[word - 1])
-        modifiers[word - 1], previous = word, relatives[head, 4]
-        relatives[word, 0] = tree[head - 1] if head else no_word
-        relatives[word, 1], relatives[previous, 2] = previous, word
-        relatives[head, 3], relatives[head, 4] = min(relatives[head, 3], word), word
+        modifiers[word - 1], previous = word, relatives[head, RELATIVES.last_child]
+        relatives[word, RELATIVES.grandparent] = tree[head - 1] if head else no_word
+        relatives[word, RELATIVES.previous] = previous
+        relatives[previous, RELATIVES.next] = word
+        relatives[head, RELATIVES.first_child] = min(relatives[head, RELATIVES.first_child], word)
+        relatives[head, RELATIVES.last_child] = word
         child_tags[head] |= 1 << signed(words.tags[word])
         while previous != no_word:
             earlier_alike[word] += words.tags[previous] == words.tags[word]
-            previous = relatives[previous, 1]
-    n_extra = len(RELATIVES) * relative_width + 3
-    values, arc_members = arc_rows(words, heads, modifiers, width, n_words >= 0, n_extra)
+            previous = relatives[previous, RELATIVES.previous]
+    n_extra = len(RELATIVES) * relative_width + len(RELATION)
+    # numba would compile `arc_rows` a second time for the literal `True`.
+    with_sets = n_words >= 0
+    values, arc_members = arc_rows(words, heads, modifiers, width, with_sets, n_extra)
     members = np.empty(len(arc_members) + 2 * n_words + 1, np.int32)
     for index in range(len(arc_members)):
         members[index] = arc_members[index]
@@ -242,6 +254,7 @@ def relation_rows(words: Words, tree: Ints, width: int, relative_width: int) -> 
         for relative in range(len(RELATIVES)):
             _copy_window(values, row, column, words.windows, relatives[row + 1, relative], relative_width)
             column += relative_width
-        values[row, column] = min(earlier_alike[row + 1], MOST_COUNTED)
-        values[row, column + 1], values[row, column + 2] = positions[heads[row]], positions[row + 1]
+        values[row, column + RELATION.earlier_alike] = min(earlier_alike[row + 1], MOST_COUNTED)
+        values[row, column + RELATION.head_children] = positions[heads[row]]
+        values[row, column + RELATION.mod_children] = positions[row + 1]
     return Rows(values, members[:n_members])

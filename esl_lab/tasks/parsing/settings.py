@@ -4,7 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from esl_lab.features.settings import EfgSettings, FeatureSettings
+from esl_lab.features.generators.base import FeatureSettings
+from esl_lab.features.generators.efg import Efg
 from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.tasks.parsing.pruning import PrunerSettings
@@ -13,7 +14,7 @@ from esl_lab.validation import Section
 
 
 class LabellerSettings(Section):
-    features: FeatureSettings = EfgSettings()
+    features: FeatureSettings = Efg()
     learner: LearnerSettings = LearnerSettings()
 
     @model_validator(mode="after")

@@ -9,9 +9,10 @@ from esl_lab.arrays import Flags, Floats, Ints, checked, members_of
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.corpus.trees import read_heads, share_with_several_roots, without_other_trees, write_heads
 from esl_lab.errors import EslError, SettingsError
-from esl_lab.features.carrying import carried_over
+from esl_lab.features.ablation import check_without
+from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
-from esl_lab.features.settings import FeatureSettings, as_manual
+from esl_lab.features.warm_start import warm_started
 from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.stage import Generators, Stage
@@ -38,6 +39,7 @@ from esl_lab.tasks.parsing.rivals import head_decisions, head_leads
 from esl_lab.tasks.parsing.rows import Sentences
 from esl_lab.tasks.parsing.samples import training_rows
 from esl_lab.tasks.parsing.settings import ParseSettings
+from esl_lab.tasks.written_templates import check_templates, user_templates
 
 MAX_SENTENCE_LENGTH = 1500
 DEPREL = "deprel"
@@ -95,26 +97,27 @@ class ParseTask(Task):
         if settings.order == 2 and settings.pruner is None:
             raise SettingsError("pruner", "a higher-order model needs its arcs pruned; set order to 1")
         _within_limit(train)
-        if settings.without or getattr(settings.features, "templates", None) is not None:
-            tokens = TokenFeatures.learn(train, settings.inputs or [])
+        written = user_templates(settings)
+        if settings.without or written:
+            tokens = TokenFeatures.learn(train, settings.input_columns)
             families = tokens.families([], guided=settings.pruner is not None)
-            self.check_without([name for family in families.values() for name in family.names])
-            self.check_templates(list(families.values()))
+            check_without(settings.without, [name for family in families.values() for name in family.names])
+            check_templates(written, list(families.values()))
 
-    def features_of(self, family: str) -> FeatureSettings | None:
+    def features_of(self, family: str) -> FeatureGenerator | None:
         if family == RELATIONS and self.settings.labeller:
             return self.settings.labeller.features
         return None if family == PRUNER else self.settings.features
 
     def template_settings(self) -> dict[str, Any]:
         labeller = self.settings.labeller
-        if labeller is None or getattr(labeller.features, "solver", None) == "dual":
+        if labeller is None or not labeller.features.has_explicit_features:
             return {}
-        return {"labeller": {"features": as_manual(labeller.features)}}
+        return {"labeller": {"features": labeller.features.as_manual()}}
 
     def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         settings = self.settings
-        heads = read_heads(_within_limit(train), str(settings.target))
+        heads = read_heads(_within_limit(train), settings.target_column)
         self.single_root = share_with_several_roots(heads, train.offsets) < _SEVERAL_ROOTS
         has_relations = settings.labeller and DEPREL in train.columns and len(train[DEPREL].values) > 1
         self.relations = sorted(train[DEPREL].values) if has_relations else []
@@ -125,7 +128,7 @@ class ParseTask(Task):
             self.relations = list(dict.fromkeys(start.relations + self.relations))
             self.tokens = start.tokens.extended(train)
         else:
-            self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.inputs or []))
+            self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.input_columns))
         sentences = self.tokens.encode(train)
         yield self._head_stage(train, sentences, heads, dev, training)
         if self.relations:
@@ -138,7 +141,7 @@ class ParseTask(Task):
         pruning, guesses = self._pruning(sentences), list[Ints]()
         if pruning and self.start:
             # The pruner never saw these sentences, so it serves as it is.
-            self.generators[PRUNER] = carried_over(self.start.generators[PRUNER], families[PRUNER])
+            self.generators[PRUNER] = warm_started(self.start.generators[PRUNER], families[PRUNER])
             candidates = pruning.candidates(self.generators[PRUNER], heads)
         elif pruning:
             learned = training.reuse(PRUNER, lambda: pruning.learn(families[PRUNER], heads, training))
@@ -148,14 +151,14 @@ class ParseTask(Task):
         for name in self._parser_families:
             family, features = families[name], self.settings.features
             rows = sample = training_rows(reader, family, heads)
-            if name != ARCS and features.kind == "efg":
+            if name != ARCS and features.learns_from_rows:
                 family = TripleFamily(name, family.features)
-                features = features.model_copy(update={"max_templates": self.settings.max_triple_templates})
+                features = features.limited_to(self.settings.max_triple_templates)
                 sample = training_rows(reader, family, heads, guesses)
             generators[name] = self.generator(family, rows, training, features, sample=sample)
         score_dev = None
         if dev is not None:
-            dev_heads = read_heads(_within_limit(dev), str(self.settings.target))
+            dev_heads = read_heads(_within_limit(dev), self.settings.target_column)
             dev_reader = self.pruned_reader(self.tokens.encode(dev))
             curves = {}
             if pruning:
@@ -175,7 +178,7 @@ class ParseTask(Task):
     def _relation_stage(
         self, train: Corpus, sentences: Sentences, heads: Ints, dev: Corpus | None, training: Training
     ) -> Stage:
-        """On gold trees, in development too, so that the stages do not depend on each other."""
+        """The labeller learns and is scored on gold trees, so that the stages do not depend on each other."""
         settings, family = self.settings.labeller, self._families()[RELATIONS]
         assert settings is not None
         numbers = {name: number for number, name in enumerate(self.relations)}
@@ -194,7 +197,9 @@ class ParseTask(Task):
         generators = {RELATIONS: self.generator(family, rows, training, settings.features)}
         score_dev = None
         if dev is not None and DEPREL in dev.columns:
-            dev_reader = self.tree_reader(self.tokens.encode(dev), read_heads(dev, str(self.settings.target)))
+            dev_reader = self.tree_reader(
+                self.tokens.encode(dev), read_heads(dev, self.settings.target_column)
+            )
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
                 return 100 * float(self._label(dev_reader, frozen).equals(dev[DEPREL]).mean()), {}
@@ -210,10 +215,12 @@ class ParseTask(Task):
         return self.tokens.families(self.relations, guided=self.settings.pruner is not None)
 
     def families(self) -> list[Family]:
-        names = (
-            self._parser_families + [PRUNER] * bool(self.settings.pruner) + [RELATIONS] * bool(self.relations)
-        )
-        return list(map(self._families().__getitem__, names))
+        names, families = self._parser_families, self._families()
+        if self.settings.pruner:
+            names.append(PRUNER)
+        if self.relations:
+            names.append(RELATIONS)
+        return [families[name] for name in names]
 
     def _pruning(self, sentences: Sentences) -> Pruning | None:
         return (
@@ -258,7 +265,7 @@ class ParseTask(Task):
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         sentences = self.tokens.encode(_within_limit(corpus))
         heads = self._parse(self.pruned_reader(sentences), self.generators)
-        predicted = {str(self.settings.target): write_heads(heads)}
+        predicted = {self.settings.target_column: write_heads(heads)}
         if self.relations:
             predicted[DEPREL] = self._label(self.tree_reader(sentences, heads), self.generators)
         elif DEPREL in corpus.columns:
@@ -298,10 +305,10 @@ class ParseTask(Task):
         return [head_marginals(parser, sentence, temperature) for sentence in range(len(corpus))]
 
     def _words(self, corpus: Corpus) -> Column:
-        return corpus["word" if "word" in corpus.columns else (self.settings.inputs or [])[0]]
+        return corpus["word" if "word" in corpus.columns else self.settings.input_columns[0]]
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        target = str(self.settings.target)
+        target = self.settings.target_column
         right = read_heads(gold, target) == read_heads(predicted, target)
         relations = (
             (gold[DEPREL], predicted[DEPREL])

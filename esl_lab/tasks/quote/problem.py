@@ -6,8 +6,8 @@ from esl_lab.arrays import Flags, Floats, Ints
 from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.intervals import schedule
-from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import weighted_score
 
 _REACH = 400

@@ -60,6 +60,7 @@ class QuoteTask(DocumentTask):
         "kernel": {"learner": {"epochs": 8, "margin": 200}, "features": {"scale": 0.05}},
     }
     filtered = (MENTIONS, QUOTES)
+    settings: QuoteSettings
     quote_finder: SpanFinder
     vocabulary: Vocabulary
     allows_nobody: bool
@@ -67,7 +68,7 @@ class QuoteTask(DocumentTask):
     def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         gold = self._annotated(train)
         if len(gold.quotes) == 0:
-            raise EslError(f"{train.name} has no quotations in its {self.settings.target!r} column")
+            raise EslError(f"{train.name} has no quotations in its {self.settings.target_column!r} column")
         state, filters, pairs, values = training.reuse("pairs", lambda: self._learn_pairs(train, gold))
         self.restore(state)
         self.generators = dict(filters)
@@ -143,7 +144,7 @@ class QuoteTask(DocumentTask):
         return self.to_state(), filters, pairs, self.vocabulary.encode(table)
 
     def _annotated(self, corpus: Corpus) -> Quotations:
-        quotations = read_quotations(corpus, self.settings.target)
+        quotations = read_quotations(corpus, self.settings.target_column)
         return quotations.extended(read_mentions(corpus, COREF)) if COREF in corpus.columns else quotations
 
     def _paired(self, text: Text, quotes: Found, mentions: Found | None) -> Pairs:
@@ -165,16 +166,16 @@ class QuoteTask(DocumentTask):
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         if corpus.n_tokens == 0:
-            return {self.settings.target: Column.from_strings([])}
+            return {self.settings.target_column: Column.from_strings([])}
         pairs = self._pairs(corpus)
         is_rule = self.settings.attribution == "rule"
         scores = (
             pairs.rule_scores() if is_rule else self.generators[PAIRS].scorer.score(self._rows(pairs))[:, 0]
         )
-        return {self.settings.target: write_quotations(_chosen(pairs, scores), corpus.n_tokens)}
+        return {self.settings.target_column: write_quotations(_chosen(pairs, scores), corpus.n_tokens)}
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        found = read_quotations(predicted, self.settings.target)
+        found = read_quotations(predicted, self.settings.target_column)
         return score_quotations(self._annotated(gold), found, document_bounds(gold))
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:

@@ -23,24 +23,25 @@ class SpanChunkSettings(SpanSettings):
 
 class SpanChunkTask(SpanTask):
     name = "chunk_filter_rank"
-    """That of its built-in templates."""
+    """Its built-in templates are filed under this name."""
     settings_class = SpanChunkSettings
     column_defaults = ChunkTask.column_defaults
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 12}},
+        "basic": {"learner": {"epochs": 12, "margin": 0}},
         "manual": {"learner": _LEARNER},
         "efg": {"learner": _LEARNER, "features": {"damping": 0.5, "max_templates": 60}},
         "kernel": {"learner": _LEARNER, "features": {"scale": 0.2}},
     }
     nests = False
+    settings: SpanChunkSettings
     file_scheme: str
     spelling = STANDARD
 
     def default_window(self) -> dict[str, Any]:
-        return chunk_window(self.settings.inputs)
+        return chunk_window(self.settings.input_columns)
 
     def default_span_features(self, of_words: Sequence[str]) -> list[str]:
-        word, *others = self.settings.inputs
+        word, *others = self.settings.input_columns
         tag = others[0] if others else f"{word}.shape"
         windows = edge_windows([f"{word}.lower", *others], first=(-2, -1, 0, 1), last=(-1, 0, 1, 2))
         spelling = edge_windows([f"{word}.shape", f"{word}.suffix3"], first=(0,), last=(0,))
@@ -56,18 +57,20 @@ class SpanChunkTask(SpanTask):
         ]
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
-        self.spelling = recognise_spelling(train[self.settings.target])
-        self.file_scheme = recognise_scheme(checked_tags(train, self.settings.target), train.offsets)
+        self.spelling = recognise_spelling(train[self.settings.target_column])
+        self.file_scheme = recognise_scheme(checked_tags(train, self.settings.target_column), train.offsets)
         super().fit(train, dev, training)
 
     def read(self, corpus: Corpus) -> Spans:
-        return read_spans(checked_tags(corpus, self.settings.target, self.spelling), corpus.offsets)
+        return read_spans(checked_tags(corpus, self.settings.target_column, self.spelling), corpus.offsets)
 
     def write(self, spans: Spans, corpus: Corpus) -> Column:
         return self.spelling.spelt(write_spans(spans, corpus.offsets, self.file_scheme))
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict, self.spelling)
+        return evaluate_chunks(
+            gold, predicted, self.settings.target_column, self.settings.strict, self.spelling
+        )
 
     def to_state(self) -> dict[str, Any]:
         return super().to_state() | tag_state(self.file_scheme, self.spelling)

@@ -41,7 +41,7 @@ class ClauseTask(SpanTask):
     settings_class = SpanSettings
     column_defaults = ColumnDefaults(target="clause", treebank_inputs=("word", "pos"))
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 15}},
+        "basic": {"learner": {"epochs": 15, "margin": 0}},
         "manual": {"learner": _LEARNER},
         "efg": {"learner": _LEARNER, "features": {"damping": 0.7, "max_templates": 80}},
         "kernel": {"learner": _LEARNER, "features": {"scale": 0.2}},
@@ -51,7 +51,7 @@ class ClauseTask(SpanTask):
     named_closers: bool
 
     def default_window(self) -> dict[str, Any]:
-        word, *others = self.settings.inputs
+        word, *others = self.settings.input_columns
         return dict.fromkeys([f"{word}.lower", *others], "-2..2")
 
     def default_gap_features(self) -> list[str]:
@@ -60,17 +60,17 @@ class ClauseTask(SpanTask):
         return _AROUND_A_GAP.split() + counts
 
     def default_span_features(self, of_words: Sequence[str]) -> list[str]:
-        word, *others = self.settings.inputs
+        word, *others = self.settings.input_columns
         windows = edge_windows([f"{word}.lower", *others], first=(-1, 0, 1), last=(0, 1, 2))
         counts = [f"inside.markers.count.{name}" for name in self.markers]
         return copyable(windows + _AROUND_A_SPAN.split(), of_words) + _INSIDE_A_SPAN.split() + counts
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
-        self.named_closers = names_closers(train[self.settings.target])
+        self.named_closers = names_closers(train[self.settings.target_column])
         super().fit(train, dev, training)
 
     def read(self, corpus: Corpus) -> Spans:
-        return read_brackets(corpus, self.settings.target)
+        return read_brackets(corpus, self.settings.target_column)
 
     def write(self, spans: Spans, corpus: Corpus) -> Column:
         return write_brackets(spans, corpus.n_tokens, self.named_closers)

@@ -170,7 +170,7 @@ class SpanDescriber(Struct):
         return Rows(starts, self.members), Rows(ends, self.members)
 
     @kernel
-    def make_room(self, n_candidates: int) -> None:
+    def reserve_rows(self, n_candidates: int) -> None:
         width = len(self.from_start) + len(self.from_end) + len(self.span_probes)
         self.span_values = np.empty((n_candidates, width), np.int32)
         self.n_members = 0

@@ -12,6 +12,7 @@ from esl_lab.arrays import Floats, Ints, owners_of
 from esl_lab.corpus.schemes import Spans
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError, suggestion
+from esl_lab.features.ablation import check_without
 from esl_lab.features.rows import Family
 from esl_lab.learners.binary import Votes, check_voting, predictor, refuse_to_explain_votes
 from esl_lab.learners.blocks import timed_blocks
@@ -30,6 +31,7 @@ from esl_lab.tasks.spans.layout import FeatureNames, Layout
 from esl_lab.tasks.spans.markers import DEFAULT_MARKERS, DERIVED, Markers, derive_columns, readable_inputs
 from esl_lab.tasks.spans.rivals import span_decisions, span_leads
 from esl_lab.tasks.windows import Offsets, window_of
+from esl_lab.tasks.written_templates import user_templates
 
 MAX_TYPES = 1000
 
@@ -51,7 +53,8 @@ class SpanSettings(Settings):
 class SpanTask(Task):
     nests: ClassVar[bool]
     max_words: ClassVar[int | None] = None
-    """In a sentence."""
+    """The most words that a sentence may have."""
+    settings: SpanSettings
     lexicon: Lexicon
     types: list[str]
     stacks: bool
@@ -85,10 +88,12 @@ class SpanTask(Task):
         """Choose the basic features, which finds the faults of the settings that name them."""
         settings = self.settings
         check_voting(settings.learner, settings.features)
+        if settings.learner.feedback == "svm" and not settings.features.has_explicit_features:
+            raise SettingsError("features.solver", "SVMs need explicit features, not the dual solver")
         self.markers = DEFAULT_MARKERS if settings.markers is None else settings.markers
-        self.derived_from = readable_inputs(train, settings.inputs)
+        self.derived_from = readable_inputs(train, settings.input_columns)
         self._choose_features()
-        self.check_without(self.of_words + self.of_spans)
+        check_without(settings.without, self.of_words + self.of_spans)
 
     def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         settings = self.settings
@@ -108,7 +113,7 @@ class SpanTask(Task):
 
         def encode() -> tuple[Lexicon, Ints]:
             columns = self._with_derived(train)
-            lexicon = Lexicon.learn(columns, self._names.attributes, [*settings.inputs, *DERIVED])
+            lexicon = Lexicon.learn(columns, self._names.attributes, [*settings.input_columns, *DERIVED])
             return lexicon, lexicon.encode(columns)
 
         names = (tuple(self.of_words), tuple(self.of_spans))
@@ -137,7 +142,7 @@ class SpanTask(Task):
         """Those that the settings list, and any other that a user's own template names."""
         settings = self.settings
         for name, rules in (settings.markers or {}).items():
-            columns = ["word", *settings.inputs[1:]]
+            columns = ["word", *settings.input_columns[1:]]
             if unknown := [column for rule in rules for column in rule if column not in columns]:
                 hint = suggestion(unknown[0], columns)
                 raise SettingsError(f"markers.{name}", f"{unknown[0]!r} is not an input column. {hint}")
@@ -153,18 +158,17 @@ class SpanTask(Task):
         ]
         for key, of_words, of_spans in sources:
             try:
-                FeatureNames.parse(of_words, of_spans).check(settings.inputs, self.markers)
+                FeatureNames.parse(of_words, of_spans).check(settings.input_columns, self.markers)
             except EslError as error:
                 raise SettingsError(key, str(error)) from None
-        if getattr(settings.features, "templates", None) is not None:
-            for template in self.written_templates:
-                named = ((), template.features) if template.family == SPANS else (template.features, ())
-                try:
-                    FeatureNames.parse(*named).check(settings.inputs, self.markers)
-                except EslError as error:
-                    raise EslError(f"{template.place}: {error}") from None
-                self.of_words += named[0]
-                self.of_spans += named[1]
+        for template in user_templates(settings):
+            named = ((), template.features) if template.family == SPANS else (template.features, ())
+            try:
+                FeatureNames.parse(*named).check(settings.input_columns, self.markers)
+            except EslError as error:
+                raise EslError(f"{template.place}: {error}") from None
+            self.of_words += named[0]
+            self.of_spans += named[1]
 
     @cached_property
     def _names(self) -> FeatureNames:
@@ -197,7 +201,7 @@ class SpanTask(Task):
                 f"{corpus.locate(corpus.offsets[sentence])}: a sentence of {lengths[sentence]:,} words, "
                 f"over the limit of {self.max_words:,} for nested spans. A blank line must end each sentence."
             )
-        inputs = self.settings.inputs
+        inputs = self.settings.input_columns
         is_needed = any(attribute.partition(".")[0] in DERIVED for attribute in self._names.attributes)
         derived = derive_columns(corpus, self.derived_from, self.markers) if is_needed else {}
         return Corpus(derived | {name: corpus[name] for name in inputs}, corpus.offsets, name=corpus.name)
@@ -239,13 +243,13 @@ class SpanTask(Task):
         return self._recognize(self._predictors, corpus, self._encode(corpus))[0]
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
-        return {self.settings.target: self.write(self.find(corpus), corpus)}
+        return {self.settings.target_column: self.write(self.find(corpus), corpus)}
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         refuse_to_explain_votes(self.settings.learner)
         alone = corpus.select([sentence])
         recognizer = self._recognizer(self._predictors, alone, self._encode(alone))
-        words = alone[self.settings.inputs[0]].strings()
+        words = alone[self.settings.input_columns[0]].strings()
         return span_decisions(recognizer, words, self.types, int(corpus.offsets[sentence]))
 
     def confidences(self, corpus: Corpus) -> Floats:

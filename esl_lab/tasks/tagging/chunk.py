@@ -70,22 +70,23 @@ class ChunkTask(TaggingTask):
         },
         "kernel": {"sharing": 0.5, "learner": _LEARNER | {"margin": 20}, "features": {"scale": 0.35}},
     }
+    settings: ViterbiSettings
     file_scheme: str
     spelling = STANDARD
     """That of the training file's tags, in which predictions are written."""
 
     def default_window(self) -> dict[str, Any]:
-        return chunk_window(self.settings.inputs)
+        return chunk_window(self.settings.input_columns)
 
     def _given_tags(self, corpus: Corpus, marker: str | None) -> Column:
-        target = self.settings.target
+        target = self.settings.target_column
         return checked_tags(
             corpus.with_columns({target: without_marker(corpus[target], marker)}), target, self.spelling
         )
 
     def learn_tags(self, train: Corpus, marker: str | None) -> None:
-        unlabelled = is_unlabelled(train[self.settings.target], marker)
-        labelled = train[self.settings.target].take(np.flatnonzero(~unlabelled))
+        unlabelled = is_unlabelled(train[self.settings.target_column], marker)
+        labelled = train[self.settings.target_column].take(np.flatnonzero(~unlabelled))
         self.spelling = recognise_spelling(labelled, self.start.spelling if self.start else STANDARD)
         given = self._given_tags(train, marker)
         # Beside an unlabelled token, a tag says nothing of the scheme.
@@ -100,7 +101,7 @@ class ChunkTask(TaggingTask):
         self.tags = all_tags(sorted({tag[2:] for tag in tags if tag != OUTSIDE}), self.settings.scheme)
 
     def known_tags(self, corpus: Corpus, marker: str | None) -> KnownTags:
-        unlabelled = is_unlabelled(corpus[self.settings.target], marker)
+        unlabelled = is_unlabelled(corpus[self.settings.target_column], marker)
         schemes = (self.file_scheme, self.settings.scheme)
         return known_span_tags(
             self._given_tags(corpus, marker), unlabelled, corpus.offsets, *schemes, self.tags
@@ -109,7 +110,9 @@ class ChunkTask(TaggingTask):
     def confidences(self, corpus: Corpus) -> Floats:
         """The tokens of a span share the lead of its least certain one."""
         leads = super().confidences(corpus)
-        tags = checked_tags(corpus.with_columns(self.predict(corpus)), self.settings.target, self.spelling)
+        tags = checked_tags(
+            corpus.with_columns(self.predict(corpus)), self.settings.target_column, self.spelling
+        )
         spans = read_spans(tags, corpus.offsets)
         if len(spans):
             bounds = np.column_stack((spans.starts, spans.ends)).ravel()
@@ -131,7 +134,7 @@ class ChunkTask(TaggingTask):
 
     def marked_answers(self, gold: Corpus, predicted: Corpus) -> tuple[Ints, Flags]:
         right, found = (
-            read_spans(checked_tags(corpus, self.settings.target, self.spelling), gold.offsets)
+            read_spans(checked_tags(corpus, self.settings.target_column, self.spelling), gold.offsets)
             for corpus in (gold, predicted)
         )
         return found.starts, correct_spans(right, found)
@@ -163,7 +166,9 @@ class ChunkTask(TaggingTask):
         )
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        return evaluate_chunks(gold, predicted, self.settings.target, self.settings.strict, self.spelling)
+        return evaluate_chunks(
+            gold, predicted, self.settings.target_column, self.settings.strict, self.spelling
+        )
 
     def to_state(self) -> dict[str, Any]:
         return super().to_state() | tag_state(self.file_scheme, self.spelling)

@@ -14,8 +14,8 @@ from esl_lab.arrays import Flags, Ints, members_of
 from esl_lab.compiled.kernels import kernel
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
-from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
+from esl_lab.features.scorer import Scorer
 from esl_lab.learners.binary import (
     BinarySettings,
     Examples,
@@ -37,6 +37,7 @@ from esl_lab.tasks.windows import fill_windows, window_features, window_layout
 _BOUNDARIES = ["<start>", "<end>"]
 _FIRST_TAG = len(_BOUNDARIES)
 _HISTORY = (-1, -2)
+_LEARNER = {"epochs": 10, "margin": 0}
 
 
 @kernel
@@ -71,12 +72,13 @@ class GreedySettings(ChunkSettings):
 class GreedyChunkTask(ChunkTask):
     settings_class = GreedySettings
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 10}},
-        "manual": {"learner": {"epochs": 10}},
-        "efg": {"learner": {"epochs": 10}, "features": {"damping": 0.5}},
-        "kernel": {"learner": {"epochs": 10}},
+        "basic": {"learner": _LEARNER},
+        "manual": {"learner": _LEARNER},
+        "efg": {"learner": _LEARNER, "features": {"damping": 0.5}},
+        "kernel": {"learner": _LEARNER},
     }
     can_continue = False
+    settings: GreedySettings  # type: ignore[assignment]
     votes: Votes | None
 
     @property
@@ -138,7 +140,7 @@ class GreedyChunkTask(ChunkTask):
         return tags
 
     def _written(self, tags: Ints, corpus: Corpus) -> dict[str, Column]:
-        return {self.settings.target: self.written(Column(tags, self.tags), corpus)}
+        return {self.settings.target_column: self.written(Column(tags, self.tags), corpus)}
 
     @cached_property
     def _predictor(self) -> Any:

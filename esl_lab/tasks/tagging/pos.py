@@ -30,14 +30,14 @@ class PosTask(TaggingTask):
     }
 
     def default_window(self) -> dict[str, Any]:
-        word, *others = self.settings.inputs
+        word, *others = self.settings.input_columns
         windows = {"lower": "-2..2", "tags": "-2..2", "shape": "-1..1", "suffix2": "-1..1"}
         affixes = dict.fromkeys(["suffix1", "suffix3", "suffix4", "prefix3", "prefix5", "length"], 0)
         own = {f"{word}.{name}": span for name, span in (windows | affixes).items()}
         return own | dict.fromkeys(others, "-1..1")
 
     def learn_tags(self, train: Corpus, marker: str | None) -> None:
-        given = set(train[self.settings.target].values)
+        given = set(train[self.settings.target_column].values)
         unlabelled = {marker, ""} if marker else set()
         if given <= {UNLABELLED, *unlabelled}:
             raise EslError(
@@ -47,21 +47,21 @@ class PosTask(TaggingTask):
 
     def known_tags(self, corpus: Corpus, marker: str | None) -> KnownTags:
         numbers = {tag: number for number, tag in enumerate(self.tags) if tag != marker}
-        return KnownTags.exactly(corpus[self.settings.target].codes_in(numbers), len(self.tags))
+        return KnownTags.exactly(corpus[self.settings.target_column].codes_in(numbers), len(self.tags))
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:
-        answers, tags = gold[self.settings.target], predicted[self.settings.target]
+        answers, tags = gold[self.settings.target_column], predicted[self.settings.target_column]
         correct = answers.equals(tags)
         scored = ~is_unlabelled(answers, self.marker_in(gold))
         if not scored.any():
-            raise EslError(f"{gold.name} has no answers in its {self.settings.target!r} column")
+            raise EslError(f"{gold.name} has no answers in its {self.settings.target_column!r} column")
         details = {}
-        if self.settings.target == "feats" and any(universal_features(answers).values):
+        if self.settings.target_column == "feats" and any(universal_features(answers).values):
             details["exact_accuracy"] = float(percent((correct & scored).sum(), scored.sum()))
             correct = universal_features(answers).equals(universal_features(tags))
             details["ufeats"] = float(percent((correct & scored).sum(), scored.sum()))
         evaluation = Evaluation("accuracy", count_correct(correct, gold.offsets, scored), details)
-        word = self.settings.inputs[0]
+        word = self.settings.input_columns[0]
         if hasattr(self, "lexicon") and self.lexicon.reads(word):
             unknown = scored & ~self.lexicon.is_known(gold, word)
             evaluation.details["unknown_words"] = int(np.count_nonzero(unknown))

@@ -6,8 +6,8 @@ from esl_lab.arrays import Flags, Floats, Ints
 from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.viterbi import Transitions, viterbi
-from esl_lab.features.generator import Scorer
 from esl_lab.features.rows import Rows
+from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import weighted_score
 from esl_lab.tasks.windows import fill_windows
 
@@ -38,6 +38,7 @@ def _unpacked(part: int) -> tuple[bool, int, int, int]:
 
 @kernel
 def token_rows(codes: Ints, offsets: Ints, layout: Ints, sentences: Ints) -> Rows:
+    """The rows of these sentences' tokens. Any rows of `codes` below the tokens' hold the members of sets."""
     n_tokens = 0
     for sentence in sentences:
         n_tokens += offsets[sentence + 1] - offsets[sentence]
@@ -46,7 +47,7 @@ def token_rows(codes: Ints, offsets: Ints, layout: Ints, sentences: Ints) -> Row
     for sentence in sentences:
         fill_windows(codes, offsets[sentence], offsets[sentence + 1], layout, values[row:])
         row += offsets[sentence + 1] - offsets[sentence]
-    return Rows(values, np.empty(0, np.int32))
+    return Rows(values, codes[offsets[-1] :].ravel())
 
 
 @kernel

@@ -16,10 +16,11 @@ from esl_lab.decoders.alternatives import best_sequences, best_tags, leads
 from esl_lab.decoders.forward_backward import Posterior, Potentials, posterior_of
 from esl_lab.decoders.viterbi import Transitions
 from esl_lab.errors import EslError, SettingsError
-from esl_lab.features.carrying import carried_over
+from esl_lab.features.ablation import check_without
 from esl_lab.features.generator import Generator
+from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
-from esl_lab.features.settings import FeatureSettings
+from esl_lab.features.warm_start import warm_started
 from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.stage import Generators, Stage
@@ -49,6 +50,7 @@ from esl_lab.tasks.windows import (
     window_layout,
     window_of,
 )
+from esl_lab.tasks.written_templates import user_templates
 
 TOKENS, PAIRS = "tokens", "pairs"
 MAX_TAGS = 4000
@@ -68,6 +70,7 @@ class TaggingSettings(Settings):
 
 class TaggingTask(Task):
     can_continue = True
+    settings: TaggingSettings
     dictionary: TagDictionary | None
     lexicon: Lexicon
     window: Window
@@ -87,7 +90,10 @@ class TaggingTask(Task):
 
     def marker_in(self, corpus: Corpus) -> str | None:
         # In FEATS and MISC, and for their keys, `_` is an answer: there is nothing to say.
-        is_marked = corpus.is_treebank and self.settings.target.partition(":")[0] not in ("feats", "misc")
+        is_marked = corpus.is_treebank and self.settings.target_column.partition(":")[0] not in (
+            "feats",
+            "misc",
+        )
         return self.settings.unlabelled or (UNLABELLED if is_marked else None)
 
     def allowed_pairs(self) -> Flags:
@@ -103,7 +109,7 @@ class TaggingTask(Task):
 
     def encode_training(self, train: Corpus, training: Training) -> tuple[KnownTags, Ints]:
         """Learn the tags and the lexicon. Returns the tokens' gold tags, and their codes."""
-        is_empty = is_unlabelled(train[self.settings.target], "")
+        is_empty = is_unlabelled(train[self.settings.target_column], "")
         if self.marker_in(train) is None and train.is_plain and is_empty.any():
             raise EslError(
                 f"{train.locate(int(is_empty.argmax()))}: the tag is empty. Fill it in, or train on partly "
@@ -111,9 +117,10 @@ class TaggingTask(Task):
             )
         self.learn_tags(train, self.marker_in(train))
         if not 1 < len(self.tags) <= MAX_TAGS:
+            answers = "answers" if len(self.tags) > 1 else "answer"
             raise EslError(
-                f"{train.name} has {len(self.tags):,} different answer{'s' * (len(self.tags) > 1)} in its "
-                f"{self.settings.target!r} column, and a model needs from 2 to {MAX_TAGS:,}"
+                f"{train.name} has {len(self.tags):,} different {answers} in its "
+                f"{self.settings.target_column!r} column, and a model needs from 2 to {MAX_TAGS:,}"
             )
         gold, start = self.known_tags(train, self.marker_in(train)), self.start
         self.window = start.window if start else self._window()
@@ -121,9 +128,9 @@ class TaggingTask(Task):
 
         def encode() -> tuple[TagDictionary | None, Lexicon, Ints]:
             dictionary, described = None, train
-            if self._dictionary_attribute in set(attributes) - set(self.settings.inputs):
-                learn = start.dictionary.extended if start else TagDictionary.learn
-                dictionary, classes = learn(train[self.settings.inputs[0]], gold.codes, self.tags)
+            if self._dictionary_attribute in set(attributes) - set(self.settings.input_columns):
+                learn = start.dictionary.extended if start and start.dictionary else TagDictionary.learn
+                dictionary, classes = learn(train[self.settings.input_columns[0]], gold.codes, self.tags)
                 described = train.with_columns({self._dictionary_attribute: classes})
             if start:
                 lexicon = start.lexicon.extended(described)
@@ -152,7 +159,7 @@ class TaggingTask(Task):
         tokens, pairs = self.families()
         generators = {
             TOKENS: self.generator(tokens, TrainingRows(rows_of, len(train), train.n_tokens), training),
-            PAIRS: carried_over(self.start.generators[PAIRS], pairs)
+            PAIRS: warm_started(self.start.generators[PAIRS], pairs)
             if self.start
             else Generator.of_singles(pairs),
         }
@@ -177,31 +184,31 @@ class TaggingTask(Task):
 
     @property
     def _dictionary_attribute(self) -> str:
-        return self.settings.inputs[0] + SUFFIX
+        return self.settings.input_columns[0] + SUFFIX
 
     @property
     def _readable(self) -> list[str]:
-        return [*self.settings.inputs, self._dictionary_attribute]
+        return [*self.settings.input_columns, self._dictionary_attribute]
 
     def encode(self, corpus: Corpus) -> Ints:
         if self.dictionary:
-            classes = self.dictionary.describe(corpus[self.settings.inputs[0]])
+            classes = self.dictionary.describe(corpus[self.settings.input_columns[0]])
             corpus = corpus.with_columns({self._dictionary_attribute: classes})
         return self.lexicon.encode(corpus)
 
     def _window(self) -> Window:
         """The basic features that the settings list, and any other that a user's own template names."""
-        inputs, features = self.settings.inputs, self.settings.features
+        inputs = self.settings.input_columns
         window = window_of(self.settings.basic_features or self.default_window())
         for attribute, _ in window:
             try:
                 split_attribute(attribute, self._readable)
             except EslError as error:
                 raise SettingsError(f"basic_features.{attribute}", str(error)) from None
-        if getattr(features, "templates", None) is not None:
+        if written := user_templates(self.settings):
             if self.settings.basic_features is None:
                 window = []
-            for template in self.written_templates:
+            for template in written:
                 for name in template.features:
                     if name in self.earlier_tags(template.family):
                         continue
@@ -222,14 +229,14 @@ class TaggingTask(Task):
 
     def check(self, train: Corpus) -> None:
         window = [f"{attribute}[{offset}]" for attribute, offset in self._window()]
-        self.check_without(window + self.earlier_tags(PAIRS))
+        check_without(self.settings.without, window + self.earlier_tags(PAIRS))
 
-    def features_of(self, family: str) -> FeatureSettings | None:
+    def features_of(self, family: str) -> FeatureGenerator | None:
         return None if family == PAIRS else self.settings.features
 
     def template_settings(self) -> dict[str, Any]:
         # Dropout draws from all the basic features, also from those that no template has.
-        if self.settings.basic_features or getattr(self.settings.features, "templates", None) is not None:
+        if self.settings.basic_features or self.settings.features.user_templates is not None:
             return {}
         return {"basic_features": self.default_window()}
 
@@ -255,7 +262,7 @@ class TaggingTask(Task):
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         alone = corpus.select([sentence])
-        words, start = alone[self.settings.inputs[0]].strings(), int(corpus.offsets[sentence])
+        words, start = alone[self.settings.input_columns[0]].strings(), int(corpus.offsets[sentence])
         codes = self.encode(alone)
         return list(tagging_decisions(self.tagger, codes, words, self.tags, (TOKENS, PAIRS), start))
 
@@ -264,9 +271,11 @@ class TaggingTask(Task):
         return self._predict(self.tagger, corpus, self.encode(corpus), self.constraints(corpus))
 
     def constraints(self, corpus: Corpus) -> KnownTags:
-        marker, given = self.settings.unlabelled or UNLABELLED, corpus[self.settings.target]
+        marker, given = self.settings.unlabelled or UNLABELLED, corpus[self.settings.target_column]
         known = self.known_tags(corpus, marker)
-        for token in np.flatnonzero((known.codes == -1) & ~is_unlabelled(given, marker))[:1]:
+        is_foreign = (known.codes == -1) & ~is_unlabelled(given, marker)
+        if is_foreign.any():
+            token = int(is_foreign.argmax())
             raise EslError(
                 f"{corpus.locate(token)}: the model has no tag {given.values[given.codes[token]]!r}"
             )
@@ -278,9 +287,11 @@ class TaggingTask(Task):
         tags = np.empty(corpus.n_tokens, np.int32)
         for first, last in timed_blocks(len(corpus)):
             tagger.tag(codes, corpus.offsets, first, last, *known, tags)
-        for token in known.broken_by(tags)[:1]:
-            raise EslError(f"{corpus.locate(token)}: no legal sequence has this tag and the other known ones")
-        return {self.settings.target: self.written(Column(tags, self.tags), corpus)}
+        broken = known.broken_by(tags)
+        if len(broken):
+            place = corpus.locate(broken[0])
+            raise EslError(f"{place}: no legal sequence has this tag and the other known ones")
+        return {self.settings.target_column: self.written(Column(tags, self.tags), corpus)}
 
     def _scores(self, corpus: Corpus, known: bool) -> Iterator[tuple[Floats, Ints]]:
         """Token scores and sentence offsets, a block of sentences at a time."""
@@ -293,10 +304,20 @@ class TaggingTask(Task):
                 penalise_others(scores, constraints.codes[offsets[0] :], constraints.choices)
             yield scores, offsets - offsets[0]
 
+    def pair_scores(self) -> Floats:
+        """[previous tag, tag]. The last row stands for a sentence's start, and the last column its end."""
+        size = len(self.tags) + 1
+        return self.tagger.pairs.score(pair_rows(np.arange(size)))[:, :size]
+
+    def lone_scores(self, corpus: Corpus) -> Floats:
+        """[token, tag]: the score of each tag for a token that is a whole sentence."""
+        n_tags, pairs = len(self.tags), self.pair_scores()
+        blocks = [scores[:, :n_tags] for scores, _ in self._scores(corpus, known=False)]
+        return np.concatenate([np.zeros((0, n_tags)), *blocks]) + pairs[-1, :-1] + pairs[:-1, -1]
+
     def confidences(self, corpus: Corpus) -> Floats:
         tagger = self.tagger
-        pairs = tagger.pairs.score(pair_rows(np.arange(len(self.tags) + 1)))[:, : len(self.tags) + 1]
-        backward = Transitions.of(self.allowed_pairs().T.copy(), pairs.T.copy())
+        backward = Transitions.of(self.allowed_pairs().T.copy(), self.pair_scores().T.copy())
         blocks = [leads(*block, tagger.transitions, backward) for block in self._scores(corpus, known=False)]
         return np.concatenate([np.zeros(0), *blocks])
 

@@ -12,10 +12,10 @@ import pytest
 
 import esl_lab
 from esl_lab.features import selection, tree
+from esl_lab.features.generators import BUILT_IN_GENERATORS
 from esl_lab.lab.identity import behaviour
 from esl_lab.lab.identity.probes import PROBES, probes_for, run_probe
 from esl_lab.lab.identity.settings import self_contained
-from esl_lab.lab.specs.systems import KINDS
 from esl_lab.tasks import METHODS, TASKS
 
 RECORDED = json.loads(behaviour.RECORDED_FILE.read_bytes())["fingerprints"]
@@ -34,7 +34,7 @@ def test_every_task_method_and_generator_has_probes():
     for task in TASKS:
         assert task in behaviour.REVISIONS
         for method in METHODS.get(task, [None]):
-            for kind in KINDS:
+            for kind in BUILT_IN_GENERATORS:
                 given = {"features": kind} | ({"method": method} if method else {})
                 assert set(probes_for(task, self_contained(task, given)[0])) <= set(PROBES)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from esl_lab import read_corpus
-from esl_lab.features.settings import EfgSettings
+from esl_lab.features.generators.efg import Efg
 from esl_lab.lab import analysis
 from esl_lab.lab.identity.behaviour import REVISIONS
 from esl_lab.lab.results.file import read_result, write_result
@@ -33,7 +33,7 @@ def test_a_result_holds_the_runs_figures_and_nothing_of_the_corpus_or_the_machin
     text = RESULT.read_text()
     assert str(project) not in text
     # A setting's name may happen to be a word of the corpus.
-    words = set(read_corpus("train.txt")["1"].values) - set(EfgSettings.model_fields)
+    words = set(read_corpus("train.txt")["1"].values) - set(Efg.model_fields)
     assert not [word for word in words if len(word) > 6 and f'"{word}"' in text]
 
     basic = analysis.comparison_table(stored).set_index("label").loc["basic"]

@@ -13,6 +13,7 @@ from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs.plans import plan_jobs
 from esl_lab.lab.specs import load_spec
 from esl_lab.learners.training import FitCache
+from esl_lab.model import FitContext
 from esl_lab.tasks.documents.language import Language, find_language, read_language
 from esl_lab.tasks.documents.mention_features import mention_table
 from esl_lab.tasks.documents.profiles import Profiles
@@ -121,7 +122,9 @@ def test_gold_mentions_give_spans_and_no_entities(stories):
 def test_other_settings_learn_and_a_cache_changes_nothing(stories, settings):
     train, dev, cache = stories(n_documents=30).corpus("conllu"), stories(seed=1).corpus("conllu"), FitCache()
     settings = settings | {"learner": {"margin": 1, "epochs": 5} | settings.get("learner", {})}
-    cold, warm = (Model("coref", **settings).fit(train, dev, cache=cache) for _ in range(2))
+    cold, warm = Model("coref", **settings), Model("coref", **settings)
+    for model in (cold, warm):
+        model.learn(train, dev, FitContext(cache=cache))
     assert [epoch.mistakes for epoch in cold.history] == [epoch.mistakes for epoch in warm.history]
     assert warm.score(dev) == max(epoch.dev_score for epoch in warm.history) > 80
     assert warm.history[0].extra == {"mention_recall": 100, "sieve_recall": 100, "ceiling": 100}

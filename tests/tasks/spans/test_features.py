@@ -32,7 +32,7 @@ def describe(of_words, of_spans, nests, span, built):
     layout = Layout(names, lexicon, ["S", "NP"], nests)
     describer = layout.describer(lexicon.encode(corpus), corpus.offsets)
     starts, ends = describer.word_rows(0)
-    describer.make_room(1)
+    describer.reserve_rows(1)
     spans = describer.span_row(0, *span, np.array([(*one, 0) for one in built], np.int64).reshape(-1, 4))
 
     def spelt(features, rows, row):

@@ -7,6 +7,7 @@ from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.schemes import read_spans, write_spans
 from esl_lab.lab.analysis import draw_spans, explain, heaviest_features
 from esl_lab.learners.training import FitCache
+from esl_lab.model import FitContext
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +49,10 @@ def test_every_system_learns_and_survives_saving(toy, tmp_path, settings):
 
 
 def test_a_seed_gives_one_model_with_a_cold_or_warm_cache(model, toy, tmp_path):
-    cache = FitCache()
-    Model("clause", seed=1, learner={"margin": 5, "epochs": 1}).fit(*toy, cache=cache)
-    again = Model("clause").fit(*toy, cache=cache)
+    shared = FitContext(cache=FitCache())
+    Model("clause", seed=1, learner={"margin": 5, "epochs": 1}).learn(*toy, shared)
+    again = Model("clause")
+    again.learn(*toy, shared)
     assert saved(again, tmp_path / "again") == saved(model, tmp_path / "model")
 
 

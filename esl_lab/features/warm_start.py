@@ -1,11 +1,10 @@
-"""Carrying a generator's weights over to a family that has gained values or labels."""
+"""A warm start: training goes on from earlier weights, in a family that has gained values or labels."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from esl_lab.arrays import Ints
-from esl_lab.features.dual import DualScorer
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family
 
@@ -18,12 +17,12 @@ def _renumbering(old: Sequence[str], new: Sequence[str]) -> Ints:
     return np.array([numbers[name] for name in old], np.int32)
 
 
-def carried_over(generator: Generator, family: Family) -> Generator:
+def warm_started(generator: Generator, family: Family) -> Generator:
     """A generator that can learn on, with the same templates and scores. `family` has all the old names."""
     state, scorer = generator.to_state(), generator.scorer
     arrays = state["weights"]
     arrays["labels"] = _renumbering(generator.family.labels, family.labels)[arrays["labels"]]
-    origins = arrays["atoms"][:, 1:] if isinstance(scorer, DualScorer) else arrays["features"]
+    origins = scorer.origins_in(arrays)
     owners, values = scorer.conjunctions.features[origins[:, 0]], origins[:, 1:]
     for number, (old, new) in enumerate(zip(generator.family.features, family.features, strict=True)):
         if (
