@@ -15,6 +15,7 @@ from esl_lab.errors import EslError
 USUAL = ["matrix", "defaults", "peers", "targets"]
 ON_REQUEST = [
     "brown",
+    "crf",
     "reading",
     "lent_templates",
     "long_inputs",

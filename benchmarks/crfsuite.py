@@ -1,4 +1,4 @@
-"""python-crfsuite's averaged perceptron, with its features built in Python as its users must."""
+"""python-crfsuite, with its features built in Python as its users must."""
 
 import re
 from collections.abc import Callable
@@ -11,6 +11,8 @@ import pycrfsuite
 Sentence = list[Any]
 """Of words for POS tagging, and of (word, POS) for chunking."""
 Features = Callable[[Sentence], list[list[str]]]
+
+ALGORITHMS = {"ap": "averaged perceptron", "lbfgs": "L-BFGS with its default L2 penalty"}
 
 
 def chunk_features(sentence: Sentence) -> list[list[str]]:
@@ -60,9 +62,9 @@ def pos_features(sentence: Sentence) -> list[list[str]]:
     ]
 
 
-def train(train_file: Path, features: Features, epochs: int) -> Path:
+def train(train_file: Path, features: Features, epochs: int, algorithm: str = "ap") -> Path:
     """From a file of tab-separated columns to a model file."""
-    trainer = pycrfsuite.Trainer("ap", {"max_iterations": epochs}, verbose=False)
+    trainer = pycrfsuite.Trainer(algorithm, {"max_iterations": epochs}, verbose=False)
     for block in train_file.read_text(encoding="utf-8").split("\n\n")[:-1]:
         rows = [tuple(line.split("\t")) for line in block.split("\n")]
         tokens = [row[0] for row in rows] if len(rows[0]) == 2 else rows

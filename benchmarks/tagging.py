@@ -47,6 +47,7 @@ class Contest:
     peer_features: crfsuite.Features
     peer_epochs: int = 10
     entrants: dict[str, dict[str, Any]] = field(default_factory=dict)
+    peer_algorithm: str = "ap"
 
 
 _CHUNKERS = {"the same 19 templates": SAME_TEMPLATES, "EFG, light": LIGHT_CHUNK, DEFAULTS: {}}
@@ -89,7 +90,9 @@ def _score(task: str, gold: Corpus, tags: list[list[str]]) -> float:
 
 def _run_peer(contest: Contest, train_file: Path, gold: Corpus) -> Result:
     features, sentences = contest.peer_features, _inputs(gold)
-    training, model_file = timed(lambda: crfsuite.train(train_file, features, contest.peer_epochs))
+    training, model_file = timed(
+        lambda: crfsuite.train(train_file, features, contest.peer_epochs, contest.peer_algorithm)
+    )
     tagger = crfsuite.load(model_file)
     tagging, tags = timed(lambda: [tagger.tag(features(one)) for one in sentences], passes=3)
     peak, score = peak_megabytes(), _score(contest.task, gold, tags)
@@ -144,8 +147,8 @@ def tagging_table(bench: Bench, chosen: list[Contest]) -> Table:
         ]
     method = (
         f"One seed, scored on {bench.held_out} data. Training is from a column file to a model file.\n"
-        "Tagging is from token strings, and the best of three passes. CRFsuite runs its averaged\n"
-        "perceptron, and its times include building its features in Python, except where the column\n"
-        "says otherwise. Every process's memory includes ESL Lab's imports."
+        "Tagging is from token strings, and the best of three passes. CRFsuite runs its\n"
+        f"{crfsuite.ALGORITHMS[chosen[0].peer_algorithm]}. Its times include building its features in\n"
+        "Python, except where the column says otherwise. Every process's memory includes ESL Lab's imports."
     )
     return Table("Tagging, against CRFsuite", rows, method)

@@ -14,6 +14,7 @@ from ruamel.yaml import YAML
 
 from esl_lab import Model, read_corpus
 from esl_lab.corpus.catalogue import MissingCorpus
+from esl_lab.lab.identity.probe_corpus import probe_text
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.plans import plan_jobs
@@ -21,7 +22,6 @@ from esl_lab.lab.specs import load_spec
 from esl_lab.lab.specs.yaml_text import dump_yaml
 
 ROOT = Path(__file__).parents[2]
-INPUTS = ROOT / "tests/stored/v1/inputs"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 # What is not run here, by a pattern of its text. An `esl` command's options are still checked.
@@ -29,27 +29,33 @@ NOT_RUN = {
     r"^pytest": "it is this suite",
     r"^pip install|^uv sync": "it downloads packages; .ci/check-install installs the wheel",
     r"python -m benchmarks": "they take minutes; tests/test_benchmarks.py runs their quick mode",
-    r"^dvc |^ESL_JOBS=\d+ dvc ": "tests/reports/test_pipeline.py runs the pipelines on tiny specs",
-    r"^esl ui": "a server, which tests/workbench/test_faults.py starts",
-    r"^esl notebooks": "a server; tests/reports/test_notebooks.py runs the notebooks",
-    r"^dask |--scheduler": "a cluster, which tests/workbench/test_cluster.py starts",
+    r"^dvc |^ESL_JOBS=\d+ dvc ": "tests/lab/results/test_pipeline.py runs the pipelines on tiny specs",
+    r"^esl ui": "a server, which tests/lab/tracking/test_faults.py starts",
+    r"^esl notebooks": "a server; tests/docs/test_notebooks.py runs the notebooks",
+    r"^dask |--scheduler": "a cluster, which tests/lab/runs/test_cluster.py starts",
     r"SLURMCluster": "it needs a SLURM queue",
     r"@plugins\.|ESL_PLUGINS|verbs\.txt": "tests/test_extending.py runs it",
 }
 # Which kind of file each task's examples get, under any of these names.
-INPUT_OF = {
-    "chunk": "chunks.txt",
-    "pos": "tags.txt",
-    "clause": "clauses.txt",
-    "parse": "trees.conllu",
-    "coref": "stories.conllu",
-    "quote": "stories.txt",
+LAYOUT_OF = {
+    "chunk": "chunks",
+    "pos": "tags",
+    "clause": "clauses",
+    "parse": "treebank",
+    "coref": "treebank",
+    "quote": "stories",
 }
 FILE_NAMES = ("train", "dev", "test", "new", "gold", "a", "b")
 TASK_OF_PAGE = {"coreference": "coref", "quotations": "quote", "filtering-ranking": "clause"}
 PLACEHOLDERS = {"MODEL": "given.esl", "FILE": "dev.txt", "SPEC": "conllx.yaml"}
 # Added to `esl run` and `esl tune`, whose full length would show nothing more.
 SHORTER = ["--set", "seeds=0", "--set", "learner.epochs=1", "--set", "train_sentences=60"]
+
+
+def text_for(task, name):
+    """Development and test files have stories of their own, and all the others share theirs."""
+    first = {"dev": 3, "test": 6}.get(name, 0)
+    return probe_text(LAYOUT_OF[task], range(first, first + 3))
 
 
 def blocks_of(page):
@@ -79,7 +85,7 @@ class Reader:
     def give_files(self, task):
         for name in FILE_NAMES:
             for suffix in ("txt", "conllu"):
-                shutil.copyfile(INPUTS / INPUT_OF[task], f"{name}.{suffix}")
+                Path(f"{name}.{suffix}").write_text(text_for(task, name))
 
     def filled_in(self, text):
         if "RUN_ID" in text:
@@ -133,7 +139,7 @@ class Reader:
         else:
             for name in (*spec.corpus.train, *spec.corpus.dev, *spec.corpus.test):
                 Path(name).parent.mkdir(exist_ok=True)
-                shutil.copyfile(INPUTS / INPUT_OF[spec.task], name)
+                Path(name).write_text(text_for(spec.task, Path(name).stem))
         if numeric := values.get("numeric"):
             values["columns"] = ["word", *numeric, "chunk"]
             Path("train.txt").write_text(f"Alder{' 1.5' * len(numeric)} B-NP\n\n" * 10)
