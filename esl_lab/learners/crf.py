@@ -15,13 +15,16 @@ from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
 from esl_lab.validation import Section
 
+_USUAL_EPOCHS = 6
+"""AdaGrad has converged by then on chunks, tags and trees, from 500 sentences to 12,000."""
+
 
 class CrfOptions(Section):
-    margin: float = Field(default=2.0, ge=0, le=20)
+    margin: float = Field(default=1.0, ge=0, le=20)
     """What each wrong part gains inside the softmax, in nats. 0 gives plain maximum likelihood."""
     decay: float = Field(default=0.0, ge=0, le=0)
     """The CRF has `l2` in its place."""
-    rate: float = Field(default=0.2, gt=0, le=10)
+    rate: float = Field(default=0.3, gt=0, le=10)
     """AdaGrad's learning rate."""
     l1: float = Field(default=0.0, ge=0)
     """The objective is the sum of the examples' losses, plus this times the sum of absolute weights."""
@@ -46,7 +49,8 @@ class Crf(Learner):
     @classmethod
     def defaults(cls, task_defaults: Mapping[str, Any]) -> dict[str, Any]:
         # The perceptron's margin is in other units.
-        return {key: value for key, value in task_defaults.items() if key != "margin"}
+        kept = {key: value for key, value in task_defaults.items() if key != "margin"}
+        return kept | {"epochs": _USUAL_EPOCHS}
 
     def fit(self, stage: Stage, training: Training) -> Generators:
         settings, scorers = stage.settings, [generator.scorer for generator in stage.generators.values()]

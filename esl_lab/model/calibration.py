@@ -12,7 +12,7 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.learners.base import MARGINALS
 from esl_lab.tasks.base import Task
 
-USUAL_TEMPERATURE = 2.0
+USUAL_TEMPERATURE = 1.75
 """It suits the default settings, and serves where there is no development data."""
 
 _LOWEST, _HIGHEST = 0.25, 16.0

@@ -53,8 +53,8 @@ SHORTER = ["--set", "seeds=0", "--set", "learner.epochs=1", "--set", "train_sent
 
 
 def text_for(task, name):
-    """Development and test files have stories of their own, and all the others share theirs."""
-    first = {"dev": 3, "test": 6}.get(name, 0)
+    """Training and development files have stories of their own. The others hold the test's."""
+    first = {"train": 0, "dev": 3}.get(name, 6)
     return probe_text(LAYOUT_OF[task], range(first, first + 3))
 
 
