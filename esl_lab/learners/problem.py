@@ -9,7 +9,7 @@ from esl_lab.compiled.kernels import kernel
 from esl_lab.features.rows import Rows
 from esl_lab.features.scorer import Scorer
 
-NEGLIGIBLE_GRADIENT = 0.01
+NEGLIGIBLE_GRADIENT = 0.04
 """A likelihood leaves out the parts whose gradient is smaller. That keeps updates and weights sparse."""
 
 

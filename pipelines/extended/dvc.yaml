@@ -15,6 +15,9 @@ vars:
         - coref_zh
         - quotes_litbank
         - quotes_quotrees
+        - learners_chunking
+        - learners_pos
+        - learners_parsing
 
 stages:
   inputs:

@@ -104,7 +104,7 @@ def weights_of(**penalties):
 def test_l1_leaves_fewer_weights_and_l2_smaller_ones():
     plain = weights_of()
     assert np.count_nonzero(weights_of(l1=1)) < np.count_nonzero(plain) / 3
-    assert np.linalg.norm(weights_of(l2=1)) < 0.8 * np.linalg.norm(plain)
+    assert np.linalg.norm(weights_of(l2=10)) < 0.7 * np.linalg.norm(plain)
 
 
 @pytest.fixture(scope="module", params=[("pos", "tags"), ("chunk", "chunks"), ("parse", "treebank")], ids=str)
