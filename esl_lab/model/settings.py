@@ -45,7 +45,7 @@ def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
 def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
     chosen = task_class(task, given.get("method"))
     defaults = _defaults_for_generator(chosen.defaults, given["features"])
-    defaults = _with_learners_defaults(defaults, given, chosen.defaults_for_need)
+    defaults = _with_learners_defaults(defaults, given, chosen.defaults_for_learner)
     return validate(chosen.settings_class, merge(defaults, given))
 
 
@@ -59,7 +59,7 @@ def _defaults_for_generator(task_defaults: Mapping[str, Any], features: Any) -> 
 
 
 def _with_learners_defaults(
-    defaults: Mapping[str, Any], given: Mapping[str, Any], for_need: Mapping[str, Mapping[str, Any]]
+    defaults: Mapping[str, Any], given: Mapping[str, Any], by_learner: Mapping[str, Mapping[str, Any]]
 ) -> Mapping[str, Any]:
     """A task's defaults are for the perceptron. Another learner changes them as it sees fit."""
     own = given.get("learner")
@@ -70,9 +70,8 @@ def _with_learners_defaults(
     except PluginMismatch:
         # Validation reports this, with the key.
         return defaults
-    for need in learner.needs:
-        defaults = merge(defaults, for_need.get(need, {}))
-    return {**defaults, "learner": learner.defaults(defaults.get("learner", {}))}
+    changed = {**defaults, "learner": learner.defaults(defaults.get("learner", {}))}
+    return merge(changed, by_learner.get(learner.name, {}))
 
 
 def _brought_settings(task: str, method: object, templates: object) -> list[WrittenSetting]:

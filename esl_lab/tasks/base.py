@@ -36,8 +36,8 @@ class Task(ABC):
 
     `FeatureGenerator.defaults` fills in for a kind that is missing, and for a missing margin.
     """
-    defaults_for_need: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
-    """Further defaults, without which the task would lack what a learner needs."""
+    defaults_for_learner: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """For a kind of learner, further defaults, which are laid over the learner's own."""
     reads_documents: ClassVar[bool] = False
     """Whether a prediction may depend on other sentences of its document."""
     can_continue: ClassVar[bool] = False

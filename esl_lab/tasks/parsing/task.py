@@ -13,7 +13,6 @@ from esl_lab.features.ablation import check_without
 from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
 from esl_lab.features.warm_start import warm_started
-from esl_lab.learners.base import MARGINALS
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
@@ -83,7 +82,7 @@ class ParseTask(Task):
         },
         "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}, "labeller": _LABELLER},
     }
-    defaults_for_need: ClassVar = {MARGINALS: {"order": 1}}
+    defaults_for_learner: ClassVar = {"crf": {"order": 1, "learner": {"rate": 0.15}}}
     can_continue = True
     settings: ParseSettings
     tokens: TokenFeatures
