@@ -1,4 +1,4 @@
-"""Users' own attributes, tasks, learners and feature generators.
+"""Users' own attributes, tasks, metrics, learners and feature generators, and the names that they need.
 
 A model stores only their names, so loading one runs no code from it.
 """
@@ -6,6 +6,8 @@ A model stores only their names, so loading one runs no code from it.
 import os
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
+from inspect import isabstract
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -19,11 +21,39 @@ ATTRIBUTES: dict[str, Callable[[Sequence[str]], Sequence[str]]] = {}
 TASKS: dict[str, Any] = {}
 LEARNERS: dict[str, Any] = {}
 GENERATORS: dict[str, Any] = {}
+METRICS: dict[str, Any] = {}
 SOURCES: dict[type, bytes | None] = {}
 """The file that defined each registered class, as it was at that moment. One from a notebook has none."""
 HINT = "If it is your own, register it first, or name its file in ESL_PLUGINS."
 
 _loaded_sources: dict[Path, bytes] = {}
+
+# Imported on first use, so that `esl --help` does not wait for numba.
+_OFFERED = {
+    "arrays": ("members_of", "offsets_of", "owners_of"),
+    "compiled.kernels": ("kernel",),
+    "compiled.structs": ("Struct",),
+    "corpus.table": ("Column", "Corpus"),
+    "features.rows": ("BasicFeature", "Family", "Rows", "TrainingRows"),
+    "learners.base": ("Learner",),
+    "learners.problem": ("Problem", "difference", "weighted_score"),
+    "learners.stage": ("Stage",),
+    "metrics.evaluation": ("Evaluation", "Metric"),
+    "tasks.base": ("Task",),
+    "tasks.columns": ("ColumnDefaults",),
+    "tasks.lexicon": ("Lexicon",),
+    "tasks.plain.task": ("PlainSettings", "PlainTask"),
+    "tasks.settings": ("Settings",),
+    "tasks.tagging.problem": ("token_rows",),
+    "tasks.windows": ("window_features", "window_layout", "window_of"),
+}
+_HOMES = {name: module for module, names in _OFFERED.items() for name in names}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"esl_lab.{_HOMES[name]}"), name)
 
 
 class PluginMismatch(EslError):
@@ -41,7 +71,7 @@ def attribute(function: FunctionT) -> FunctionT:
 
 
 def task(task_class: ClassT) -> ClassT:
-    """Make a subclass of `Task` available under its `name`."""
+    """Make a subclass of `PlainTask` or `Task` available under its `name`."""
     return _register(TASKS, task_class)
 
 
@@ -58,11 +88,28 @@ def generator(generator_class: ClassT) -> ClassT:
     return _register(GENERATORS, generator_class, kind.default)
 
 
+def metric(metric_class: ClassT) -> ClassT:
+    """Make a subclass of `Metric` available under its `name`."""
+    return _register(METRICS, metric_class)
+
+
 def _register(registry: dict[str, Any], new_class: ClassT, name: str | None = None) -> ClassT:
-    registry[name or new_class.name] = new_class  # type: ignore[attr-defined]
+    name = name or getattr(new_class, "name", None)
+    if not isinstance(name, str):
+        raise PluginMismatch(f'the plugin {new_class.__name__} needs a name, as in name = "mine"')
+    if isabstract(new_class):
+        missing = ", ".join(sorted(getattr(new_class, "__abstractmethods__", ())))
+        raise PluginMismatch(f"the plugin {new_class.__name__} lacks these methods: {missing}")
+    if name in registry and _is_built_in(registry[name]) and not _is_built_in(new_class):
+        raise PluginMismatch(f"{name!r} is built in, so the plugin {new_class.__name__} needs another name")
+    registry[name] = new_class
     file = getattr(sys.modules.get(new_class.__module__), "__file__", None)
     SOURCES[new_class] = Path(file).read_bytes() if file and Path(file).is_file() else None
     return new_class
+
+
+def _is_built_in(registered: type) -> bool:
+    return registered.__module__.startswith("esl_lab.")
 
 
 def plugin_files() -> list[Path]:

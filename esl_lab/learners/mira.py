@@ -10,6 +10,7 @@ from pydantic import Field
 from esl_lab import plugins
 from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import kernel
+from esl_lab.errors import SettingsError
 from esl_lab.learners.base import LOSS, Learner, loop_for
 from esl_lab.learners.problem import Problem, difference
 from esl_lab.learners.stage import Generators, Stage
@@ -41,6 +42,12 @@ class Mira(Learner):
         return {**task_defaults, "margin": task_defaults.get("margin") or _USUAL_MARGIN}
 
     def fit(self, stage: Stage, training: Training) -> Generators:
+        if missing := [name for name in ("loss", "weigh") if not hasattr(stage.problem, name)]:
+            raise SettingsError(
+                "learner.kind",
+                f"mira needs {LOSS}: add {' and '.join(missing)} to the methods of "
+                f"{type(stage.problem).__name__}, or use the perceptron",
+            )
         margin, max_step = float(stage.settings.margin), float(stage.settings.max_step)
         return training.run(stage, partial(loop_for(stage.problem, _learn), stage.problem, margin, max_step))
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from esl_lab.arrays import Floats
 from esl_lab.errors import EslError
-from esl_lab.metrics.evaluation import POOLS, Evaluation
+from esl_lab.metrics.evaluation import Evaluation, metric_named
 
 N_RESAMPLES = 2000
 CONFIDENCE = 0.95
@@ -64,7 +64,8 @@ def differences(
             )
     totals = _resampled_totals(np.concatenate(stacks), n_resamples, seed)
     seed_ends = np.cumsum([len(stack) for stack in stacks])[:-1]
-    scores = [part.mean(axis=1) for part in np.split(POOLS[metric](totals), seed_ends, axis=1)]
+    by_run = metric_named(metric).scores(totals)
+    scores = [part.mean(axis=1) for part in np.split(by_run, seed_ends, axis=1)]
     return [
         _summarise(system_scores - scores[0], n_units, _n_unlike(stack, stacks[0]))
         for system_scores, stack in zip(scores[1:], stacks[1:], strict=True)

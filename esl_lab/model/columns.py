@@ -157,9 +157,10 @@ def _plain_if_meant(corpus: Corpus, settings: Settings, defaults: ColumnDefaults
     if settings.columns or not (settings.target or defaults.target in BLIND_COLUMNS):
         return as_unnamed(corpus)
     if not settings.target:
+        usual = BLIND_COLUMNS.index(defaults.target) + 1
         raise EslError(
             f"{corpus.name} has six columns and numbered tokens, so it may be CoNLL-X without heads, or "
-            f"plain columns. Say where its answers are: {option('target', 4)} for CoNLL-X, "
+            f"plain columns. Say where its answers are: {option('target', usual)} for CoNLL-X, "
             f"{option('target', 6)} for the last."
         )
     return corpus
@@ -173,9 +174,14 @@ def as_unnamed(corpus: Corpus) -> Corpus:
 def _names_and_target(corpus: Corpus, settings: Settings, defaults: ColumnDefaults) -> tuple[list[str], str]:
     if len(corpus.columns) == 1:
         raise _no_answers(corpus, list(corpus.columns) if corpus.is_named else ["word"], defaults.target)
-    if not settings.columns and not corpus.is_named:
+    if settings.columns:
+        names = given_names(corpus, settings.columns)
+    elif corpus.is_named:
+        names = list(corpus.columns)
+    elif len(defaults.plain_columns) == len(corpus.columns):
+        names = list(defaults.plain_columns)
+    else:
         return _names_by_position(corpus, settings, defaults)
-    names = given_names(corpus, settings.columns) if settings.columns else list(corpus.columns)
     if settings.target:
         return names, find_column(corpus, names, settings.target, "target")
     if defaults.target in names:

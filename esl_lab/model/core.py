@@ -358,7 +358,9 @@ class Model:
     def link_accuracies(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> dict[str, float]:
         """The accuracy of each tagger that predicts an input, such as `pos_accuracy`, where it is known."""
         named, answers = self.compared(gold, predicted)
-        taggers = {str(link.settings.target): link for link in self.links if link.task_name == "pos"}
+        taggers = {
+            str(link.settings.target): link for link in self.links if link.task_name in ("pos", "lemma")
+        }
         return {
             f"{name}_accuracy": tagger.task.evaluate(named, answers).score
             for name, tagger in taggers.items()

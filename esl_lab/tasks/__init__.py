@@ -17,6 +17,7 @@ TASKS = {
     "clause": "esl_lab.tasks.spans.clause:ClauseTask",
     "coref": "esl_lab.tasks.coref.task:CorefTask",
     "quote": "esl_lab.tasks.quote.task:QuoteTask",
+    "lemma": "esl_lab.tasks.lemma.task:LemmaTask",
 }
 # For a task with several methods, which the `method` setting names. The first is the one in `TASKS`.
 METHODS = {
@@ -36,6 +37,8 @@ def task_class(name: str, method: object = None) -> type["Task"]:
         raise plugins.MissingPlugin(
             "task", f"unknown task {name!r}. {suggestion(str(name), TASKS | plugins.TASKS)} {plugins.HINT}"
         )
+    if name in plugins.TASKS:
+        raise _UnknownTask("task", f"{name!r} is built in, so the plugin's task needs another name")
     home = TASKS[name]
     if method is not None and name in METHODS:
         if str(method) not in METHODS[name]:

@@ -17,6 +17,8 @@ class ColumnDefaults:
     """A column that holds nothing else is not a default input."""
     no_answer: str = "_"
     """The answer of a token that lacks the key of MISC or FEATS that is the target."""
+    plain_columns: tuple[str, ...] = ()
+    """The names of a file's columns, if it has no header and just this many."""
 
     @property
     def has_span_tags(self) -> bool:

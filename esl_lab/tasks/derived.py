@@ -43,10 +43,7 @@ class DerivedColumns:
             found = [entries.get(word) or entries.get(word.lower(), ABSENT) for word in words]
             columns[name] = corpus[self.word].with_values(found)
         for name, cuts in self.cuts.items():
-            numbers = _numbers(corpus, name)
-            bins = np.where(np.isnan(numbers), len(cuts) + 1, np.searchsorted(cuts, numbers))
-            names = [f"({low:.10g},{high:.10g}]" for low, high in pairwise([-np.inf, *cuts, np.inf])]
-            columns[name] = Column(bins.astype(np.int32), []).with_values([*names, ABSENT])
+            columns[name] = binned(_numbers(corpus, name), cuts)
         return corpus.with_columns(columns) if columns else corpus
 
     def taken_from(self, corpus: Corpus, original: Corpus) -> Corpus:
@@ -107,6 +104,13 @@ def _numbers(corpus: Corpus, name: str) -> Floats:
             raise EslError(f"{place}: {value!r} in {name!r} is not a number such as 1200.5") from None
         numbers.append(number)
     return np.array(numbers)[column.codes]
+
+
+def binned(numbers: Floats, cuts: list[float]) -> Column:
+    """Each number's bin, such as `(0.5,2]`. NaN has a bin of its own."""
+    bins = np.where(np.isnan(numbers), len(cuts) + 1, np.searchsorted(cuts, numbers))
+    names = [f"({low:.10g},{high:.10g}]" for low, high in pairwise([-np.inf, *cuts, np.inf])]
+    return Column(bins.astype(np.int32), []).with_values([*names, ABSENT])
 
 
 def entropy_cuts(numbers: Floats, classes: Ints) -> list[float]:

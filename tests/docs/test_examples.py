@@ -34,7 +34,7 @@ NOT_RUN = {
     r"^esl notebooks": "a server; tests/docs/test_notebooks.py runs the notebooks",
     r"^dask |--scheduler": "a cluster, which tests/lab/runs/test_cluster.py starts",
     r"SLURMCluster": "it needs a SLURM queue",
-    r"@plugins\.|ESL_PLUGINS|verbs\.txt": "tests/test_extending.py runs it",
+    r"@plugins\.|ESL_PLUGINS|pairs\.txt|align\.esl": "tests/test_extending.py runs it",
 }
 # Which kind of file each task's examples get, under any of these names.
 LAYOUT_OF = {
@@ -44,9 +44,15 @@ LAYOUT_OF = {
     "parse": "treebank",
     "coref": "treebank",
     "quote": "stories",
+    "lemma": "treebank",
 }
 FILE_NAMES = ("train", "dev", "test", "new", "gold", "a", "b")
-TASK_OF_PAGE = {"coreference": "coref", "quotations": "quote", "filtering-ranking": "clause"}
+TASK_OF_PAGE = {
+    "coreference": "coref",
+    "quotations": "quote",
+    "filtering-ranking": "clause",
+    "lemmas": "lemma",
+}
 PLACEHOLDERS = {"MODEL": "given.esl", "FILE": "dev.txt", "SPEC": "conllx.yaml"}
 # Added to `esl run` and `esl tune`, whose full length would show nothing more.
 SHORTER = ["--set", "seeds=0", "--set", "learner.epochs=1", "--set", "train_sentences=60"]

@@ -81,9 +81,7 @@ def test_a_task_without_defaults_still_has_a_margin(monkeypatch, kind):
     assert Model("pos", features=kind).settings.learner.margin == 0
 
 
-def test_a_spec_names_a_system_after_it_and_knows_its_file(
-    registry, esl, tmp_path, monkeypatch
-):
+def test_a_spec_names_a_system_after_it_and_knows_its_file(registry, esl, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ESL_PLUGINS", "neighbours.py")
     Path("neighbours.py").write_text(EXAMPLE)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.errors import EslError
-from esl_lab.metrics.evaluation import POOLS
+from esl_lab.metrics.evaluation import metric_named
 from esl_lab.model import Model
 from esl_lab.signals import safe_interrupts
 
@@ -38,7 +38,7 @@ def worst_sentences(model: Model, gold: CorpusLike, top: int = 10) -> pd.DataFra
     """
     gold, predicted = model.compared(gold)
     evaluation = model.task.evaluate(gold, predicted)
-    counts, pool = evaluation.counts, POOLS[evaluation.metric]
+    counts, pool = evaluation.counts, metric_named(evaluation.metric).scores
     units = np.arange(len(gold) + 1) if len(counts) == len(gold) else gold.units
     if len(counts) == 1:
         units = np.array([0, len(gold)])

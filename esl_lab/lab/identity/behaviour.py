@@ -23,7 +23,7 @@ from esl_lab.lab.identity.probes import PROBES, probes_for, run_probe
 from esl_lab.lab.identity.settings import models_in
 from esl_lab.lab.identity.software import dependency_versions
 
-REVISIONS = {"pos": 1, "chunk": 1, "clause": 1, "parse": 1, "coref": 1, "quote": 1}
+REVISIONS = {"pos": 1, "chunk": 1, "clause": 1, "parse": 1, "coref": 1, "quote": 1, "lemma": 1}
 """Raise a task's number when its results change in a way that small probes cannot see.
 
 A threshold that only a large corpus reaches is one example, and a change to `lab/runs/execution.py` another.

@@ -9,6 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from esl_lab import plugins
+from esl_lab.corpus.table import Column
 from esl_lab.features.generators import BUILT_IN_GENERATORS
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.probe_corpus import probe_corpora
@@ -75,6 +79,7 @@ _CLAUSE = _Fit("clause", "clauses", _COMMON).but(learner={"filter_margin": 3})
 _PARSE = _Fit("parse", "treebank", _COMMON).but(labeller=_COMMON)
 _COREF = _Fit("coref", "treebank", _COMMON)
 _QUOTE = _Fit("quote", "stories", _COMMON).but(inputs=["word", "pos", "coref"])
+_LEMMA = _Fit("lemma", "treebank", _COMMON)
 
 # For each task or method: the fit that every generator gets, and fits that take the task's other branches.
 _TASKS = {
@@ -135,6 +140,7 @@ _TASKS = {
             _QUOTE.but(boundaries="learned", inputs=["word"], learner=_PLAIN_LEARNER),
         ],
     ),
+    "lemma": (_LEMMA, [_LEMMA.but(inputs="word,pos", learner=_PLAIN_LEARNER | _REFIT)]),
 }
 
 _SMALL_FOREST = {"kind": "efg", "trees": 2, "max_templates": 8, "frequent_values": 30}
@@ -202,6 +208,23 @@ def _word_lists(code: str) -> Any:
     return built_in_language(code).model_dump(mode="json")
 
 
+def _lemma_candidates() -> Any:
+    """The probes' stories have only plurals, so a few richer words try the other edits and casings."""
+    from esl_lab.tasks.lemma.dictionary import Dictionary
+
+    words = "gemacht gelacht gefragt Häuser sagt Kinder Ist Der usa Hauskinder"
+    lemmas = "machen lachen fragen Haus sagen Kind sein der USA haus#kind"
+    dictionary, _ = Dictionary.learn(*(Column.from_strings(side.split()) for side in (words, lemmas)))
+    candidates = dictionary.candidates(["gesagt", "Rathäuser", "ist", "KIND"])
+    return candidates.features.tolist(), dictionary.spelt(candidates, np.arange(len(candidates.features)))
+
+
+def _plain_task() -> Any:
+    from esl_lab.lab.identity.probe_task import plain_outcome
+
+    return _rounded(plain_outcome(_COMMON))
+
+
 def _probes() -> dict[str, list[Callable[[], Any]]]:
     probes: dict[str, list[Callable[[], Any]]] = {}
     for name, (usual, others) in _TASKS.items():
@@ -216,6 +239,8 @@ def _probes() -> dict[str, list[Callable[[], Any]]]:
         probes[name] = [fit.outcome for fit in fits]
     for code in _LANGUAGES:
         probes[f"language {code}"] = [partial(_word_lists, code)]
+    probes["lemma"].append(_lemma_candidates)
+    probes["plain task"] = [_plain_task]
     return probes
 
 
@@ -235,6 +260,10 @@ def run_probe(name: str) -> str:
     return digest_of(outcomes)[:16]
 
 
+def is_plain_task(task: str) -> bool:
+    return task not in TASKS and issubclass(task_class(task), plugins.PlainTask)
+
+
 def probes_for(task: str, settings: Values) -> Iterator[str]:
     """The probes that exercise what a model with these resolved settings uses."""
     method = settings.get("method", "viterbi")
@@ -243,6 +272,8 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
         # A plugin's task stands on the same learner and generators as the simplest built-in one.
         name = "pos"
     yield name
+    if is_plain_task(task):
+        yield "plain task"
     for model in (settings, settings.get("labeller")):
         if model:
             # A plugin's generator stands on what builds and scores the simplest built-in one.

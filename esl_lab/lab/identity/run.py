@@ -16,9 +16,10 @@ from esl_lab.errors import EslError
 from esl_lab.features.generators import BUILT_IN_GENERATORS, generator_class
 from esl_lab.lab.identity.behaviour import behaviour_of
 from esl_lab.lab.identity.digests import digest_of
-from esl_lab.lab.identity.probes import probes_for
+from esl_lab.lab.identity.probes import is_plain_task, probes_for
 from esl_lab.lab.identity.settings import meaning_of, models_in
 from esl_lab.learners import BUILT_IN_LEARNERS, learner_class
+from esl_lab.metrics.evaluation import BUILT_IN_METRICS, metric_named
 from esl_lab.model import resolve_settings, settle_columns
 from esl_lab.tasks import TASKS, task_class
 from esl_lab.tasks.derived import parse_lexicon
@@ -177,11 +178,13 @@ def _contents(corpus: Corpus, with_notes: bool) -> str:
 
 
 def _plugin_sources(task: str, settings: Mapping[str, Any]) -> dict[str, str]:
-    """A hash of the source of each plugin's task, learner or generator that the model or a link uses."""
+    """A hash of the source of each plugin's task, metric, learner or generator that the models use."""
     classes: dict[str, type] = {}
     for own_task, own in models_in(task, settings):
         if own_task not in TASKS:
             classes[own_task] = task_class(own_task)
+        if is_plain_task(own_task) and own["metric"] not in BUILT_IN_METRICS:
+            classes[f"{own['metric']} metric"] = type(metric_named(own["metric"]))
         for stage in filter(None, (own, own.get("labeller"))):
             learner, generator = stage["learner"]["kind"], stage["features"]["kind"]
             if learner not in BUILT_IN_LEARNERS:

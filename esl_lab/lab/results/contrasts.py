@@ -1,11 +1,15 @@
 """Which systems of a spec are set against which, and with what result."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from esl_lab.errors import EslWarning
 from esl_lab.lab.results.systems import SystemResult
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.metrics.evaluation import metric_named
 from esl_lab.metrics.significance import CONFIDENCE, Difference, differences
+from esl_lab.plugins import PluginMismatch
 
 INTERVAL_NOTE = (
     f"Differences have {CONFIDENCE:.0%} intervals and two-sided p-values from a paired bootstrap over "
@@ -28,7 +32,18 @@ def are_paired(system: SystemResult, other: SystemResult) -> bool:
     if not (system.has_every_fold and other.has_every_fold and data(system) == data(other)):
         return False
     by_fold = {run.fold: run for run in other.runs}
-    return all(share_a_corpus(run, by_fold[run.fold]) for run in system.runs)
+    return all(share_a_corpus(run, by_fold[run.fold]) for run in system.runs) and _is_loaded(system.metric)
+
+
+def _is_loaded(metric: str) -> bool:
+    """Stored scores can be shown without a plugin's metric, but their counts cannot be resampled."""
+    try:
+        metric_named(metric)
+    except PluginMismatch:
+        message = f"scores in {metric!r} are not compared, as that metric's file is not in ESL_PLUGINS."
+        warnings.warn(message, EslWarning, stacklevel=1)
+        return False
+    return True
 
 
 def share_a_corpus(run: RunRecord, other: RunRecord) -> bool:

@@ -22,7 +22,7 @@ from esl_lab.lab.results.schema import (
 from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.learners.monitor import Epoch
-from esl_lab.metrics.evaluation import POOLS, Evaluation
+from esl_lab.metrics.evaluation import BUILT_IN_METRICS, Evaluation
 from esl_lab.validation import validate
 
 RESULTS_FOLDER = "results"
@@ -144,9 +144,9 @@ def _epochs_of(entry: StageEntry) -> Iterator[Epoch]:
 
 
 def _evaluation_of(entry: EvaluationEntry) -> Evaluation:
-    if entry.metric not in POOLS:
-        raise ValueError(f"the metric {entry.metric!r} is unknown")
     evaluation = Evaluation(entry.metric, entry.counts.unpacked(), entry.details)
+    if entry.metric not in BUILT_IN_METRICS:
+        return replace(evaluation, stored_score=entry.score)
     if abs(evaluation.score - entry.score) > 1e-3:
         raise ValueError(f"the score {entry.score} is not that of its counts")
     return evaluation

@@ -16,7 +16,7 @@ from esl_lab.tasks import task_class
 
 _LEAST_TO_JACKKNIFE = 10
 """Sentences, so that each of five folds has one after development data is held out."""
-_CHAIN = "# A tagger supplies the tags, so that the model works on text that has only words.\n"
+_CHAIN = "# Other models supply these columns, so that this one works on text that has only words.\n"
 _SYSTEMS = """\
 seeds: [0, 1, 2]
 systems:
@@ -89,4 +89,7 @@ def _predicted_tags(train: Corpus, found: Findings) -> dict[str, Any]:
     tags = [name for name in ("pos", "xpos") if name in found.inputs and found.columns[name] > 1]
     if not tags or len(train) < _LEAST_TO_JACKKNIFE:
         return {"inputs": found.inputs[:1]}
-    return {"predicted": {tags[0]: {"task": "pos"}}}
+    predicted: dict[str, Any] = {tags[0]: {"task": "pos"}}
+    if "lemma" in found.inputs and found.columns["lemma"] > 1:
+        predicted["lemma"] = {"task": "lemma"}
+    return {"predicted": predicted}

@@ -1,0 +1,1 @@
+"""Users' own tasks in plain Python: candidates as dictionaries, gold parts, and a decoder."""
