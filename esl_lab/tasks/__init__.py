@@ -38,7 +38,7 @@ def task_class(name: str, method: object = None) -> type["Task"]:
             "task", f"unknown task {name!r}. {suggestion(str(name), TASKS | plugins.TASKS)} {plugins.HINT}"
         )
     if name in plugins.TASKS:
-        raise _UnknownTask("task", f"{name!r} is built in, so the plugin's task needs another name")
+        raise plugins.MissingPlugin("task", f"{name!r} is built in, so the plugin's task needs another name")
     home = TASKS[name]
     if method is not None and name in METHODS:
         if str(method) not in METHODS[name]:

@@ -166,6 +166,7 @@ _LEARNERS = {
         "parse": [_PARSE.but(learner=_MIRA), _PARSE.but(order=1, labeller={"learner": _MIRA})],
         "coref": [_COREF.but(learner=_MIRA)],
         "quote": [_QUOTE.but(learner=_MIRA), _QUOTE.but(boundaries="rules", learner=_MIRA)],
+        "lemma": [_LEMMA.but(learner=_MIRA)],
     },
     "crf": {
         "pos": [_POS.but(learner=_CRF), _POS.but(learner=_PENALISED)],
@@ -222,7 +223,7 @@ def _lemma_candidates() -> Any:
 def _plain_task() -> Any:
     from esl_lab.lab.identity.probe_task import plain_outcome
 
-    return _rounded(plain_outcome(_COMMON))
+    return [_rounded(plain_outcome(merge(_COMMON, {"learner": own}))) for own in ({}, _MIRA)]
 
 
 def _probes() -> dict[str, list[Callable[[], Any]]]:

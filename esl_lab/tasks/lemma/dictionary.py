@@ -111,7 +111,7 @@ class Dictionary:
         return lemmas
 
     def are_right(self, candidates: Candidates, chosen: Ints, entries: Ints) -> Flags:
-        """Whether each chosen candidate is its entry's lemma or, if it is a new one, has that entry's rule."""
+        """Whether each chosen candidate is its entry's lemma or, if it is new, has that entry's rule."""
         lemmas, gold = candidates.column("lemma")[chosen], Entries(*(own[entries] for own in self.entries))
         has_rule = (
             (candidates.column("start")[chosen] == gold.starts)
