@@ -81,7 +81,7 @@ class Dictionary:
         counts = checked(state["counts"], np.int64, (None,), below=2**40)
         if not len(counts):
             raise ValueError("the dictionary is empty")
-        limits = zip(Entries._fields, map(len, (words, lemmas, edits, edits)), strict=True)
+        limits = zip(Entries._fields, (len(words), len(lemmas), len(edits), len(edits)), strict=True)
         columns = (checked(state["entries"][name], np.int64, counts.shape, below) for name, below in limits)
         return cls(words, lemmas, edits, Entries(*columns), counts)
 
