@@ -189,6 +189,14 @@ def _treebank_line(token: _Token, sentence: list[_Token]) -> list[str]:
     return [str(sentence.index(token) + 1), *described, str(head), token.relation, "_", misc]
 
 
+def _lemma_line(token: _Token, sentence: list[_Token]) -> list[str]:
+    """A verb's lemma has an ending of its own, so a word that may be a noun too needs its context."""
+    lemma = token.word if token.tag == "NNP" else token.word.lower().removesuffix("s")
+    if token.tag.startswith("VB"):
+        lemma = lemma.removesuffix("ed") + "en"
+    return [token.word, token.tag, lemma]
+
+
 def _conll2012_line(token: _Token, sentence: list[_Token]) -> list[str]:
     place = sentence.index(token)
     tree = "(TOP" * (place == 0) + _tree_cell(token, "clause", "phrase") + ")" * (token is sentence[-1])
@@ -216,6 +224,7 @@ _LAYOUTS = {
         lambda token, sentence: [token.word, token.tag, f"{sentence.index(token) / 7:.2f}", token.chunk],
         header="#columns word pos place chunk\n",
     ),
+    "lemmas": _Layout(_lemma_line),
     "clauses": _Layout(lambda token, _: [token.word, token.tag, token.chunk, _tree_cell(token, "clause")]),
     "treebank": _Layout(_treebank_line, opening="# newdoc id = story{}\n"),
     "treebank with spans": _Layout(

@@ -79,7 +79,7 @@ _CLAUSE = _Fit("clause", "clauses", _COMMON).but(learner={"filter_margin": 3})
 _PARSE = _Fit("parse", "treebank", _COMMON).but(labeller=_COMMON)
 _COREF = _Fit("coref", "treebank", _COMMON)
 _QUOTE = _Fit("quote", "stories", _COMMON).but(inputs=["word", "pos", "coref"])
-_LEMMA = _Fit("lemma", "treebank", _COMMON)
+_LEMMA = _Fit("lemma", "lemmas", _COMMON)
 
 # For each task or method: the fit that every generator gets, and fits that take the task's other branches.
 _TASKS = {
