@@ -1,13 +1,17 @@
 """Every learner with every task and generator that it serves, and MIRA's step."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from esl_lab import Model
+from esl_lab import Model, plugins
 from esl_lab.errors import SettingsError
 from esl_lab.lab.identity.probe_corpus import probe_corpora
 from esl_lab.lab.runs.plans import plan_jobs
 from esl_lab.lab.specs import load_spec
+from esl_lab.learners import BUILT_IN_LEARNERS, learner_class
 from esl_lab.learners.mira import _learn
 from esl_lab.learners.problem import difference
 
@@ -105,3 +109,12 @@ def test_learners_are_a_dimension_of_a_study(write_spec, esl):
     space["learner.margin"] = {"low": 1, "high": 100}
     refused = esl("tune", write_spec(systems={"basic": {}}, tune={"space": space}))
     assert "tune.space.learner.margin: for crf" in refused.err
+
+
+@pytest.mark.parametrize("task", ["chunk", "coref"])
+def test_the_manuals_learner(task, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/learners.md").read_text(encoding="utf-8")
+    monkeypatch.setattr(plugins, "LEARNERS", {kind: learner_class(kind) for kind in BUILT_IN_LEARNERS})
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[-1], {})
+    dev = probe_corpora(LAYOUTS[task])[1]
+    assert fitted("annealed", task, "basic").score(dev) > fitted("perceptron", task, "basic").score(dev) - 5
