@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from esl_lab.errors import SettingsError
 from esl_lab.features.generators.base import FeatureSettings
 from esl_lab.features.generators.efg import Efg
+from esl_lab.learners import learner_class
 from esl_lab.learners.base import EXPLICIT_FEATURES, MARGINALS
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.validation import Section
@@ -33,10 +34,10 @@ Names = Annotated[list[Name], BeforeValidator(_as_names)]
 Allowed = Annotated[list[Literal["misfit", "overlap", "unsplit"]], BeforeValidator(_as_names)]
 
 
-def refuse_unmet_needs(learner: LearnerSettings, lacking: Mapping[str, str]) -> None:
-    for need in learner.learner().needs:
+def refuse_unmet_needs(kind: str, lacking: Mapping[str, str]) -> None:
+    for need in learner_class(kind).needs:
         if need in lacking:
-            raise SettingsError("learner.kind", f"{learner.kind} needs {need}: {lacking[need]}")
+            raise SettingsError("learner.kind", f"{kind} needs {need}: {lacking[need]}")
 
 
 class LexiconSettings(Section):
@@ -75,7 +76,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _suits_its_learner(self) -> Self:
-        refuse_unmet_needs(self.learner, self.lacks())
+        refuse_unmet_needs(self.learner.kind, self.lacks())
         return self
 
     @property

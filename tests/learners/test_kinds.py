@@ -73,6 +73,8 @@ def test_miras_step_leaves_the_right_structure_ahead_by_the_margin_times_the_los
         ("coref", {"learner": {"kind": "crf"}}, "only pos, Viterbi chunk and first-order parse"),
         ("parse", {"learner": {"kind": "crf"}, "order": 2}, "order"),
         ("chunk", {"learner": {"kind": "crf"}, "features": {"kind": "kernel", "solver": "dual"}}, "explicit"),
+        ("parse", {"labeller": {"learner": {"kind": "crf"}}}, "the labeller has none"),
+        ("parse", {"labeller": {"learner": {"kind": "mria"}}}, "labeller.*mira"),
         ("clause", {"learner": {"kind": "mira"}}, "perceptron"),
         ("chunk", {"learner": {"kind": "mira"}, "method": "greedy"}, "perceptron"),
         ("chunk", {"learner": {"kind": "cfr"}}, "crf"),

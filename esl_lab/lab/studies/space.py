@@ -81,7 +81,7 @@ def _check_with_each_learner(system: System, key: str, space: Mapping[str, Any],
         try:
             _axis(with_kind, key, space[key], folder)
         except SettingsError as error:
-            advice = "Put learner.kind in a grid, so that each learner has a study of its own."
+            advice = "Give each learner a system of its own, and so a study of its own."
             raise SettingsError(key, f"for {kind}: {error.problem.rstrip('.')}. {advice}") from None
 
 

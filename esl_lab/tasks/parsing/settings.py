@@ -1,6 +1,7 @@
 """The settings of the `parse` task."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -17,10 +18,15 @@ class LabellerSettings(Section):
     features: FeatureSettings = Efg()
     learner: LearnerSettings = LearnerSettings()
 
-    @model_validator(mode="after")
-    def _suits_its_learner(self) -> Self:
-        refuse_unmet_needs(self.learner, {MARGINALS: "the labeller has none, so leave it to another learner"})
-        return self
+    @model_validator(mode="before")
+    @classmethod
+    def _suits_its_learner(cls, values: Any) -> Any:
+        """This comes first, or the labeller's default margin would be refused as too large for a CRF."""
+        learner = values.get("learner") if isinstance(values, Mapping) else None
+        if isinstance(learner, Mapping) and "kind" in learner:
+            lacking = {MARGINALS: "the labeller has none, so leave it to another learner"}
+            refuse_unmet_needs(str(learner["kind"]), lacking)
+        return values
 
 
 class ParseSettings(Settings):
