@@ -1,12 +1,10 @@
-"""Users' own features, tasks and scikit-learn code, with the examples of docs/extending.md."""
+"""Users' own features and tasks, with the examples of docs/extending.md."""
 
-import pickle
 import re
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,12 +13,11 @@ from esl_lab import Corpus, EslError, Model, plugins, read_corpus
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.crfpp import crfpp_columns, crfpp_templates
 from esl_lab.errors import EslWarning
-from esl_lab.estimators import SequenceTagger, TableClassifier
 from esl_lab.lab.results import read_result
 from esl_lab.lab.results.contrasts import contrast
 from esl_lab.tasks.derived import entropy_cuts, parse_lexicon
 
-FUNCTION, PLAIN_TASK, METRIC, FASTER_TASK, COMPILED_TASK, ESTIMATORS = re.findall(
+FUNCTION, PLAIN_TASK, METRIC, FASTER_TASK, COMPILED_TASK = re.findall(
     r"```python\n(.*?)```",
     (Path(__file__).parents[1] / "docs/extending.md").read_text(encoding="utf-8"),
     re.S,
@@ -173,36 +170,6 @@ def test_numeric_columns_generalise_and_are_written_back_unchanged():
     assert render_corpus(model.predict(parse_corpus("x 3.5\n\nx 1e3"))) == "x 3.5 low\n\nx 1e3 high\n\n"
     with pytest.raises(EslError, match="line 1: '1,5' in 'size' is not a number"):
         model.predict(parse_corpus("x 1,5"))
-
-
-def test_the_manuals_estimators():
-    names = {}
-    exec(ESTIMATORS, names)
-    assert names["search"].predict(names["X"][:1]) == [["DT", "NN"]]
-    assert "colour[0] size[0]" in map(str, names["classifier"].templates_)
-    restored = pickle.loads(pickle.dumps(names["classifier"]))
-    assert restored.predict(
-        pd.DataFrame({"size": [35.5, 3, 35], "colour": ["red", "red", "blue"]})
-    ).tolist() == [True, False, False]
-
-
-def test_tokens_may_be_nested_dicts_or_lists_of_strings():
-    nested = [
-        [{"w": {"lower": "a"}, "BOS": True}, {"w": {"lower": "b"}, "tags": ["x", "y"]}],
-        [{"w": {"lower": "b"}}],
-    ] * 5
-    listed = [[["w=a", "BOS"], ["w=b", "x"]], [["w=b"]]] * 5
-    for X in (nested, listed):
-        tagger = SequenceTagger().fit(X, [[1, 2], [3]] * 5)
-        assert tagger.predict([*X[:2], []]) == [[1, 2], [3], []]
-    with pytest.raises(EslError, match="a label for each token"):
-        SequenceTagger().fit(listed, [[1], [2, 3]] * 5)
-
-
-def test_a_multiclass_table_with_missing_values():
-    X = np.array([[0, 1], [1, np.nan], [1, 1], [0, np.nan]] * 10)
-    y = ["a", "b", "c", "c"] * 10
-    assert TableClassifier(features="kernel", degree=2, epochs=30).fit(X, y).score(X, y) == 1
 
 
 def test_exported_crfpp_templates_and_columns_train_the_same_model():

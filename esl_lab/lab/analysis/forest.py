@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 
 from esl_lab.errors import EslError
-from esl_lab.features.efg import Forest
+from esl_lab.features.forest import Forest
 from esl_lab.features.tree import LEAF
 from esl_lab.lab.analysis.templates import generators_of
 from esl_lab.lab.figures.canvas import BLUE, GREY, Picture, blank_canvas, styled
