@@ -223,12 +223,8 @@ class SequenceTagger(Estimator):
         """For each token of each sentence, the probability of each label. A CRF's are the most reliable."""
         corpus, model = self._corpus(X), self.model_
         task: Any = model.task
-        learner = model.settings.learner
-        if learner.kind == "crf":
-            sentences = model.marginals(corpus)
-        else:
-            temperature = max(_TEMPERATURE_PER_MARGIN * learner.margin, 1.0)
-            sentences = task.marginals(self._corpus_for_task(corpus), temperature)
+        temperature = model.temperature or max(_TEMPERATURE_PER_MARGIN * model.settings.learner.margin, 1.0)
+        sentences = task.marginals(self._corpus_for_task(corpus), temperature)
         labels = self._labels(task.tags)
         if labels == task.tags:
             return sentences

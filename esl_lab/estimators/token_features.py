@@ -151,9 +151,7 @@ class ColumnLayout:
         for name, (tokens, values) in self._entries_by_column(sentences):
             if _has_repeats(tokens):
                 tokens, values = _joined(tokens, values, SEPARATOR if name in self.sets else "|")
-            codes = np.full(sentences.offsets[-1], len(values.values), np.int32)
-            codes[tokens] = values.codes
-            columns[input_name(name)] = Column(codes, []).with_values([*values.values, ABSENT])
+            columns[input_name(name)] = _filled(tokens, values, sentences.offsets[-1])
         return Corpus(columns, sentences.offsets, name="X")
 
     def attribute(self, column: str, value: str) -> str:
@@ -199,6 +197,16 @@ def _place(name: str, value: Any, columns: Collection[str | None]) -> tuple[str 
     return POOL, name if is_number(value) else f"{name}:{value}"
 
 
+def _filled(tokens: Ints, values: Column, n_tokens: int) -> Column:
+    """A column in which these tokens have these values, which may repeat, and the others are absent."""
+    # A set's strings are many and long, and `Column.with_values` would hold several copies of them.
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    renumbered = np.fromiter(map(numbers.__getitem__, values.values), np.int32, len(values.values))
+    codes = np.full(n_tokens, numbers[ABSENT], np.int32)
+    codes[tokens] = renumbered[values.codes]
+    return Column(codes, list(numbers))
+
+
 def _has_repeats(tokens: Ints) -> bool:
     return bool((tokens[1:] == tokens[:-1]).any())
 
@@ -207,7 +215,8 @@ def _joined(tokens: Ints, values: Column, separator: str) -> tuple[Ints, Column]
     """The distinct tokens, each with its several values as one string."""
     starts, strings = np.flatnonzero(np.diff(tokens, prepend=-1)), values.strings()
     bounds = pairwise([*starts.tolist(), len(tokens)])
-    return tokens[starts], Column.from_strings([separator.join(sorted(strings[a:b])) for a, b in bounds])
+    joined = [separator.join(sorted(strings[start:end])) for start, end in bounds]
+    return tokens[starts], Column(np.arange(len(joined), dtype=np.int32), joined)
 
 
 def _warn_of_weights(features: Iterable[tuple[str, Any]], columns: Collection[str]) -> None:

@@ -17,7 +17,7 @@ _LEARNER = {"epochs": 8, "dropout": 0.05}
 
 class PosTask(TaggingTask):
     name = "pos"
-    settings_class = TaggingSettings
+    settings_class: ClassVar[type[TaggingSettings]] = TaggingSettings
     column_defaults = ColumnDefaults(target="pos", treebank_inputs=("word",), plain_inputs=("word",))
     defaults: ClassVar = {
         "basic": {"learner": _LEARNER | {"margin": 30}},

@@ -13,10 +13,12 @@ import numpy as np
 from pydantic import Field
 
 from esl_lab import plugins
-from esl_lab.arrays import Ints, offsets_of, owners_of
+from esl_lab.arrays import Ints, offsets_of, owners_of, positions_in
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError
-from esl_lab.features.rows import MAX_SET_SIZE, Family
+from esl_lab.features.generator import Generator
+from esl_lab.features.generators.base import FeatureGenerator
+from esl_lab.features.rows import MAX_SET_SIZE, Family, Rows, TrainingRows
 from esl_lab.learners.training import Training
 from esl_lab.tasks.settings import Names
 from esl_lab.tasks.tagging.partial import KnownTags
@@ -31,7 +33,7 @@ _SETS_OUTSIDE = np.zeros(2, np.int32)
 
 
 class SetTaggingSettings(TaggingSettings):
-    sets: Names = Field(default_factory=list)
+    sets: Names = Field(min_length=1)
     """The input columns that hold sets."""
 
 
@@ -77,6 +79,22 @@ class SetTaggingTask(PosTask):
         padding = np.zeros(-sum(map(len, blocks)) % width, np.int32)
         return np.concatenate([codes.ravel(), *blocks, padding]).reshape(-1, width)
 
+    def generator(
+        self,
+        family: Family,
+        rows: TrainingRows,
+        training: Training,
+        features: FeatureGenerator | None = None,
+        sample: TrainingRows | None = None,
+    ) -> Generator:
+        """EFG joins many blocks of rows, and each would otherwise bring the sets of the whole corpus."""
+
+        def rows_of(sentences: Ints) -> tuple[Rows, Ints]:
+            block, classes = rows.rows_of(sentences)
+            return _with_own_sets(block, family), classes
+
+        return super().generator(family, replace(rows, rows_of=rows_of), training, features, sample)
+
     def families(self) -> list[Family]:
         tokens, pairs = super().families()
         features = [
@@ -95,14 +113,23 @@ class SetTaggingTask(PosTask):
         self.members = {name: dict(zip(own, count())) for name, own in state["members"]}
 
 
+def _with_own_sets(rows: Rows, family: Family) -> Rows:
+    """The same rows, whose `members` hold only the sets that they point to."""
+    starts = rows.values[:, family.set_flags].ravel()
+    ends = starts + 1 + rows.members[starts]
+    values = rows.values.copy()
+    values[:, family.set_flags] = offsets_of(ends - starts)[:-1].reshape(-1, family.set_flags.sum())
+    return Rows(values, rows.members[positions_in(starts, ends)])
+
+
 def _packed(sets: list[str], known: Mapping[str, int]) -> tuple[Ints, Ints]:
     """As `pack_sets`, for very many sets that are strings. Members that are not known are left out."""
     split = (value.split(SEPARATOR) for value in sets)
     codes = np.fromiter(map(known.get, chain.from_iterable(split), repeat(-1)), np.int64)
     owners = owners_of(offsets_of([value.count(SEPARATOR) + 1 for value in sets]))
-    owners, codes = np.divmod(
-        np.unique((owners * np.int64(len(known)) + codes)[codes >= 0]), max(len(known), 1)
-    )
+    # Sorted pairs of a set and a member show any member that is listed twice.
+    pairs = np.sort((owners * np.int64(len(known)) + codes)[codes >= 0])
+    owners, codes = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(len(known), 1))
     sizes = np.bincount(owners, minlength=len(sets))
     if sizes.max(initial=0) > MAX_SET_SIZE:
         raise EslError(f"a token has {sizes.max():,} features in one set, over the limit of {MAX_SET_SIZE:,}")
