@@ -87,6 +87,15 @@ def test_a_new_compound_is_marked_as_those_in_training_were():
     assert Model("lemma").fit(rows).tag([["uusi" + parts[3] + "n"]]) == [["uusi#" + parts[3]]]
 
 
+def test_a_new_chain_of_suffixes_leaves_a_known_stem():
+    random, stems = np.random.default_rng(0), [lemma for (lemma, *_) in TRAIN.sentences("2")[:30]]
+    suffixes = ["ler", "im", "de", "ki", "den", "se", "miş", "iz"]
+    rows = [
+        [(stem + "".join(random.choice(suffixes, 4)), stem)] for stem in random.choice(stems, 330).tolist()
+    ]
+    assert Model("lemma").fit(rows[:300]).score(rows[300:]) > 95
+
+
 def test_a_saved_model_predicts_the_same_in_any_normal_form(model, tmp_path):
     model.save(tmp_path / "m")
     words = DEV.sentences("1")

@@ -9,11 +9,13 @@ from esl_lab.arrays import Flags, Floats, Ints
 from esl_lab.compiled.kernels import kernel
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
-from esl_lab.tasks.lemma.rules import CASES, COMPOUND
+from esl_lab.tasks.lemma.rules import CASES, COMPOUND, Edit
 from esl_lab.tasks.lemma.tallies import Strings, Tally, key_of, letters_of
 
 LONGEST_AFFIX = 12
 SUFFIX_LENGTH = 3
+BLIND_CUTS = [Edit("?" * length, "") for length in range(LONGEST_AFFIX + 1)]
+"""The first edits of every dictionary. Edit n cuts any n letters, so edit 0 is no edit."""
 # A word that was seen this often gets only the lemmas that it had, less those so rare as to be slips.
 _SETTLED, _LEAST_SHARE = 8, 0.01
 # A word that is rarer than this, in any case, also gets the edits of words that start or end as it does.
@@ -22,6 +24,7 @@ _LEAST_START_PROBABILITY, _LEAST_END_PROBABILITY = 0.03, 0.004
 # An affix borrows as much evidence from the next shorter one as this many words of its own would give.
 _SMOOTHING = 2.0
 _MOST_EDITS = 24
+_SHORTEST_STEM = 2
 _SHORTEST_PART, _LONGEST_PART = 3, 20
 _N_CASES = len(CASES)
 _NEW = -1
@@ -101,6 +104,8 @@ class Proposer(Struct):
         rules = [divmod(by_form.items[place], n_edits) for place in by_form.places_of(of_form)]
         if n_form < _FAMILIAR:
             self._add_guesses(rules, form, starts, ends)
+        if n_form == 0:
+            self._add_known_stems(rules, form)
 
         candidates, done = [], [np.uint64(0)]
         for start, end in rules:
@@ -149,6 +154,13 @@ class Proposer(Struct):
                 for end in by_cut.items[by_cut.offsets[group] : by_cut.offsets[group + 1]][:_MOST_EDITS]:
                     if self.spellings.group_of(self._edited(form, start, end)):
                         rules.append((start, end))
+
+    @kernel
+    def _add_known_stems(self, rules: list[tuple[int, int]], form: Ints) -> None:
+        """Add each blind cut that leaves a known lemma: a Turkish word's suffixes may be new as a chain."""
+        for n_cut in range(1, min(len(form) - _SHORTEST_STEM, LONGEST_AFFIX) + 1):
+            if self.spellings.group_of(form[:-n_cut]):
+                rules.append((0, n_cut))
 
     @kernel
     def _edited(self, form: Ints, start: int, end: int) -> Ints:

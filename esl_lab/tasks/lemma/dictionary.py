@@ -10,8 +10,15 @@ import numpy as np
 from esl_lab.arrays import Flags, Ints, checked, offsets_of, owners_of, positions_in
 from esl_lab.corpus.table import Column
 from esl_lab.features.rows import BasicFeature
-from esl_lab.tasks.lemma.candidates import LONGEST_AFFIX, SUFFIX_LENGTH, Features, Proposer, feature_values
-from esl_lab.tasks.lemma.rules import CASES, COMPOUND, NO_EDIT, Edit, bare, case_of, edits_between, new_lemma
+from esl_lab.tasks.lemma.candidates import (
+    BLIND_CUTS,
+    LONGEST_AFFIX,
+    SUFFIX_LENGTH,
+    Features,
+    Proposer,
+    feature_values,
+)
+from esl_lab.tasks.lemma.rules import CASES, COMPOUND, Edit, bare, case_of, edits_between, new_lemma
 from esl_lab.tasks.lemma.tallies import Strings, Tally, keys_of, strings_of
 
 # An edit is counted under prefixes and suffixes up to these lengths, and under its cut and one more letter.
@@ -47,7 +54,7 @@ class Dictionary:
     words: list[str]
     lemmas: list[str]
     edits: list[Edit]
-    """The first is no edit."""
+    """They start with the `BLIND_CUTS`."""
     entries: Entries
     counts: Ints
     """Each entry's number of tokens."""
@@ -62,7 +69,7 @@ class Dictionary:
         of_words, of_lemmas = np.divmod(pairs, n_lemmas)
         forms = Column(of_words, list(map(bare, words.values))).strings()
         bare_lemmas = Column(of_lemmas, list(map(bare, lemmas.values))).strings()
-        numbers = {NO_EDIT: 0}
+        numbers = {edit: number for number, edit in enumerate(BLIND_CUTS)}
         rules = [
             [numbers.setdefault(edit, len(numbers)) for edit in rule]
             for rule in map(edits_between, forms, bare_lemmas)
@@ -79,8 +86,8 @@ class Dictionary:
         words, lemmas = (list(map(str, state[name])) for name in ("words", "lemmas"))
         edits = [Edit(str(cut), str(added)) for cut, added in state["edits"]]
         counts = checked(state["counts"], np.int64, (None,), below=2**40)
-        if not len(counts):
-            raise ValueError("the dictionary is empty")
+        if len(counts) == 0 or edits[: len(BLIND_CUTS)] != BLIND_CUTS:
+            raise ValueError("the dictionary is incomplete")
         limits = zip(Entries._fields, (len(words), len(lemmas), len(edits), len(edits)), strict=True)
         columns = (checked(state["entries"][name], np.int64, counts.shape, below) for name, below in limits)
         return cls(words, lemmas, edits, Entries(*columns), counts)
@@ -100,14 +107,12 @@ class Dictionary:
     def spelt(self, candidates: Candidates, chosen: Ints) -> list[str]:
         """The lemmas of the candidates with these numbers."""
         owners = np.searchsorted(candidates.offsets, chosen, side="right") - 1
-        lemmas = []
-        for owner, row in zip(owners.tolist(), candidates.features[chosen].tolist(), strict=True):
-            one = Features(*row)
-            if one.lemma >= 0:
-                lemmas.append(self.lemmas[one.lemma])
-            else:
-                rule = self.edits[one.start], self.edits[one.end], one.case % len(CASES)
-                lemmas.append(new_lemma(candidates.words[owner], *rule, one.last_part))
+        known = candidates.column("lemma")[chosen]
+        lemmas = Column(known, self.lemmas).strings()
+        for index in np.flatnonzero(known < 0).tolist():
+            new = Features(*candidates.features[chosen[index]].tolist())
+            rule = self.edits[new.start], self.edits[new.end], new.case % len(CASES)
+            lemmas[index] = new_lemma(candidates.words[owners[index]], *rule, new.last_part)
         return lemmas
 
     def are_right(self, candidates: Candidates, chosen: Ints, entries: Ints) -> Flags:

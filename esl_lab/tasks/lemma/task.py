@@ -34,7 +34,7 @@ from esl_lab.tasks.windows import Offsets, Window, window_features, window_layou
 RULES = "rules"
 _FOLDS = 5
 _NO_MEMBERS = np.zeros(0, np.int32)
-_LEARNER = {"epochs": 6, "dropout": 0.05}
+_LEARNER = {"epochs": 8, "dropout": 0.05}
 
 
 class LemmaSettings(Settings):
@@ -69,8 +69,8 @@ class LemmaTask(Task):
         "basic": {"learner": _LEARNER | {"margin": 10}},
         "manual": {"learner": _LEARNER | {"margin": 25}},
         "efg": {
-            "learner": _LEARNER | {"margin": 40},
-            "features": {"select": True, "damping": 0.6, "max_templates": 80},
+            "learner": _LEARNER | {"margin": 25},
+            "features": {"select": True, "ordered": True, "damping": 0.6, "max_templates": 80},
         },
         "kernel": {"learner": _LEARNER | {"margin": 70}, "features": {"scale": 0.3}},
     }

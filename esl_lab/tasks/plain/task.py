@@ -29,7 +29,7 @@ from esl_lab.tasks.settings import Names, Settings
 from esl_lab.validation import merge
 
 PARTS = "parts"
-_LEARNER = {"epochs": 10, "margin": 10}
+_LEARNER = {"epochs": 15, "margin": 10}
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "basic": {"learner": _LEARNER},
     "manual": {"learner": _LEARNER},
