@@ -17,6 +17,7 @@ ON_REQUEST = [
     "brown",
     "crf",
     "estimators",
+    "lemmas",
     "reading",
     "lent_templates",
     "long_inputs",

@@ -1,5 +1,6 @@
 """Our parser against UDPipe's, which trains too slowly for more than the small input."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +12,10 @@ from esl_lab import EslError, Model, evaluate, read_corpus
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 
 _TITLE = "Parsing, against UDPipe"
+_OFF = "none"
+
+MakeRow = Callable[[Files, float, float, str], Row]
+"""It takes the files, the seconds of training and of predicting, and the predicted text."""
 
 
 def _row(files: Files, training: float, parsing: float, output: str) -> Row:
@@ -26,7 +31,8 @@ def _row(files: Files, training: float, parsing: float, output: str) -> Row:
     }
 
 
-def _run_peer(files: Files, model_file: Path) -> Row:
+def run_peer(files: Files, model_file: Path, row: MakeRow, tagger: str = _OFF, parser: str = _OFF) -> Row:
+    """`tagger` and `parser` are UDPipe's training options for each, where "" gives its defaults."""
     from ufal import udpipe
 
     def train() -> None:
@@ -35,22 +41,23 @@ def _run_peer(files: Files, model_file: Path) -> Row:
         while reader.nextSentence(sentence := udpipe.Sentence()):
             sentences.push_back(sentence)
         error = udpipe.ProcessingError()
-        model = udpipe.Trainer.train("morphodita_parsito", sentences, [], "none", "none", "", error)
+        model = udpipe.Trainer.train("morphodita_parsito", sentences, [], _OFF, tagger, parser, error)
         if error.occurred():
             raise EslError(f"UDPipe: {error.message}")
         model_file.write_bytes(model)
 
     training, _ = timed(train)
     model, text = udpipe.Model.load(str(model_file)), files.unseen.read_text(encoding="utf-8")
-    pipeline = udpipe.Pipeline(model, "conllu", "none", "", "conllu")
-    return _row(files, training, *timed(lambda: pipeline.process(text)))
+    steps = (_OFF if options == _OFF else "" for options in (tagger, parser))
+    pipeline = udpipe.Pipeline(model, "conllu", *steps, "conllu")
+    return row(files, training, *timed(lambda: pipeline.process(text)))
 
 
-def _run_ours(files: Files, system: System) -> Row:
+def run_ours(files: Files, system: System, row: MakeRow) -> Row:
     system.load_kernels(read_corpus(files.train))
     training, _ = timed(lambda: system.fitted(read_corpus(files.train)).save(system.model_file))
     model, text = Model.load(system.model_file), files.unseen.read_text(encoding="utf-8")
-    return _row(files, training, *timed(lambda: render_corpus(model.predict(parse_corpus(text)))))
+    return row(files, training, *timed(lambda: render_corpus(model.predict(parse_corpus(text)))))
 
 
 def parsing_table(bench: Bench) -> Table:
@@ -62,9 +69,11 @@ def parsing_table(bench: Bench) -> Table:
         Files(bench.files("parse", SMALL["parse"]).train, bench.files("parse").unseen),
         bench.folder / "p",
     )
-    rows = [{"system": "ufal.udpipe, defaults"} | isolated(_run_peer, files, model_file)]
+    rows = [{"system": "ufal.udpipe, defaults"} | isolated(run_peer, files, model_file, _row, _OFF, "")]
     for label, settings in {"EFG, first order": {"order": 1}, "EFG, defaults": {}}.items():
-        rows.append({"system": label} | isolated(_run_ours, files, System("parse", settings, model_file)))
+        rows.append(
+            {"system": label} | isolated(run_ours, files, System("parse", settings, model_file), _row)
+        )
     method = (
         "On the start of UD Bosque, from CoNLL-U text to text, with gold tags and no word vectors.\n"
         "Scores are on development data, without punctuation. So little data is hard on a neural network."

@@ -96,6 +96,10 @@ def test_a_new_chain_of_suffixes_leaves_a_known_stem():
     assert Model("lemma").fit(rows[:300]).score(rows[300:]) > 95
 
 
+def test_a_hash_sign_in_a_word_is_no_joint(model):
+    assert model.tag([["the", "x.org/q#7"]]) == [["the", "x.org/q#7"]]
+
+
 def test_a_saved_model_predicts_the_same_in_any_normal_form(model, tmp_path):
     model.save(tmp_path / "m")
     words = DEV.sentences("1")

@@ -72,7 +72,8 @@ def new_lemma(word: str, start: Edit, end: Edit, case: int, last_part: int) -> s
     form = bare(word)
     if case == case_of(word) and start == NO_EDIT and (len(word) == len(form) or end == NO_EDIT):
         return edited(word, start, end)
-    lemma = edited(form, start, end)
+    # A word that is not edited keeps any marks that its bare form lacks, such as the `#` of an address.
+    lemma = word.lower() if start == end == NO_EDIT and len(word) > len(form) else edited(form, start, end)
     if case == COMPOUND:
         return lemma[:-last_part] + JOINT + lemma[-last_part:]
     return lemma.capitalize() if case == TITLE else lemma.upper() if case == UPPER else lemma

@@ -11,7 +11,7 @@ from pydantic import Field
 from esl_lab.advice import option
 from esl_lab.arrays import Flags, Floats, Ints, members_of, offsets_of, owners_of, positions_in
 from esl_lab.corpus.table import Column, Corpus, normalised
-from esl_lab.errors import EslError, SettingsError
+from esl_lab.errors import EslError
 from esl_lab.features.ablation import check_without
 from esl_lab.features.rows import Family, Rows, TrainingRows
 from esl_lab.learners.blocks import timed_blocks
@@ -20,16 +20,17 @@ from esl_lab.learners.training import Training
 from esl_lab.metrics.accuracy import count_correct
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.tasks.base import Task
+from esl_lab.tasks.basic_features import checked_window
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.lemma.candidates import Features
 from esl_lab.tasks.lemma.dictionary import Candidates, Dictionary
 from esl_lab.tasks.lemma.problem import RankingProblem, best_rows
 from esl_lab.tasks.lemma.rules import bare
-from esl_lab.tasks.lexicon import Lexicon, split_attribute
+from esl_lab.tasks.lexicon import Lexicon
 from esl_lab.tasks.settings import Settings
 from esl_lab.tasks.tagging.problem import token_rows
-from esl_lab.tasks.windows import Offsets, Window, window_features, window_layout, window_of
+from esl_lab.tasks.windows import Offsets, Window, window_features, window_layout
 
 RULES = "rules"
 _FOLDS = 5
@@ -43,11 +44,13 @@ class LemmaSettings(Settings):
 
 
 class _Examples(NamedTuple):
-    """The training tokens that have a choice to learn from, as `RankingProblem` takes them."""
+    """The training tokens that have a choice to learn from."""
 
     values: Ints
-    offsets: Ints
+    """The rows of all their candidates."""
+    sizes: Ints
     answers: Ints
+    """Which of each token's candidates is right."""
 
 
 class _Encoded(NamedTuple):
@@ -83,6 +86,7 @@ class LemmaTask(Task):
     def check(self, train: Corpus) -> None:
         window = [f"{attribute}[{offset}]" for attribute, offset in self._window()]
         check_without(self.settings.without, [*Features._fields, *window])
+        # A file of words, lemmas and tags would otherwise be learned from its last column, without a sign.
         words, lemmas = self._words(train), self._lemmas(train)
         tokens = np.flatnonzero(self._annotated(train))[:2000]
         pairs = set(zip(words.take(tokens).strings(), lemmas.take(tokens).strings(), strict=True))
@@ -97,7 +101,7 @@ class LemmaTask(Task):
     def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         self.window = self._window()
         self.dictionary, self.lexicon, learned = training.reuse("examples", lambda: self._learn(train))
-        values, offsets, answers = learned
+        values, offsets, answers = learned.values, offsets_of(learned.sizes), learned.answers
         is_gold = np.zeros(len(values), np.int32)
         is_gold[offsets[:-1] + answers] = 1
 
@@ -122,49 +126,28 @@ class LemmaTask(Task):
         """Each fold gets its candidates from the others, so that training meets new words as use will."""
         words, tokens = self._words(train), np.flatnonzero(self._annotated(train))
         dictionary, entries = Dictionary.learn(words.take(tokens), self._lemmas(train).take(tokens))
-        lexicon = Lexicon.learn(
-            train, [attribute for attribute, _ in self.window], self.settings.input_columns
-        )
+        attributes = [attribute for attribute, _ in self.window]
+        lexicon = Lexicon.learn(train, attributes, self.settings.input_columns)
         layout, sentences = window_layout(self.window, lexicon), np.arange(len(train))
         contexts = token_rows(lexicon.encode(train), train.offsets, layout, sentences).values
-
-        values, sizes, answers = [], [], []
-        for fold in np.array_split(np.arange(len(tokens)), min(_FOLDS, len(tokens))):
-            held_out = words.take(tokens[fold])
-            others = dictionary.counts - np.bincount(entries[fold], minlength=len(dictionary.counts))
-            candidates = dictionary.candidates(held_out.values, others)
-            n_candidates = np.diff(candidates.offsets)[held_out.codes]
-            offsets = offsets_of(n_candidates)
-            owners, numbers = owners_of(offsets), members_of(candidates.offsets, held_out.codes)
-            is_right = dictionary.are_right(candidates, numbers, entries[fold][owners])
-            (right,) = (is_right & (n_candidates[owners] > 1)).nonzero()
-            examples = owners[right]
-            values.append(
-                _rows(candidates, held_out.codes[examples], contexts[tokens[fold][examples]]).values
-            )
-            sizes.append(n_candidates[examples])
-            answers.append(right - offsets[examples])
-        learned = _Examples(
-            np.concatenate(values), offsets_of(np.concatenate(sizes)), np.concatenate(answers)
-        )
-        if len(learned.answers) == 0:
+        folds = [
+            _held_out_examples(dictionary, words.take(tokens[fold]), entries[fold], contexts[tokens[fold]])
+            for fold in np.array_split(np.arange(len(tokens)), min(_FOLDS, len(tokens)))
+        ]
+        examples = _Examples(*map(np.concatenate, zip(*folds, strict=True)))
+        if len(examples.answers) == 0:
             # A learner needs an example, even where the dictionary alone settles every word.
-            lone_row = np.zeros((1, learned.values.shape[1]), np.int32)
-            learned = _Examples(lone_row, np.arange(2), np.zeros(1, np.int64))
-        return dictionary, lexicon, learned
+            lone_row = np.zeros((1, examples.values.shape[1]), np.int32)
+            examples = _Examples(lone_row, np.ones(1, np.int64), np.zeros(1, np.int64))
+        return dictionary, lexicon, examples
 
     def _window(self) -> Window:
         word, *others = self.settings.input_columns
         windows = {"lower": "-2..2", "shape": "-1..1", "suffix2": "-1..1"}
         affixes = dict.fromkeys(["suffix1", "suffix3", "suffix4", "prefix2", "length"], 0)
         usual = {f"{word}.{name}": span for name, span in (windows | affixes).items()}
-        window = window_of(self.settings.basic_features or usual | dict.fromkeys(others, "-1..1"))
-        for attribute, _ in window:
-            try:
-                split_attribute(attribute, self.settings.input_columns)
-            except EslError as error:
-                raise SettingsError(f"basic_features.{attribute}", str(error)) from None
-        return window
+        usual |= dict.fromkeys(others, "-1..1")
+        return checked_window(self.settings.basic_features or usual, self.settings.input_columns)
 
     def _words(self, corpus: Corpus) -> Column:
         return _composed(corpus[self.settings.input_columns[0]])
@@ -204,12 +187,8 @@ class LemmaTask(Task):
                 contexts = token_rows(codes, corpus.offsets, self._layout, np.arange(first, last)).values
                 tokens = start + inside
                 rows = _rows(candidates, words[tokens], contexts[inside])
-                yield (
-                    tokens,
-                    offsets_of(sizes[tokens]),
-                    rows,
-                    generators[RULES].scorer.score(rows)[:, 0].copy(),
-                )
+                scores = generators[RULES].scorer.score(rows)[:, 0].copy()
+                yield tokens, offsets_of(sizes[tokens]), rows, scores
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         return self._predict(self.generators, self._encode(corpus))
@@ -261,6 +240,20 @@ class LemmaTask(Task):
         self.window = [(attribute, int(offset)) for attribute, offset in state["window"]]
 
 
+def _held_out_examples(dictionary: Dictionary, words: Column, entries: Ints, contexts: Ints) -> _Examples:
+    """Of some training tokens, those that the rest of the dictionary gives their lemma and a rival."""
+    rest = dictionary.counts - np.bincount(entries, minlength=len(dictionary.counts))
+    candidates = dictionary.candidates(words.values, rest)
+    sizes = np.diff(candidates.offsets)[words.codes]
+    offsets = offsets_of(sizes)
+    owners = owners_of(offsets)
+    is_right = dictionary.are_right(candidates, members_of(candidates.offsets, words.codes), entries[owners])
+    (right,) = (is_right & (sizes[owners] > 1)).nonzero()
+    tokens = owners[right]
+    rows = _rows(candidates, words.codes[tokens], contexts[tokens])
+    return _Examples(rows.values, sizes[tokens], right - offsets[tokens])
+
+
 def _rows(candidates: Candidates, words: Ints, contexts: Ints) -> Rows:
     """A row for each candidate of some tokens, given each token's word and its window features."""
     starts, ends = candidates.offsets[words], candidates.offsets[words + 1]
@@ -280,6 +273,6 @@ def _composed(column: Column) -> Column:
 
 
 def _are_alike(word: str, lemma: str) -> bool:
-    """Whether they start with the same letter, or one holds the other's first three."""
+    """Whether they start with the same letter, or the word holds the lemma's first three."""
     word, lemma = bare(word), bare(lemma)
     return word[:1] == lemma[:1] or (len(lemma) > 2 and lemma[:3] in word)

@@ -15,7 +15,7 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.decoders.alternatives import best_sequences, best_tags, leads
 from esl_lab.decoders.forward_backward import Posterior, Potentials, posterior_of
 from esl_lab.decoders.viterbi import Transitions
-from esl_lab.errors import EslError, SettingsError
+from esl_lab.errors import EslError
 from esl_lab.features.ablation import check_without
 from esl_lab.features.generator import Generator
 from esl_lab.features.generators.base import FeatureGenerator
@@ -26,6 +26,7 @@ from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
 from esl_lab.tasks.base import Task
+from esl_lab.tasks.basic_features import checked_window
 from esl_lab.tasks.decisions import Decision
 from esl_lab.tasks.lexicon import Lexicon, split_attribute
 from esl_lab.tasks.settings import Settings
@@ -48,7 +49,6 @@ from esl_lab.tasks.windows import (
     Window,
     window_features,
     window_layout,
-    window_of,
 )
 from esl_lab.tasks.written_templates import user_templates
 
@@ -199,12 +199,7 @@ class TaggingTask(Task):
     def _window(self) -> Window:
         """The basic features that the settings list, and any other that a user's own template names."""
         inputs = self.settings.input_columns
-        window = window_of(self.settings.basic_features or self.default_window())
-        for attribute, _ in window:
-            try:
-                split_attribute(attribute, self._readable)
-            except EslError as error:
-                raise SettingsError(f"basic_features.{attribute}", str(error)) from None
+        window = checked_window(self.settings.basic_features or self.default_window(), self._readable)
         if written := user_templates(self.settings):
             if self.settings.basic_features is None:
                 window = []
