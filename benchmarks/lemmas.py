@@ -12,8 +12,8 @@ from esl_lab import evaluate, read_corpus
 from esl_lab.corpus.formats import parse_corpus
 
 _TITLE = "Lemmas, against UDPipe 1"
-# UDPipe takes minutes for so many tokens already.
-_N_TOKENS = 40_000
+# UDPipe takes about a minute for so many tokens.
+_N_TOKENS = 20_000
 _LEMMATISER = (
     "models=1;templates=lemmatizer;use_lemma=1;provide_lemma=1;use_xpostag=0;provide_xpostag=0;use_feats=0;"
     "provide_feats=0;guesser_suffix_rules=8;guesser_enrich_dictionary=4;guesser_prefixes_max=4"

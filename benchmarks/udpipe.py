@@ -35,6 +35,9 @@ def run_peer(files: Files, model_file: Path, row: MakeRow, tagger: str = _OFF, p
     """`tagger` and `parser` are UDPipe's training options for each, where "" gives its defaults."""
     from ufal import udpipe
 
+    # Our own models refuse to take the place of any other file.
+    model_file = model_file.with_suffix(".udpipe")
+
     def train() -> None:
         reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
         reader.setText(files.train.read_text(encoding="utf-8"))
