@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import shutil
 import uuid
 import warnings
 import zlib
@@ -92,6 +93,9 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     unfinished = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
         with unfinished.open("wb") as file:
+            if path.exists():
+                # This comes before the contents, so that a private file is never open to others.
+                shutil.copymode(path, unfinished)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -80,3 +80,10 @@ def test_the_pipelines_hashes_replace_no_other_file(project, esl):
     Path("tiny.json").write_text('{"mine": 1}')
     assert "did not write it" in esl("inputs", ".", "--specs", "tiny").err
     assert Path("tiny.json").read_text() == '{"mine": 1}'
+
+
+def test_a_private_model_stays_private_when_it_is_replaced(project, esl):
+    assert esl(*TRAIN, "-o", "private.esl").status == 0
+    Path("private.esl").chmod(0o600)
+    assert esl(*TRAIN, "-o", "private.esl", "--set", "seed=1").status == 0
+    assert Path("private.esl").stat().st_mode & 0o777 == 0o600

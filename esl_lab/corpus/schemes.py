@@ -71,7 +71,7 @@ def _fault_of(tag: str, spelling: Spelling, share_bad: float) -> str:
         return "is a number, and span tags need their names, such as B-NP, I-NP or O."
     fault = "is not a span tag such as {}, {} or {}.".format(*map(spelling.spell, ("B-NP", "I-NP", OUTSIDE)))
     if tag == "_":
-        return f"{fault} To train on partly labelled sentences, set unlabelled=_."
+        return f"{fault} Write O outside all spans, or set unlabelled=_ if it means that a tag is not known."
     if is_span_tag(tag):
         return f"{fault} A file must spell all its tags in one way."
     return (

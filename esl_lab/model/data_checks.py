@@ -36,7 +36,7 @@ def check_sentence_breaks(corpus: Corpus, words: Column) -> None:
         raise EslError(
             f"{corpus.locate(corpus.offsets[lengths.argmax()])}: a sentence of {lengths.max():,} tokens, so "
             "the file seems to have no sentence breaks. A blank line must end each sentence, and a table "
-            f"needs a sentence column. {overruling}"
+            f"needs a column such as sentence_id. {overruling}"
         )
 
 

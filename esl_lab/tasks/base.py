@@ -145,7 +145,7 @@ class Task(ABC):
         if self.start is not None:
             return warm_started(self.start.generators[family.name], family)
         features = features or self.settings.features
-        written = templates_for(family, self.families(), self.name, self.settings)
+        written = templates_for(family, self.families(), self.name, self.settings, features)
         design = partial(features.design_for, family, sample or rows, self.settings.without, written)
         if features.learns_from_rows:
             return features.build(family, rows, training.reuse((family.name, features.design_key()), design))

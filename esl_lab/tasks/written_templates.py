@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from esl_lab.errors import EslError, SettingsError, suggestion
+from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.rows import Family
 from esl_lab.features.templates import WrittenTemplate, parse_templates
 from esl_lab.files import read_text
@@ -22,7 +23,11 @@ def built_in_templates(task: str) -> list[WrittenTemplate]:
 
 def user_templates(settings: Settings) -> list[WrittenTemplate]:
     """The templates of `features.templates`. The list is empty only if the settings name none."""
-    source, columns = settings.features.user_templates, settings.columns or ()
+    return _templates_of(settings.features, settings.columns or ())
+
+
+def _templates_of(features: FeatureGenerator, columns: Sequence[str]) -> list[WrittenTemplate]:
+    source = features.user_templates
     if source is None:
         return []
     if isinstance(source, str):
@@ -42,11 +47,18 @@ def check_templates(templates: Sequence[WrittenTemplate], families: Sequence[Fam
 
 
 def templates_for(
-    family: Family, families: Sequence[Family], task: str, settings: Settings
+    family: Family, families: Sequence[Family], task: str, settings: Settings, features: FeatureGenerator
 ) -> list[WrittenTemplate]:
-    """The written templates of one of a task's families. Those under no section belong to the first."""
-    if not settings.features.reads_written_templates:
+    """The written templates of one of a task's families. Those under no section belong to the first.
+
+    `features` is this family's generator. It may name templates for this family alone, as a labeller's can.
+    """
+    if not features.reads_written_templates:
         return []
+    if features.user_templates not in (None, settings.features.user_templates):
+        own = _templates_of(features, settings.columns or ())
+        check_templates(own, [family])
+        return own
     templates = user_templates(settings)
     check_templates(templates, families)
     if not templates:

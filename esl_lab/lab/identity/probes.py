@@ -183,6 +183,10 @@ _OPTIONS = {
         _GREEDY.but(learner=_NO_DROPOUT | {"vote": True}),
         _CLAUSE.but(learner=_NO_DROPOUT | {"vote": True, "epochs": 1}),
     ],
+    "manual labeller": [
+        _PARSE.but(order=1, labeller={"features": {"kind": "manual"}}),
+        _PARSE.but(order=1, labeller={"features": {"kind": "manual", "templates": ["head.tag mod.tag"]}}),
+    ],
     "svm": [_CLAUSE.but(learner=_NO_DROPOUT | {"feedback": "svm"})],
     "predicted inputs": [_CHUNK.but(predicted=_LINKED, jackknife=2)],
     "derived inputs": [
@@ -284,6 +288,8 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
                 yield "dual solver"
             if name in _LEARNERS.get(learner := model["learner"].get("kind"), ()):
                 yield f"{name} under {learner}"
+    if settings.get("labeller") and settings["labeller"]["features"]["kind"] == "manual":
+        yield "manual labeller"
     if settings["learner"].get("vote"):
         yield "voting"
     if settings["learner"].get("feedback") == "svm":

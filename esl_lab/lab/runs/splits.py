@@ -88,7 +88,7 @@ def _read_splits(spec: Spec, fold: int) -> Splits:
     if len(train) == 1:
         raise EslError(
             f"{train.name} has no sentence breaks, so no development data can be held out. A blank line "
-            "must end each sentence, and a table needs a sentence column."
+            "must end each sentence, and a table needs a column such as sentence_id."
         )
     return Splits.cutting_dev(train, open_test, "not in the papers")
 

@@ -112,8 +112,8 @@ class TaggingTask(Task):
         is_empty = is_unlabelled(train[self.settings.target_column], "")
         if self.marker_in(train) is None and train.is_plain and is_empty.any():
             raise EslError(
-                f"{train.locate(int(is_empty.argmax()))}: the tag is empty. Fill it in, or train on partly "
-                f"labelled sentences with {option('unlabelled', '_')}."
+                f"{train.locate(int(is_empty.argmax()))}: the tag is empty. Fill it in, with O if it is "
+                f"outside all spans, or train on partly labelled sentences with {option('unlabelled', '_')}."
             )
         self.learn_tags(train, self.marker_in(train))
         if not 1 < len(self.tags) <= MAX_TAGS:

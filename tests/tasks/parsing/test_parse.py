@@ -6,6 +6,7 @@ from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.table import Column
 from esl_lab.corpus.trees import read_heads
 from esl_lab.decoders.arc_graph import pair_number
+from esl_lab.lab.identity.probe_corpus import probe_corpora
 from esl_lab.tasks.lexicon import BEFORE
 from esl_lab.tasks.parsing.problem import PartReader
 from esl_lab.tasks.parsing.pruning import EVERY_ARC
@@ -238,3 +239,15 @@ def test_ud_portuguese(mirror):
     train, dev = corpus.select(range(500)), corpus.select(range(900, 1100))
     details = Model("parse", learner={"epochs": 4}).fit(train).evaluate(dev).details
     assert details["uas"] > 83 and details["las"] > 78
+
+
+def test_a_manual_labeller_reads_its_own_templates_whatever_the_parsers_generator():
+    def labellers_templates(**features):
+        labeller = {"features": {"kind": "manual", "singles": False, **features}, "learner": {"epochs": 1}}
+        model = Model("parse", features="basic", order=1, learner={"epochs": 1}, labeller=labeller)
+        return model.fit(probe_corpora("treebank")[0]).templates["relations"]
+
+    assert [set(own.features) for own in labellers_templates(templates=["head.tag mod.tag"])] == [
+        {"head.tag", "mod.tag"}
+    ]
+    assert max(len(built_in.features) for built_in in labellers_templates()) > 1
