@@ -71,7 +71,10 @@ def _with_learners_defaults(
         # Validation reports this, with the key.
         return defaults
     changed = {**defaults, "learner": learner.defaults(defaults.get("learner", {}))}
-    return merge(changed, by_learner.get(learner.name, {}))
+    generator = given["features"].get("kind") if isinstance(given["features"], Mapping) else None
+    for key in (learner.name, f"{learner.name} with {generator}"):
+        changed = merge(changed, by_learner.get(key, {}))
+    return changed
 
 
 def _brought_settings(task: str, method: object, templates: object) -> list[WrittenSetting]:

@@ -37,7 +37,7 @@ class Task(ABC):
     `FeatureGenerator.defaults` fills in for a kind that is missing, and for a missing margin.
     """
     defaults_for_learner: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
-    """For a kind of learner, further defaults, which are laid over the learner's own."""
+    """Further defaults for a learner, such as `crf`, or for a pairing, such as `crf with efg`."""
     reads_documents: ClassVar[bool] = False
     """Whether a prediction may depend on other sentences of its document."""
     can_continue: ClassVar[bool] = False

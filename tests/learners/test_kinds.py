@@ -120,3 +120,13 @@ def test_the_manuals_learner(task, monkeypatch):
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[-1], {})
     dev = probe_corpora(LAYOUTS[task])[1]
     assert fitted("annealed", task, "basic").score(dev) > fitted("perceptron", task, "basic").score(dev) - 5
+
+
+@pytest.mark.parametrize("kind", ["mira", "crf"])
+def test_a_models_template_file_brings_its_learner(kind, tmp_path):
+    train, dev = probe_corpora("chunks")
+    first = Model("chunk", learner={"kind": kind, "epochs": 2}).fit(train)
+    (tmp_path / "templates.txt").write_text(first.template_file())
+    second = Model("chunk", features={"templates": str(tmp_path / "templates.txt")}).fit(train)
+    assert second.settings.learner == first.settings.learner
+    assert second.confidences(dev) == pytest.approx(first.confidences(dev))

@@ -105,6 +105,9 @@ class SystemResult:
 
     def detail(self, name: str) -> float | None:
         """The mean of another of the scorer's figures, such as `recall`."""
+        if "las" in name.split("_") and any(run.settings.get("labeller", {}) is None for run in self.runs):
+            # A parser that predicts no relations has no such score, and its 0 would mislead.
+            return None
         values = [run.evaluations[self.part].details.get(name) for run in self.runs]
         numbers = [value for value in values if isinstance(value, int | float)]
         return fmean(numbers) if numbers else None

@@ -70,6 +70,13 @@ class ChunkTask(TaggingTask):
         },
         "kernel": {"sharing": 0.5, "learner": _LEARNER | {"margin": 20}, "features": {"scale": 0.35}},
     }
+    # On development data, twice the templates and more epochs gave the CRF nothing for twice the time.
+    defaults_for_learner: ClassVar = {
+        "crf with efg": {
+            "features": {"max_templates": 30, "max_rows": 100_000},
+            "learner": {"epochs": 4, "dropout": 0.1},
+        }
+    }
     settings: ViterbiSettings
     file_scheme: str
     spelling = STANDARD

@@ -237,3 +237,10 @@ def test_a_users_own_reports_are_not_overwritten(project, esl):
     Path("reports/results.csv").write_text("mine")
     assert "was not written by esl report" in esl("report").err
     assert Path("reports/results.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("labeller", "shown"), [(None, None), ({}, 0)])
+def test_a_parser_without_a_labeller_shows_no_labelled_score(labeller, shown):
+    (run,) = system("efg", [90], settings={"labeller": labeller}).runs
+    scored = replace(run, test=replace(run.test, details={"las": 0, "uas": 90}))
+    assert [SystemResult.of([scored]).detail(name) for name in ("las", "uas")] == [shown, 90]
