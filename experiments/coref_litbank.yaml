@@ -1,6 +1,7 @@
 description: >-
-  Coreference in English fiction, over LitBank's ten folds, from words alone. Mentions are gold and
-  singletons count, unless a variant says otherwise. Settings were chosen on the first fold's development set.
+  Coreference in English fiction, over LitBank's folds, from words alone. Mentions are gold and
+  singletons count, unless a variant says otherwise. Settings were chosen on the first fold's development set,
+  so the fold that tests on it is left out.
 task: coref
 corpus: litbank
 tuned: true

@@ -1,7 +1,7 @@
 description: >-
-  Quotations and their speakers in English fiction, over LitBank's ten folds, a stand-in for GloboQuotes.
+  Quotations and their speakers in English fiction, over LitBank's folds, a stand-in for GloboQuotes.
   As in the thesis, mentions and coreference are gold, so an "I" in a quotation points to its speaker.
-  Settings were chosen on the first fold's development set.
+  Settings were chosen on the first fold's development set, so the fold that tests on it is left out.
 task: quote
 corpus: litbank
 tuned: true
