@@ -53,7 +53,7 @@ def read(tmp_path):
         CLEAN.replace(" ", " \t\t").replace("\n", "\t\n"),
         CLEAN.rstrip(),
         CLEAN[:-1],
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(read, data):
@@ -112,7 +112,7 @@ def test_latin_1_names_the_line_and_the_option(read):
         (CONLLU.replace("4\tcase", "9\tcase"), "line 5: the head '9' is out of range"),
         (CONLLU.replace("1\tobl", "2\tobl"), "line 5: the heads form a cycle"),
         (CLEAN.encode("utf-16-le"), "UTF-16"),
-        (gzip.compress(CLEAN.encode())[:-5], "gzip data is damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-5], "gzip data is damaged"),
     ],
 )
 def test_faults_name_their_line_and_cause(read, data, message):
