@@ -72,10 +72,10 @@ def test_a_damaged_mirror_file_is_named_passed_over_and_left_alone(files, site, 
     folder, address, _ = site
     (folder / "a.txt").write_bytes(TEXT)
     damaged = files.folders[0] / "a.txt.gz"
-    damaged.write_bytes(gzip.compress(TEXT)[:-9])
+    damaged.write_bytes(gzip.compress(TEXT, mtime=0)[:-9])
     assert files.read(Source("a.txt", f"{address}/a.txt", SHA256)) == TEXT
     assert str(damaged) in capsys.readouterr().err
-    assert damaged.read_bytes() == gzip.compress(TEXT)[:-9]
+    assert damaged.read_bytes() == gzip.compress(TEXT, mtime=0)[:-9]
 
 
 @pytest.mark.parametrize(("served", "cause"), [(b"<html>Sign in</html>", "checksum"), (None, "HTTP 404")])
