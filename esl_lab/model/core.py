@@ -286,21 +286,25 @@ class Model:
         if confidence and probabilities:
             raise EslError("ask for either confidence or probabilities")
         original = as_corpus(corpus)
-        named = self.named(original, known)
-        predicted = self._reader.written_back(self._predict(named, known), original)
+        answered, inputs = self._predict_with_inputs(self.named(original, known), known)
+        predicted = self._reader.written_back(answered, original)
         if confidence:
-            predicted = with_certainty(predicted, "confidence", self.task.confidences(self.inputs_of(named)))
+            predicted = with_certainty(predicted, "confidence", self.task.confidences(inputs))
         if probabilities:
-            values = self.task.probabilities(self.inputs_of(named), self._checked_temperature())
+            values = self.task.probabilities(inputs, self._checked_temperature())
             predicted = with_certainty(predicted, "probability", values)
         return to_table(predicted, corpus) if corpus is not original and is_table(corpus) else predicted
 
-    def _predict(self, named: Corpus, known: bool = False) -> Corpus:
+    def _predict(self, named: Corpus) -> Corpus:
+        return self._predict_with_inputs(named, known=False)[0]
+
+    def _predict_with_inputs(self, named: Corpus, known: bool) -> tuple[Corpus, Corpus]:
+        """The predictions, and the corpus as the task read it, so that linked models need not run again."""
         task, preparation = self.task, self._preparation
         linked = preparation.linked(named)
         inputs = preparation.derived.added_to(linked)
         annotated = inputs.with_columns(self.task.complete(inputs)) if known else task.annotate(inputs)
-        return preparation.derived.taken_from(annotated, linked)
+        return preparation.derived.taken_from(annotated, linked), inputs
 
     @safe_interrupts
     def confidences(self, corpus: CorpusLike) -> Floats:

@@ -44,25 +44,25 @@ def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
 
 def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
     chosen = task_class(task, given.get("method"))
-    defaults = _defaults_for_generator(chosen.defaults, given["features"])
-    defaults = _with_learners_defaults(defaults, given, chosen.defaults_for_learner)
+    features = given["features"]
+    generator = str(features.get("kind") if isinstance(features, Mapping) else None)
+    defaults = _defaults_for_generator(chosen.defaults, generator)
+    defaults = _with_learners_defaults(defaults, given.get("learner"), generator, chosen.defaults_for_learner)
     return validate(chosen.settings_class, merge(defaults, given))
 
 
-def _defaults_for_generator(task_defaults: Mapping[str, Any], features: Any) -> Mapping[str, Any]:
-    kind = features.get("kind") if isinstance(features, Mapping) else None
+def _defaults_for_generator(task_defaults: Mapping[str, Any], generator: str) -> Mapping[str, Any]:
     try:
-        return generator_class(str(kind)).defaults(task_defaults)
+        return generator_class(generator).defaults(task_defaults)
     except PluginMismatch:
         # Validation reports this, with the key.
         return {}
 
 
 def _with_learners_defaults(
-    defaults: Mapping[str, Any], given: Mapping[str, Any], by_learner: Mapping[str, Mapping[str, Any]]
+    defaults: Mapping[str, Any], own: object, generator: str, by_learner: Mapping[str, Mapping[str, Any]]
 ) -> Mapping[str, Any]:
     """A task's defaults are for the perceptron. Another learner changes them as it sees fit."""
-    own = given.get("learner")
     if not (isinstance(own, Mapping) and "kind" in own):
         return defaults
     try:
@@ -71,7 +71,6 @@ def _with_learners_defaults(
         # Validation reports this, with the key.
         return defaults
     changed = {**defaults, "learner": learner.defaults(defaults.get("learner", {}))}
-    generator = given["features"].get("kind") if isinstance(given["features"], Mapping) else None
     for key in (learner.name, f"{learner.name} with {generator}"):
         changed = merge(changed, by_learner.get(key, {}))
     return changed

@@ -76,7 +76,9 @@ def space_of(system: System, folder: Path) -> list[Axis]:
 def _check_with_each_learner(system: System, key: str, space: Mapping[str, Any], folder: Path) -> None:
     """Learners' margins differ in their units, so a range that suits one may be refused by another."""
     kinds = space.get("learner.kind")
-    for kind in kinds if isinstance(kinds, list) and key != "learner.kind" else ():
+    if key == "learner.kind" or not isinstance(kinds, list):
+        return
+    for kind in kinds:
         with_kind = system.with_values({"learner.kind": kind})
         try:
             _axis(with_kind, key, space[key], folder)
