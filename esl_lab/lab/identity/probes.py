@@ -16,6 +16,7 @@ from esl_lab.corpus.table import Column
 from esl_lab.features.generators import BUILT_IN_GENERATORS
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.probe_corpus import probe_corpora
+from esl_lab.lab.identity.settings import template_meaning
 from esl_lab.model import FitContext, Model, stored_settings
 from esl_lab.tasks import TASKS, task_class
 from esl_lab.tasks.written_templates import built_in_templates
@@ -204,7 +205,7 @@ _LANGUAGES = ("en", "pt", "zh", "ar")
 def _written_templates(fit: _Fit) -> Any:
     """Some built-in templates name columns that the probes' data lacks, so they are hashed as well."""
     templates = built_in_templates(task_class(fit.task, fit.settings.get("method")).name)
-    return [(template.family, template.features) for template in templates]
+    return list(map(template_meaning, templates))
 
 
 def _word_lists(code: str) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from esl_lab.errors import EslError
-from esl_lab.features.templates import parse_templates
+from esl_lab.features.templates import WrittenTemplate, parse_templates
 from esl_lab.files import read_text
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.model import resolve_settings
@@ -142,7 +142,14 @@ def _parsed_templates(lines: list[str]) -> Any:
         templates = parse_templates("\n".join(lines), "", _COLUMN_NUMBERS)
     except EslError:
         return lines
-    return [(template.family, template.features) for template in templates]
+    return list(map(template_meaning, templates))
+
+
+def template_meaning(template: WrittenTemplate) -> tuple[Any, ...]:
+    """All that a template says, without its place. As with later settings, a neutral scale is left out."""
+    if template.scale == 1:
+        return template.family, template.features
+    return template.family, template.features, template.scale
 
 
 def _parsed_language(lines: list[str]) -> Any:

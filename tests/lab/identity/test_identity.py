@@ -164,3 +164,13 @@ def test_a_plugins_task_is_known_by_its_source_and_without_one_is_never_reused(w
     assert keys(spec) == first
     Path("mine.py").write_text("second")
     assert register() != first
+
+
+def test_a_templates_scale_is_part_of_the_run(write_spec):
+    def identity_with(line):
+        spec = write_spec(systems={"manual": {"features": {"templates": [line]}}})
+        return plan_jobs(load_spec(spec))[0].labels.identity
+
+    plain = identity_with("word[0] pos[0]")
+    assert identity_with("word[0] pos[0] * 1") == plain
+    assert plain != identity_with("word[0] pos[0] * 0.5") != identity_with("word[0] pos[0] * 0.1")
