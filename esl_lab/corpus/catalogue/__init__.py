@@ -28,6 +28,8 @@ CORPORA = {
     "bosque_chunks": "chunks:BOSQUE_CHUNKS",
     "floresta": "floresta:FLORESTA",
     "conll2001": "chunks:CONLL2001",
+    "wnut17": "entities:WNUT17",
+    "uner_portuguese": "entities:UNER_PORTUGUESE",
     "mac_morpho": "tagged:MAC_MORPHO",
     "mac_morpho_v3": "tagged:MAC_MORPHO_V3",
     "brown": "tagged:BROWN",

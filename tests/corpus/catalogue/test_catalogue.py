@@ -22,6 +22,7 @@ from esl_lab.corpus.catalogue import (
 )
 from esl_lab.corpus.catalogue.sample import synthetic_chunks
 from esl_lab.corpus.formats import read_corpus
+from esl_lab.corpus.schemes import read_spans
 
 TEXT = b"He PRP B-NP\nran VBD B-VP\n\n"
 SHA256 = hashlib.sha256(TEXT).hexdigest()
@@ -159,6 +160,22 @@ def test_real_corpora_have_their_documented_sizes(mirror, name, status, train, t
     assert (len(splits.train) + len(splits.dev), splits.train.n_tokens + splits.dev.n_tokens) == train
     assert (len(splits.test), splits.test.n_tokens) == test
     assert len({tag for part in splits.parts().values() for tag in part["pos"].values}) == n_tags
+
+
+@pytest.mark.parametrize(
+    ("name", "train", "dev"),
+    [
+        ("wnut17", (3394, 62730, 1975), (1009, 15733, 836)),
+        ("uner_portuguese", (7018, 171776, 8101), (1172, 28447, 1401)),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_entity_corpora_have_their_documented_sizes_and_only_words_to_read(mirror, name, train, dev):
+    mirror(name)
+    splits = load_corpus(name)
+    for part, sizes in ((splits.train, train), (splits.dev, dev)):
+        assert list(part.columns) == ["word", "entity"]
+        assert (len(part), part.n_tokens, len(read_spans(part["entity"], part.offsets))) == sizes
 
 
 def test_every_entry_is_described():
