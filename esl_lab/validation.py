@@ -20,6 +20,8 @@ SectionT = TypeVar("SectionT", bound=BaseModel)
 # A list of windows is one choice: merging two would bring back features that the later one left out.
 # The record of a study is one whole too.
 _REPLACED_WHOLE = {"basic_features", "study"}
+# A section that may be written as one string, and the key that the string stands for.
+_SHORT_FORMS = {"encoder": "name", "vectors": "file"}
 
 
 def merge(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
@@ -29,6 +31,9 @@ def merge(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any
         old = merged.get(key)
         if key == "features":
             old, value = ({"kind": side} if isinstance(side, str) else side for side in (old, value))
+        elif key in _SHORT_FORMS and (isinstance(old, Mapping) or isinstance(value, Mapping)):
+            short = _SHORT_FORMS[key]
+            old, value = ({short: side} if isinstance(side, str) else side for side in (old, value))
         if (
             isinstance(old, Mapping)
             and isinstance(value, Mapping)

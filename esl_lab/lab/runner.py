@@ -50,6 +50,9 @@ class LiveRun(Monitor):
         self.display, self.tracker, self.run_id = display, tracker, run_id
         self._is_logging = True
 
+    def tokens_encoded(self, done: int, total: int) -> None:
+        self.display.tokens_encoded(done, total)
+
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
         self.display.stage_started(stage, epochs, n_examples)
 

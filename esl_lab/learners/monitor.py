@@ -23,6 +23,9 @@ class Epoch:
 class Monitor:
     """Ignores everything. A subclass may raise from any method to stop training."""
 
+    def tokens_encoded(self, done: int, total: int) -> None:
+        """An encoder has got this far through the tokens that its cache lacked."""
+
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
         """`epochs` is the most that the stage will run."""
 

@@ -26,6 +26,9 @@ class _Prefixed(Monitor):
     def __init__(self, monitor: Monitor, prefix: str) -> None:
         self.monitor, self.prefix = monitor, prefix
 
+    def tokens_encoded(self, done: int, total: int) -> None:
+        self.monitor.tokens_encoded(done, total)
+
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
         self.monitor.stage_started(f"{self.prefix}/{stage}", epochs, n_examples)
 

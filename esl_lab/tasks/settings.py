@@ -11,6 +11,7 @@ from esl_lab.features.generators.efg import Efg
 from esl_lab.learners import learner_class
 from esl_lab.learners.base import EXPLICIT_FEATURES, MARGINALS
 from esl_lab.learners.settings import LearnerSettings
+from esl_lab.pretrained.settings import EncoderSettings, VectorSettings
 from esl_lab.validation import Section
 
 
@@ -58,6 +59,10 @@ class Settings(Section):
     """In how many folds those columns are predicted for training. 0 trains on the gold ones."""
     lexicons: dict[str, LexiconSettings] = Field(default_factory=dict)
     """Further input columns, each the word's entry in a list, a table or a file of Brown clusters."""
+    encoder: EncoderSettings | None = None
+    """A frozen transformer, by its Hugging Face name or its folder, whose vectors join the score."""
+    vectors: VectorSettings | None = None
+    """A file of word vectors, which join the score."""
     numeric: Names = Field(default_factory=list)
     """Input columns that hold numbers, which are binned."""
     without: Names = Field(default_factory=list)

@@ -19,6 +19,8 @@ LATER_SETTINGS: dict[str, Any] = {
     "learner.kind": "perceptron",
     "labeller.learner.kind": "perceptron",
     "allow": [],
+    "encoder": None,
+    "vectors": None,
 }
 """The settings that version 0.1.0 lacked, by dotted key, each with the value that behaves as 0.1.0 did.
 

@@ -48,6 +48,9 @@ class _Watcher(Monitor):
         self.history: list[Epoch] = []
         self._epoch_began = 0.0
 
+    def tokens_encoded(self, done: int, total: int) -> None:
+        self.monitor.tokens_encoded(done, total)
+
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
         self._epoch_began = self.stopwatch.seconds
         self.monitor.stage_started(stage, epochs, n_examples)
