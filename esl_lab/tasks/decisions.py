@@ -22,6 +22,8 @@ class Choice(NamedTuple):
     """In words: a tag, a head, an antecedent."""
     parts: Sequence[Part]
     """Those that the other choice lacks. "Leave it out" has none, and scores 0."""
+    bonus: float = 0.0
+    """What its structure scores besides its parts' weights: the bonus for its spans."""
 
 
 class Decision(NamedTuple):

@@ -77,6 +77,7 @@ def decision_table(explanations: list[Explanation]) -> pd.DataFrame:
 def _account(model: Model, decision: Decision) -> pd.DataFrame:
     sums: dict[tuple[str, str, str], list[float]] = defaultdict(lambda: [0.0, 0.0])
     for side, choice in enumerate((decision.chosen, decision.rival)):
+        sums["spans", "span bonus", ""][side] = choice.bonus
         for part in choice.parts:
             generator = model.task.generators[part.family]
             for feature, weight in generator.scorer.terms(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from esl_lab.arrays import Ints
+from esl_lab.arrays import Floats, Ints
 from esl_lab.decoders.viterbi import viterbi
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.tagging.problem import Tagger, pair_rows
@@ -17,8 +17,12 @@ def tagging_decisions(
     tags: Sequence[str],
     families: Sequence[str],
     start: int,
+    bonuses: Floats,
 ) -> Iterator[Decision]:
-    """For one sentence, which starts at token `start`. A rival may have to change its neighbours too."""
+    """For one sentence, which starts at token `start`. A rival may have to change its neighbours too.
+
+    `bonuses` is what each tag gains in the tagger's transitions, besides their weights.
+    """
     rows, scores = tagger.score(codes, np.array([0, len(words)]), 0)
     boundary = len(tags)
     previous_tags = pair_rows(np.arange(boundary + 1))
@@ -41,7 +45,7 @@ def tagging_decisions(
         for at in np.flatnonzero(differs[:-1] | differs[1:]).tolist():
             place = "at the end" if at == len(words) else "" if at == token else f"at {words[at]!r}"
             parts.append(Part(pairs, previous_tags, int(own[at]), int(own[at + 1]), place))
-        return Choice(tags[own[token + 1]], parts)
+        return Choice(tags[own[token + 1]], parts, float(bonuses[own[differs]].sum()))
 
     best = decode()
     for token in range(len(words)):

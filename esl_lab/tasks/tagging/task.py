@@ -103,6 +103,10 @@ class TaggingTask(Task):
         """For each tag, the tags that its updates reach, and the share that each gets."""
         return np.arange(len(self.tags))[:, None].copy(), np.ones((len(self.tags), 1), np.float32)
 
+    def tag_bonuses(self) -> Floats:
+        """What the trained model adds to its weights for each tag, and last for the sentence's end."""
+        return np.zeros(len(self.tags) + 1, np.float32)
+
     def written(self, tags: Column, corpus: Corpus) -> Column:
         """The model's own tags as the user's files spell them."""
         return tags
@@ -164,14 +168,7 @@ class TaggingTask(Task):
             else Generator.of_singles(pairs),
         }
         problem = TaggingProblem(self._tagger(generators), codes, train.offsets, *gold, *self.related_tags())
-        score_dev = None
-        if dev is not None:
-            dev_codes = self.encode(dev)
-
-            def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
-                predicted = self._predict(self._tagger(frozen), dev, dev_codes)
-                return self.evaluate(dev, dev.with_columns(predicted)).score, {}
-
+        score_dev = None if dev is None else partial(self.score_dev, dev, self.encode(dev))
         likelihood = partial(ChainLikelihood.of, problem)
         yield Stage(
             problem,
@@ -181,6 +178,11 @@ class TaggingTask(Task):
             score_dev,
             likelihood=likelihood,
         )
+
+    def score_dev(self, dev: Corpus, codes: Ints, frozen: Generators) -> tuple[float, dict[str, float]]:
+        """The score of one epoch's weights, and any other curves. `codes` is the encoded `dev`."""
+        predicted = self._predict(self._tagger(frozen), dev, codes)
+        return self.evaluate(dev, dev.with_columns(predicted)).score, {}
 
     @property
     def _dictionary_attribute(self) -> str:
@@ -250,7 +252,9 @@ class TaggingTask(Task):
 
     @cached_property
     def tagger(self) -> Tagger:
-        return self._tagger(self.generators)
+        tagger = self._tagger(self.generators)
+        tagger.transitions.assign(np.arange(len(self.tags) + 1), self.pair_scores())
+        return tagger
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         return self._predict(self.tagger, corpus, self.encode(corpus))
@@ -258,8 +262,8 @@ class TaggingTask(Task):
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         alone = corpus.select([sentence])
         words, start = alone[self.settings.input_columns[0]].strings(), int(corpus.offsets[sentence])
-        codes = self.encode(alone)
-        return list(tagging_decisions(self.tagger, codes, words, self.tags, (TOKENS, PAIRS), start))
+        codes, bonuses = self.encode(alone), self.tag_bonuses()
+        return list(tagging_decisions(self.tagger, codes, words, self.tags, (TOKENS, PAIRS), start, bonuses))
 
     def complete(self, corpus: Corpus) -> dict[str, Column]:
         """As `predict`, but keeping the tags that the target column has."""
@@ -290,11 +294,16 @@ class TaggingTask(Task):
 
     def _scores(self, corpus: Corpus, known: bool) -> Iterator[tuple[Floats, Ints]]:
         """Token scores and sentence offsets, a block of sentences at a time."""
-        codes, constraints = self.encode(corpus), self.constraints(corpus) if known else None
+        constraints = self.constraints(corpus) if known else None
+        return self._scores_by(self.tagger, corpus, self.encode(corpus), constraints)
+
+    def _scores_by(
+        self, tagger: Tagger, corpus: Corpus, codes: Ints, constraints: KnownTags | None = None
+    ) -> Iterator[tuple[Floats, Ints]]:
         for first, last in timed_blocks(len(corpus)):
             offsets = corpus.offsets[first : last + 1]
-            rows = token_rows(codes, corpus.offsets, self.tagger.layout, np.arange(first, last))
-            scores = self.generators[TOKENS].scorer.score(rows)
+            rows = token_rows(codes, corpus.offsets, tagger.layout, np.arange(first, last))
+            scores = tagger.tokens.score(rows)
             if constraints:
                 penalise_others(scores, constraints.codes[offsets[0] :], constraints.choices)
             yield scores, offsets - offsets[0]
@@ -302,7 +311,7 @@ class TaggingTask(Task):
     def pair_scores(self) -> Floats:
         """[previous tag, tag]. The last row stands for a sentence's start, and the last column its end."""
         size = len(self.tags) + 1
-        return self.tagger.pairs.score(pair_rows(np.arange(size)))[:, :size]
+        return self.generators[PAIRS].scorer.score(pair_rows(np.arange(size)))[:, :size] + self.tag_bonuses()
 
     def lone_scores(self, corpus: Corpus) -> Floats:
         """[token, tag]: the score of each tag for a token that is a whole sentence."""
