@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-_SPEC_KEYS = {"encoding": "corpus.encoding"}
+_SPEC_KEYS = {"encoding": "corpus.encoding", "language": "corpus.language"}
 
 # The options of the command that is running, or `None` in Python. All threads share them.
 _options: Collection[str] | None = None
@@ -31,7 +31,7 @@ def offers(name: str) -> bool:
 
 
 def option(name: str, value: object) -> str:
-    """A model setting or the encoding, as in `--target 2`, `--set target=2` or Python's `target=2`."""
+    """A model setting or a reading option, as in `--target 2`, `--set target=2` or Python's `target=2`."""
     if in_python():
         return f"{name}={value!r}"
     if offers(name):

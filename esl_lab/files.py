@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import shutil
 import uuid
 import warnings
@@ -24,6 +25,8 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
 _CHUNK_BYTES = 1 << 20
 _BYTE_ORDER_MARK = "\ufeff"
+_JSON_WITH_TEXT = re.compile(r'\s*\{.*"(text|data)"\s*:\s*"')
+_MARK_IN_JSON_STRING = re.compile(_BYTE_ORDER_MARK + r'(?!\{")')
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
@@ -48,7 +51,7 @@ def text_chunks(source: Any, name: str, encoding: str | None = None) -> Iterator
     source, n_lines = io.BufferedReader(source), 0
     advice = f", or name its encoding, as in {option('encoding', 'latin-1')}" if encoding else ""
     encoding = encoding or "utf-8"
-    n_marks, first_marked_line, is_first = 0, 0, True
+    n_marks, first_marked_line, is_first, has_offsets = 0, 0, True, False
     try:
         "".encode(encoding)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
@@ -59,6 +62,10 @@ def text_chunks(source: Any, name: str, encoding: str | None = None) -> Iterator
             text = decoder.decode(data, final=not data)
             if is_first and text:
                 text, is_first = text.lstrip(_BYTE_ORDER_MARK), False
+                has_offsets = bool(_JSON_WITH_TEXT.match(text))
+            if has_offsets:
+                # The offsets of spans count every character of their text, so a mark stays, as an escape.
+                text = _MARK_IN_JSON_STRING.sub(r"\\ufeff", text)
             # Files that were joined carry a mark at each seam, and text from the web may have one in a word.
             if _BYTE_ORDER_MARK in text:
                 above = text.count("\n", 0, text.index(_BYTE_ORDER_MARK))
