@@ -197,6 +197,15 @@ def _lemma_line(token: _Token, sentence: list[_Token]) -> list[str]:
     return [token.word, token.tag, lemma]
 
 
+def _entity_line(token: _Token, sentence: list[_Token]) -> list[str]:
+    """People are names, and so are some nouns, though their capital letter is no sure sign."""
+    if token.tag == "NNP":
+        return [token.word, f"{token.chunk[0]}-PER"]
+    may_be_place = token.tag in ("NN", "JJ") and "o" in token.word
+    word = token.word.capitalize() if may_be_place and len(sentence) % 4 else token.word
+    return [word, "B-LOC" if may_be_place and token.tag == "NN" else "O"]
+
+
 def _conll2012_line(token: _Token, sentence: list[_Token]) -> list[str]:
     place = sentence.index(token)
     tree = "(TOP" * (place == 0) + _tree_cell(token, "clause", "phrase") + ")" * (token is sentence[-1])
@@ -224,6 +233,7 @@ _LAYOUTS = {
         lambda token, sentence: [token.word, token.tag, f"{sentence.index(token) / 7:.2f}", token.chunk],
         header="#columns word pos place chunk\n",
     ),
+    "entities": _Layout(_entity_line),
     "lemmas": _Layout(_lemma_line),
     "clauses": _Layout(lambda token, _: [token.word, token.tag, token.chunk, _tree_cell(token, "clause")]),
     "treebank": _Layout(_treebank_line, opening="# newdoc id = story{}\n"),

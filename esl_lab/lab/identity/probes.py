@@ -189,6 +189,11 @@ _OPTIONS = {
         _PARSE.but(order=1, labeller={"features": {"kind": "manual", "templates": ["head.tag mod.tag"]}}),
     ],
     "svm": [_CLAUSE.but(learner=_NO_DROPOUT | {"feedback": "svm"})],
+    "span bonus": [
+        _CHUNK.but("entities", span_bonus="auto"),
+        _CHUNK.but("entities", span_bonus="auto", scheme="ioe2", learner=_REFIT),
+        _CHUNK.but("entities", span_bonus=3, scheme="iob2"),
+    ],
     "predicted inputs": [_CHUNK.but(predicted=_LINKED, jackknife=2)],
     "derived inputs": [
         _CHUNK.but(
@@ -295,6 +300,8 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
         yield "voting"
     if settings["learner"].get("feedback") == "svm":
         yield "svm"
+    if settings.get("span_bonus"):
+        yield "span bonus"
     if settings["predicted"]:
         yield "predicted inputs"
     if settings["lexicons"] or settings["numeric"]:

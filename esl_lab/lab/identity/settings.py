@@ -19,6 +19,7 @@ LATER_SETTINGS: dict[str, Any] = {
     "learner.kind": "perceptron",
     "labeller.learner.kind": "perceptron",
     "allow": [],
+    "span_bonus": 0,
     "encoder": None,
     "vectors": None,
 }

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, ValidationError, field_validator
 
 from esl_lab.arrays import Flags, Floats, Ints, positions_in
 from esl_lab.corpus.schemes import (
@@ -25,15 +25,23 @@ from esl_lab.corpus.schemes import (
 from esl_lab.corpus.spelling import OUTSIDE, STANDARD, Spelling, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.decoders.forward_backward import Posterior, Potentials
+from esl_lab.learners.monitor import MAIN_STAGE
+from esl_lab.learners.stage import Generators
+from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.metrics.spans import correct_spans, score_spans
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled, known_span_tags, without_marker
+from esl_lab.tasks.tagging.problem import pair_rows
+from esl_lab.tasks.tagging.span_bonus import ScoredSentences, span_marks
 from esl_lab.tasks.tagging.span_probabilities import span_probabilities
-from esl_lab.tasks.tagging.task import TaggingSettings, TaggingTask
+from esl_lab.tasks.tagging.task import PAIRS, TaggingSettings, TaggingTask
 
 # Under dropout the development score rises slowly, and a short patience would stop at a lucky epoch.
 _LEARNER = {"epochs": 20, "patience": 8, "dropout": 0.15}
+_LARGEST_BONUS = 1_000_000
+_SPAN_BONUS = "span_bonus"
+_TOKENS_FOR_USUAL_BONUS = 20_000
 
 
 class ChunkSettings(TaggingSettings):
@@ -48,6 +56,19 @@ class ChunkSettings(TaggingSettings):
 class ViterbiSettings(ChunkSettings):
     sharing: float = Field(default=0.0, ge=0, lt=1)
     """The share of a tag's updates that goes to each tag of its type with one boundary different."""
+    span_bonus: float | Literal["auto"] = 0.0
+    """What each span gains in the trained model's score. `auto` chooses it on the development data."""
+
+    @field_validator("span_bonus", mode="wrap")
+    @classmethod
+    def _is_a_bonus(cls, value: Any, validate: Any) -> Any:
+        try:
+            bonus = None if isinstance(value, bool) else validate(value)
+        except ValidationError:
+            bonus = None
+        if bonus is None or (bonus != "auto" and abs(bonus) > _LARGEST_BONUS):
+            raise ValueError(f"give auto, or a number within ±{_LARGEST_BONUS:,}, not {value!r}")
+        return bonus
 
 
 class ChunkTask(TaggingTask):
@@ -81,6 +102,53 @@ class ChunkTask(TaggingTask):
     file_scheme: str
     spelling = STANDARD
     """That of the training file's tags, in which predictions are written."""
+    span_bonus = 0.0
+    """The number that the setting gives, or that was chosen."""
+
+    def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        super().fit(train, dev, training)
+        self.span_bonus = self.final_bonus(train, training)
+
+    def score_dev(self, dev: Corpus, codes: Ints, frozen: Generators) -> tuple[float, dict[str, float]]:
+        """Each epoch is scored with its own best bonus, since the weights' scale changes as they learn."""
+        bonus, target = self.settings.span_bonus, self.settings.target_column
+        if bonus == 0:
+            return super().score_dev(dev, codes, frozen)
+        scored, curves = self._scored(dev, codes, frozen), {}
+        if bonus == "auto":
+            gold = read_spans(checked_tags(dev, target, self.spelling), dev.offsets)
+            bonus = curves[_SPAN_BONUS] = scored.best_bonus(gold)
+        predicted = dev.with_columns({target: self.written(scored.best_tags(bonus), dev)})
+        return self.evaluate(dev, predicted).score, curves
+
+    def final_bonus(self, train: Corpus, training: Training) -> float:
+        """The bonus of the model that has just been trained."""
+        if self.settings.span_bonus != "auto":
+            return self.settings.span_bonus
+        # A refit has no development data, but its history begins with the fit that had.
+        kept = (MAIN_STAGE, training.best_epochs[MAIN_STAGE])
+        for epoch in training.history:
+            if (epoch.stage, epoch.number) == kept and _SPAN_BONUS in epoch.extra:
+                return epoch.extra[_SPAN_BONUS]
+        if self.start:
+            return self.start.span_bonus
+        sample = train.select(np.arange(0, len(train), max(train.n_tokens // _TOKENS_FOR_USUAL_BONUS, 1)))
+        return self._scored(sample, self.encode(sample), self.generators).usual_bonus()
+
+    def _scored(self, corpus: Corpus, codes: Ints, generators: Generators) -> ScoredSentences:
+        blocks = self._scores_by(self._tagger(generators), corpus, codes)
+        size = len(self.tags) + 1
+        return ScoredSentences(
+            self.tags,
+            self.settings.scheme,
+            np.concatenate([scores for scores, _ in blocks]),
+            corpus.offsets,
+            self.allowed_pairs(),
+            generators[PAIRS].scorer.score(pair_rows(np.arange(size)))[:, :size],
+        )
+
+    def tag_bonuses(self) -> Floats:
+        return np.float32(self.span_bonus) * span_marks(self.tags, self.settings.scheme)
 
     def default_window(self) -> dict[str, Any]:
         return chunk_window(self.settings.input_columns)
@@ -178,11 +246,15 @@ class ChunkTask(TaggingTask):
         )
 
     def to_state(self) -> dict[str, Any]:
-        return super().to_state() | tag_state(self.file_scheme, self.spelling)
+        state = super().to_state() | tag_state(self.file_scheme, self.spelling)
+        return state | {_SPAN_BONUS: self.span_bonus} if self.span_bonus else state
 
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
         self.file_scheme, self.spelling = stored_tags(state)
+        self.span_bonus = float(state.get(_SPAN_BONUS, 0))
+        if not np.isfinite(self.span_bonus):
+            raise ValueError("the span bonus is no number")
 
 
 def chunk_window(inputs: Sequence[str]) -> dict[str, Any]:

@@ -85,6 +85,9 @@ class GreedyChunkTask(ChunkTask):
     def tagger(self) -> Tagger:
         raise EslError("n-best output, confidence and known tags need the viterbi method, not the greedy one")
 
+    def final_bonus(self, train: Corpus, training: Training) -> float:
+        return 0.0
+
     def earlier_tags(self, family: str | None) -> list[str]:
         return [f"tag[{offset}]" for offset in _HISTORY]
 
