@@ -44,6 +44,7 @@ def command(
         names = ("word", "chosen", "rival", "lead")
         decisions = [
             {"token": one.token + 1, **{name: getattr(one, name) for name in names}}
+            | ({} if one.dense_lead is None else {"dense_lead": one.dense_lead})
             | {"features": one.features[:top].to_dict("records")}
             for one in explanations
         ]

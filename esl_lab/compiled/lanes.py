@@ -4,6 +4,8 @@ numba's automatic vectoriser does poorly on loops as short as a row of tag score
 from the start of a contiguous array, whatever its shape.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -82,20 +84,34 @@ def add(typing_context: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def multiply(typing_context: Any, left: Any, right: Any) -> Any:
+    return _lanes(_lanes, _lanes), lambda _, builder, __, vectors: builder.fmul(*vectors)
+
+
+@intrinsic
 def maximum(typing_context: Any, left: Any, right: Any) -> Any:
     return _lanes(_lanes, _lanes), lambda _, builder, __, vectors: _larger(builder, *vectors)
+
+
+def _folded(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    """One value from all the lanes, combined in pairs."""
+    for distance in (8, 4, 2, 1):
+        swap = ir.VectorType(_INT32, LANES)([lane ^ distance for lane in range(LANES)])
+        vector = combine(vector, builder.shuffle_vector(vector, vector, swap))
+    return builder.extract_element(vector, _INT32(0))
 
 
 @intrinsic
 def largest(typing_context: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        folded = arguments[0]
-        for distance in (8, 4, 2, 1):
-            swap = ir.VectorType(_INT32, LANES)([lane ^ distance for lane in range(LANES)])
-            folded = _larger(builder, folded, builder.shuffle_vector(folded, folded, swap))
-        return builder.extract_element(folded, _INT32(0))
+        return _folded(builder, arguments[0], partial(_larger, builder))
 
     return types.float32(_lanes), generate
+
+
+@intrinsic
+def total(typing_context: Any, vector: Any) -> Any:
+    return types.float32(_lanes), lambda _, builder, __, vectors: _folded(builder, vectors[0], builder.fadd)
 
 
 @intrinsic

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from esl_lab.arrays import Ints, members_of, offsets_of, owners_of
 from esl_lab.corpus.interning import intern_strings
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError, suggestion
 
@@ -114,6 +115,8 @@ class Corpus:
     notes: dict[str, Column] = field(default_factory=dict)
     lines: Ints | None = None
     """Each token's line in the file called `name`."""
+    vectors: TokenVectors | None = None
+    """A model with a dense block adds these for its task, and takes them away again."""
 
     @classmethod
     def from_sentences(
@@ -163,6 +166,7 @@ class Corpus:
                 for name in dict.fromkeys(name for corpus in corpora for name in corpus.notes)
             },
             lines=None,
+            vectors=None,
         )
 
     def __len__(self) -> int:
@@ -259,6 +263,7 @@ class Corpus:
             documents=documents,
             notes={name: column.take(tokens) for name, column in self.notes.items()},
             lines=None if self.lines is None else self.lines[tokens],
+            vectors=None if self.vectors is None else self.vectors.take(tokens),
         )
 
     def split(self, n_folds: int, fold: int) -> tuple[Corpus, Corpus]:
@@ -291,4 +296,5 @@ class Corpus:
             self.separator,
             self.notes,
             self.lines,
+            self.vectors,
         )

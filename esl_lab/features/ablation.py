@@ -15,7 +15,7 @@ def is_left_out(name: str, without: Sequence[str]) -> bool:
 
 def usable_features(family: Family, without: Sequence[str]) -> list[str]:
     """The names of the family's basic features that are not left out."""
-    usable = [name for name in family.names if not is_left_out(name, without)]
+    usable = [name for name in family.symbolic_names if not is_left_out(name, without)]
     if not usable:
         raise SettingsError("without", f"no basic feature is left for {family.name}")
     return usable

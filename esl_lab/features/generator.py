@@ -1,20 +1,26 @@
 """What a feature generator builds for one family of parts: its templates, and their weights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.errors import EslError
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE, Conjunctions
+from esl_lab.features.dense import DenseBlock, DenseScorer
 from esl_lab.features.dual import DualScorer
 from esl_lab.features.forest import Forest, TreeColumn
 from esl_lab.features.primal import PrimalScorer
-from esl_lab.features.rows import Family
+from esl_lab.features.rows import Family, Rows
 from esl_lab.features.scorer import Scorer
 from esl_lab.features.templates import Template
 from esl_lab.features.tree import Tree
+from esl_lab.features.weights import WeightStore
+
+DENSE_TERM = "<vectors>"
+"""What an explanation calls the dense block."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,7 @@ class Generator:
     """For the dual solver, the basic features that the kernel compares."""
     scorer: Scorer
     forest: Forest | None = None
+    dense: DenseBlock | None = None
 
     @classmethod
     def untrained(
@@ -55,11 +62,36 @@ class Generator:
     @classmethod
     def of_singles(cls, family: Family) -> "Generator":
         """Each basic feature alone, for parts such as tag pairs that no setting changes."""
-        return cls.untrained(family, [Template((name,)) for name in family.names])
+        return cls.untrained(family, [Template((name,)) for name in family.symbolic_names])
 
     def averaged(self, steps: int | None) -> "Generator":
         """A frozen copy with the mean weights over `steps` examples, or with the current ones."""
-        return replace(self, scorer=self.scorer.averaged(steps))
+        dense = None if self.dense is None else self.dense.averaged(steps)
+        return replace(self, scorer=self.scorer.averaged(steps), dense=dense)
+
+    def scorer_with(self, vectors: TokenVectors | None) -> Any:
+        """What scores and updates the rows of a corpus with these vectors: templates and any dense block."""
+        if self.dense is None:
+            return self.scorer
+        if vectors is None or vectors.table.shape[1] < self.dense.n_components:
+            raise EslError(f"the dense block of {self.family.name} lacks the vectors that it was trained on")
+        return DenseScorer(self.scorer, self.dense, *vectors)
+
+    @property
+    def stores(self) -> list[WeightStore]:
+        """The weights of the explicit features."""
+        store = self.scorer.explicit().store
+        return [store] if self.dense is None else [store, self.dense.store]
+
+    def terms(
+        self, rows: Rows, row: int, label: int, vectors: TokenVectors | None
+    ) -> Iterator[tuple[str, float]]:
+        """Named amounts that add up to a label's score in one row."""
+        yield from self.scorer.terms(rows, row, label, self.describe)
+        if self.dense is not None:
+            scores = np.zeros((1, len(self.family.labels)), np.float32)
+            self.scorer_with(vectors).add_scores(Rows(rows.values[row : row + 1], rows.members), scores)
+            yield DENSE_TERM, float(scores[0, label])
 
     def describe(self, origin: Sequence[int]) -> str:
         """In words, a feature given as a row of `PrimalScorer.to_arrays()["features"]`."""
@@ -69,12 +101,15 @@ class Generator:
         return " ".join(tests) or str(Template(()))
 
     def to_state(self) -> dict[str, Any]:
-        return {
+        state = {
             "templates": [asdict(template) for template in self.templates],
             "dual_kernel": self.scorer.dual_kernel,
             "forest": self.forest and asdict(self.forest),
             "weights": self.scorer.to_arrays(),
         }
+        if self.dense is not None:
+            state["dense"] = self.dense.to_state()
+        return state
 
     @classmethod
     def from_state(cls, family: Family, state: Mapping[str, Any]) -> "Generator":
@@ -85,4 +120,5 @@ class Generator:
             state["forest"]["classes"],
         )
         empty = cls.untrained(family, templates, forest, dual_kernel=state["dual_kernel"])
-        return replace(empty, scorer=empty.scorer.with_arrays(state["weights"]))
+        dense = DenseBlock.of(family, **state["dense"]) if len(family.vector_columns) else None
+        return replace(empty, scorer=empty.scorer.with_arrays(state["weights"]), dense=dense)

@@ -13,7 +13,8 @@ class Rows(NamedTuple):
     """Candidate parts: int32 `values` of shape (rows, basic features).
 
     A set-valued feature's entry is a position in int32 `members`, which holds there the size of the set
-    and then its distinct members. Rows may share a set.
+    and then its distinct members. Rows may share a set. A vector's entry is its token's number in the corpus
+    plus `FIRST_POSITION`, and any smaller entry stands for no token.
     """
 
     values: Ints
@@ -21,6 +22,7 @@ class Rows(NamedTuple):
 
 
 MAX_SET_SIZE = 1 << 12
+FIRST_POSITION = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class BasicFeature:
     is_set: bool = False
     is_shared: bool = False
     """It has one value in all the parts that compete, as the modifier has, so alone it decides nothing."""
+    is_vector: bool = False
+    """It is a token's vector, which only the dense block reads, and no template."""
 
     def describe(self, code: int) -> str:
         if callable(self.values):
@@ -45,10 +49,22 @@ class Family:
     name: str
     features: Sequence[BasicFeature]
     labels: Sequence[str] = ("",)
+    product: tuple[str, str] | None = None
+    """Two vectors that the dense block multiplies. The parts that compete share the second."""
 
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
+
+    @property
+    def symbolic_names(self) -> list[str]:
+        """The names of the basic features that templates can have."""
+        return [feature.name for feature in self.features if not feature.is_vector]
+
+    @property
+    def vector_columns(self) -> Ints:
+        names = self.product or [feature.name for feature in self.features if feature.is_vector]
+        return np.array([self.names.index(name) for name in names], np.int64)
 
     @property
     def set_flags(self) -> Flags:

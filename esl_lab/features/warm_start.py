@@ -21,7 +21,12 @@ def warm_started(generator: Generator, family: Family) -> Generator:
     """A generator that can learn on, with the same templates and scores. `family` has all the old names."""
     state, scorer = generator.to_state(), generator.scorer
     arrays = state["weights"]
-    arrays["labels"] = _renumbering(generator.family.labels, family.labels)[arrays["labels"]]
+    labels = _renumbering(generator.family.labels, family.labels)
+    arrays["labels"] = labels[arrays["labels"]]
+    if generator.dense is not None and family.product is None:
+        dense_weights = np.zeros((len(family.labels), generator.dense.n_inputs), np.float32)
+        dense_weights[labels] = generator.dense.weights
+        state["dense"]["weights"] = dense_weights
     origins = scorer.origins_in(arrays)
     owners, values = scorer.conjunctions.features[origins[:, 0]], origins[:, 1:]
     for number, (old, new) in enumerate(zip(generator.family.features, family.features, strict=True)):

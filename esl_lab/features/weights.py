@@ -76,7 +76,7 @@ def _spread_all(weights: Floats, width: int, cells: Ints) -> None:
 
 
 @inlined
-def own_rate(rate: float, sum_of_squares: float) -> float:
+def own_rate(rate: float | np.float32, sum_of_squares: float) -> float:
     """AdaGrad's learning rate for one weight. The added 1 lets a small gradient make a small step."""
     return rate / np.sqrt(np.float32(1) + sum_of_squares)
 
@@ -122,6 +122,13 @@ class WeightStore(Struct):
         filled = cls._plain(KeyTable.of(keys, cells), weights, np.zeros(size, np.float32), size, n_labels)
         filled.assign(keys, owners, labels, values)
         return filled
+
+    @classmethod
+    def without_keys(cls, values: Floats) -> "WeightStore":
+        """For weights that are found by their position, as a dense block's are."""
+        weights = allocate(values, len(values))
+        weights[:] = values
+        return cls._plain(KeyTable.empty(1), weights, np.zeros(len(values), np.float32), len(values), 1)
 
     def averaged(self, steps: int | None) -> "WeightStore":
         """A copy for prediction with the mean weights over `steps`, or with the current ones."""

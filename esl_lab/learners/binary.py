@@ -14,7 +14,6 @@ from esl_lab.features.generator import Generator
 from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.row_store import RowStore
 from esl_lab.features.rows import MAX_SET_SIZE, Family, Rows
-from esl_lab.features.scorer import Scorer
 from esl_lab.features.voted import VotedScorer
 from esl_lab.learners.base import Learner
 from esl_lab.learners.feedback import Updater, classify_block
@@ -48,7 +47,11 @@ class BinarySettings(LearnerSettings):
         return self
 
 
-def check_voting(learner: BinarySettings, features: FeatureGenerator) -> None:
+def check_voting(learner: BinarySettings, features: FeatureGenerator, has_vectors: bool) -> None:
+    if learner.vote and has_vectors:
+        raise SettingsError(
+            "learner.vote", "a vote would compare each vector with every update's; use the averaged weights"
+        )
     if learner.vote and features.drops_rare_features:
         raise SettingsError(
             "features.min_count", "voted prediction uses every feature; leave one of them out"
@@ -62,10 +65,9 @@ def refuse_to_explain_votes(learner: BinarySettings) -> None:
         )
 
 
-def updater_of(generator: Generator, learner: BinarySettings, n_examples: int) -> Updater:
-    return Updater(
-        generator.scorer, learner.decay / n_examples, RowStore.empty(generator.family), learner.vote
-    )
+def updater_of(generator: Generator, stage: Stage) -> Updater:
+    scorer, growth = generator.scorer_with(stage.vectors), stage.settings.decay / len(stage.examples)
+    return Updater(scorer, growth, RowStore.empty(generator.family), stage.settings.vote)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +98,9 @@ class Votes:
         rows = Rows(updates.rows.values[kept], updates.rows.members)
         return cls(rows, updates.amounts[kept], updates.numbers[kept], n_steps)
 
+    def scorer(self, generator: Generator) -> VotedScorer:
+        return VotedScorer.of(generator.scorer, self.rows, self.amounts, self.steps, self.n_steps)
+
     def to_state(self) -> dict[str, Any]:
         return self.rows._asdict() | {"amounts": self.amounts, "steps": self.steps, "n_steps": self.n_steps}
 
@@ -112,13 +117,6 @@ class Votes:
         return cls(Rows(values, members), amounts, steps, int(state["n_steps"]))
 
 
-def predictor(generator: Generator, votes: Votes | None) -> Scorer | VotedScorer:
-    """What scores rows at prediction time."""
-    if votes is None:
-        return generator.scorer
-    return VotedScorer.of(generator.scorer, votes.rows, votes.amounts, votes.steps, votes.n_steps)
-
-
 class BinaryPerceptron(Learner):
     """A perceptron for each label of one family, on a problem of fixed `Examples`."""
 
@@ -126,7 +124,7 @@ class BinaryPerceptron(Learner):
 
     def fit(self, stage: Stage, training: Training) -> Generators:
         ((family, generator),) = stage.generators.items()
-        updater = updater_of(generator, stage.settings, len(stage.examples))
+        updater = updater_of(generator, stage)
         best = training.run(stage, partial(stage.problem.learn, updater, float(stage.settings.margin)))
         keep_votes(stage, training, {family: updater})
         return best

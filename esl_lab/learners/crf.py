@@ -53,15 +53,16 @@ class Crf(Learner):
         return kept | {"epochs": _USUAL_EPOCHS}
 
     def fit(self, stage: Stage, training: Training) -> Generators:
-        settings, scorers = stage.settings, [generator.scorer for generator in stage.generators.values()]
+        settings = stage.settings
+        stores = [store for generator in stage.generators.values() for store in generator.stores]
         assert stage.likelihood is not None
-        for scorer in scorers:
-            scorer.store.use_adagrad(settings.rate)
+        for store in stores:
+            store.use_adagrad(settings.rate)
 
         def regularise(n_steps: int) -> None:
             # The penalty is one more term of the objective's sum, and so gets one step in each epoch.
-            for scorer in scorers:
-                scorer.store.shrink(float(settings.l1), float(settings.l2), n_steps)
+            for store in stores:
+                store.shrink(float(settings.l1), float(settings.l2), n_steps)
 
         loop = loop_for(stage.problem, _learn)
         learn = partial(loop, stage.problem, stage.likelihood(), float(settings.margin))

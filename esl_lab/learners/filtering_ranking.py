@@ -122,8 +122,8 @@ class FilteringRanking(Learner):
         problem, settings = stage.problem, stage.settings
         generators = {name: _with_class_for_none(generator) for name, generator in stage.generators.items()}
         if settings.feedback == "svm":
-            return _fit_svms(problem, generators, settings.cost, training)
-        updaters = {name: updater_of(generators[name], settings, problem.n_sentences) for name in FUNCTIONS}
+            return _fit_svms(replace(stage, generators=generators), training)
+        updaters = {name: updater_of(generators[name], stage) for name in FUNCTIONS}
         way_to_learn = _in_batch if settings.feedback == "batch" else _online
         learn = way_to_learn(problem, tuple(updaters.values()), settings)
         best = training.run(replace(stage, generators=generators), learn)
@@ -156,13 +156,14 @@ def _in_batch(
     return learn
 
 
-def _fit_svms(problem: SpanProblem, generators: Generators, cost: float, training: Training) -> Generators:
+def _fit_svms(stage: Stage, training: Training) -> Generators:
+    problem, generators, cost = stage.problem, stage.generators, stage.settings.cost
     fitted = {}
     training.monitor.stage_started(training.stage_prefix + MAIN_STAGE, 1, len(problem.families))
     for family in problem.families:
         examples = problem.examples(family)
         fitted[family.name] = fit_svms(
-            generators[family.name], examples.rows, examples.signs, cost, training.seed
+            generators[family.name], examples.rows, examples.signs, cost, training.seed, stage.vectors
         )
         training.monitor.examples_done(1)
     return fitted

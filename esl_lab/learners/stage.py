@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from esl_lab.arrays import Ints
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.features.generator import Generator
 from esl_lab.learners.monitor import MAIN_STAGE
 
@@ -30,5 +31,7 @@ class Stage:
     likelihood: Callable[[], Any] | None = None
     """Makes a `Likelihood`, where the problem can sum over all its structures."""
     before_epoch: Callable[[], None] | None = None
+    vectors: TokenVectors | None = None
+    """The examples' vectors, where the learner and not the problem holds the scorers."""
     votes: dict[str, Any] = field(default_factory=dict)
     """A voting learner leaves each family's `Votes` here."""

@@ -9,8 +9,10 @@ from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import kernel, signed
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.table import KeyTable, look_up
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.errors import SettingsError
 from esl_lab.features.conjunctions import Conjunctions
+from esl_lab.features.dense import DenseBlock
 from esl_lab.features.generator import Generator
 from esl_lab.features.memory import memory_limit
 from esl_lab.features.rows import Rows
@@ -42,28 +44,39 @@ def _number_features(conjunctions: Conjunctions, rows: Rows, table: KeyTable) ->
     return columns[: row_ends[-1]], row_ends, origins[: table.n_keys * size]
 
 
-def fit_svms(generator: Generator, rows: Rows, signs: Floats, cost: float, seed: int) -> Generator:
+def fit_svms(
+    generator: Generator,
+    rows: Rows,
+    signs: Floats,
+    cost: float,
+    seed: int,
+    vectors: TokenVectors | None = None,
+) -> Generator:
     """The generator with the weights of SVMs trained on `signs`, [row, label], where 0 leaves a row out.
 
     A feature's value is the square root of its template's scale, which gives the perceptron's inner product.
     """
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import csr_matrix, hstack
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    scorer = generator.scorer.explicit()
-    needed = len(rows.values) * len(generator.templates) * _BYTES_PER_ENTRY
+    scorer, dense = generator.scorer.explicit(), generator.dense
+    n_dense = 0 if dense is None else dense.n_inputs
+    needed = len(rows.values) * (len(generator.templates) + n_dense) * _BYTES_PER_ENTRY
     if needed > memory_limit() / 2:
         raise SettingsError(
             "features",
             f"SVMs over {len(generator.templates):,} templates would need about {needed / 1e9:.0f} GB for "
-            f"{generator.family.name}. Use efg or manual features.",
+            f"{generator.family.name}. Use efg or manual features, and short vectors or none.",
         )
     columns, row_ends, origins = _number_features(scorer.conjunctions, rows, KeyTable.empty())
     origins = origins.reshape(-1, scorer.conjunctions.features.shape[1] + 1)
     values = np.sqrt(scorer.scales.astype(np.float64))[origins[:, 0]]
     matrix = csr_matrix((values[columns], columns, row_ends), (len(rows.values), len(origins)))
-    weights = np.zeros((len(origins), signs.shape[1]), np.float32)
+    if dense is not None:
+        matrix = hstack((matrix, csr_matrix(generator.scorer_with(vectors).features(rows))), format="csr")
+        values = np.append(values, np.ones(n_dense))
+    weights = np.zeros((len(values), signs.shape[1]), np.float32)
     for label, wanted in enumerate(signs.T):
         used = np.flatnonzero(wanted)
         examples = matrix if len(used) == len(wanted) else matrix[used]
@@ -74,6 +87,9 @@ def fit_svms(generator: Generator, rows: Rows, signs: Floats, cost: float, seed:
         svm = LinearSVC(C=cost, loss="hinge", fit_intercept=False, tol=_TOLERANCE, random_state=seed)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             weights[:, label] = svm.fit(examples, wanted[used]).coef_[0] * values
+    if dense is not None:
+        dense = DenseBlock.of(generator.family, weights[len(origins) :].T.copy(), dense.unit)
+        weights = weights[: len(origins)]
     is_used = weights.any(axis=1)
     owners, labels = np.array(np.nonzero(weights[is_used]), np.int32)
     arrays = {
@@ -82,4 +98,4 @@ def fit_svms(generator: Generator, rows: Rows, signs: Floats, cost: float, seed:
         "labels": labels,
         "weights": weights[weights != 0],
     }
-    return replace(generator, scorer=scorer.with_arrays(arrays))
+    return replace(generator, scorer=scorer.with_arrays(arrays), dense=dense)

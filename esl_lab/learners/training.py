@@ -111,15 +111,14 @@ class Training:
 
 @contextmanager
 def _dropping(generators: Generators, rate: float, seed: tuple[int, int]) -> Iterator[None]:
-    if rate == 0:
-        yield
-        return
     random = np.random.default_rng(seed)
     with ExitStack() as stack:
         for generator in generators.values():
             # A lone feature, such as the previous tag, has no other to stand in for it.
-            if len(generator.family.features) > 1:
+            if rate and len(generator.family.features) > 1:
                 stack.enter_context(generator.scorer.conjunctions.dropping(rate, int(random.integers(2**32))))
+            if generator.dense is not None:
+                stack.enter_context(generator.dense.dropping(random))
         yield
 
 

@@ -35,6 +35,14 @@ from esl_lab.tasks.base import Task
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
 
+# What fits share through their cache depends on all the settings but these.
+_OWN_TO_EACH_FIT: dict[str, Any] = {
+    "seed": True,
+    "learner": True,
+    "features": True,
+    "dense": {"weight", "dropout", "components"},
+}
+
 
 class Model:
     """A model for one task.
@@ -194,18 +202,19 @@ class Model:
         self._task, settings, cache = None, self.settings, training.cache
         if self._start:
             self._preparation = self._start._preparation
-            train = self.inputs_of(train)
+            train = self.inputs_of(train, training.monitor)
         else:
             also_predicted = self._task_class.column_defaults.also_predicted
             self._preparation, train = Preparation.learn(
                 Model, settings, also_predicted, train, training, read
             )
         if cache:
-            shared = settings.model_dump_json(exclude={"seed", "learner", "features"})
+            shared = settings.model_dump_json(exclude=_OWN_TO_EACH_FIT)
             training.cache_scope = (self.task_name, train.fingerprint, shared)
         task = self._task_class(settings, self._start.task if self._start else None)
-        task.fit(train, None if dev is None else self.inputs_of(dev), training)
-        check_without(settings.without, [name for family in task.families() for name in family.names])
+        task.fit(train, None if dev is None else self.inputs_of(dev, training.monitor), training)
+        names = [name for family in task.families() for name in family.symbolic_names]
+        check_without(settings.without, names)
         self._task, task.start = task, None
 
     def continued(self, **settings: Any) -> "Model":
@@ -261,9 +270,10 @@ class Model:
             raise EslError("the model is not fitted yet")
         return self._reader.read(as_corpus(corpus), annotated)
 
-    def inputs_of(self, corpus: Corpus) -> Corpus:
-        """A corpus whose columns are named, as the task reads it: with predicted and derived columns."""
-        return self._preparation.derived.added_to(self._preparation.linked(corpus))
+    def inputs_of(self, corpus: Corpus, monitor: Monitor | None = None) -> Corpus:
+        """A corpus whose columns are named, as the task reads it: with added columns and vectors."""
+        progress = None if monitor is None else monitor.tokens_encoded
+        return self._preparation.added_to(self._preparation.linked(corpus), progress)
 
     @safe_interrupts
     def annotate(self, corpus: Corpus) -> Corpus:
@@ -302,9 +312,9 @@ class Model:
         """The predictions, and the corpus as the task read it, so that linked models need not run again."""
         task, preparation = self.task, self._preparation
         linked = preparation.linked(named)
-        inputs = preparation.derived.added_to(linked)
+        inputs = preparation.added_to(linked)
         annotated = inputs.with_columns(self.task.complete(inputs)) if known else task.annotate(inputs)
-        return preparation.derived.taken_from(annotated, linked), inputs
+        return preparation.taken_from(annotated, linked), inputs
 
     @safe_interrupts
     def confidences(self, corpus: CorpusLike) -> Floats:

@@ -9,8 +9,10 @@ from esl_lab.features.generators import generator_class
 from esl_lab.features.templates import WrittenSetting, parse_settings
 from esl_lab.files import read_text
 from esl_lab.learners import learner_class
+from esl_lab.learners.settings import PERCEPTRON
 from esl_lab.plugins import PluginMismatch
 from esl_lab.tasks import task_class
+from esl_lab.tasks.base import Task
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
 
@@ -48,7 +50,24 @@ def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
     generator = str(features.get("kind") if isinstance(features, Mapping) else None)
     defaults = _defaults_for_generator(chosen.defaults, generator)
     defaults = _with_learners_defaults(defaults, given.get("learner"), generator, chosen.defaults_for_learner)
+    defaults = _with_vectors_defaults(defaults, given, chosen)
     return validate(chosen.settings_class, merge(defaults, given))
+
+
+def _with_vectors_defaults(
+    defaults: Mapping[str, Any], given: Mapping[str, Any], task: type[Task]
+) -> Mapping[str, Any]:
+    asked = [key for key in ("encoder", "vectors", "dense") if given.get(key) is not None]
+    if not asked:
+        return defaults
+    if task.defaults_with_vectors is None:
+        raise SettingsError(asked[0], "only pos, chunk, clause, parse and coref models have a dense block")
+    learner = given.get("learner")
+    kind = learner.get("kind", PERCEPTRON) if isinstance(learner, Mapping) else PERCEPTRON
+    changed = merge(defaults, {"dense": {}})
+    for key in ("any", str(kind)):
+        changed = merge(changed, task.defaults_with_vectors.get(key, {}))
+    return changed
 
 
 def _defaults_for_generator(task_defaults: Mapping[str, Any], generator: str) -> Mapping[str, Any]:

@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints
+from esl_lab.compiled.lanes import padded
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
+from esl_lab.features.dense import DenseBlock
 from esl_lab.features.generator import Generator
 from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.rows import Family, TrainingRows
@@ -38,6 +41,11 @@ class Task(ABC):
     """
     defaults_for_learner: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """Further defaults for a learner, such as `crf`, or for a pairing, such as `crf with efg`."""
+    defaults_with_vectors: ClassVar[Mapping[str, Mapping[str, Any]] | None] = None
+    """Further defaults for a model with a dense block, under `any` and under a learner's name.
+
+    It is `None` if the task's parts have no dense block.
+    """
     reads_documents: ClassVar[bool] = False
     """Whether a prediction may depend on other sentences of its document."""
     can_continue: ClassVar[bool] = False
@@ -51,6 +59,7 @@ class Task(ABC):
         self.start: Self | None = start
         """While training continues from an earlier model, that model's task."""
         self.generators: Generators = {}
+        self._vector_width = 0
 
     @abstractmethod
     def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
@@ -60,6 +69,8 @@ class Task(ABC):
         """
 
     def fit(self, train: Corpus, dev: Corpus | None, training: Training) -> None:
+        if train.vectors is not None:
+            self._vector_width = train.vectors.table.shape[1]
         for stage in self.stages(train, dev, training):
             self.generators |= training.fit(stage)
 
@@ -148,5 +159,13 @@ class Task(ABC):
         written = templates_for(family, self.families(), self.name, self.settings, features)
         design = partial(features.design_for, family, sample or rows, self.settings.without, written)
         if features.learns_from_rows:
-            return features.build(family, rows, training.reuse((family.name, features.design_key()), design))
-        return features.build(family, rows, design())
+            design = partial(training.reuse, (family.name, features.design_key()), design)
+        return replace(features.build(family, rows, design()), dense=self._dense_block(family))
+
+    def _dense_block(self, family: Family) -> DenseBlock | None:
+        settings, n_components = self.settings.dense, self._vector_width
+        if settings is None or len(family.vector_columns) == 0:
+            return None
+        if family.product is not None:
+            n_components = min(n_components, padded(settings.components))
+        return DenseBlock.untrained(family, n_components, settings.weight, settings.dropout)

@@ -33,3 +33,5 @@ class Decision(NamedTuple):
     """Counted from 0 in the corpus: the tagged word, the dependent, or the first word of a span."""
     chosen: Choice
     rival: Choice
+    first_token: int = 0
+    """The token of the corpus from which the parts' rows count the positions of vectors."""

@@ -33,7 +33,7 @@ class DerivedColumns:
         return cls(
             (settings.inputs or [])[0],
             {name: parse_lexicon(read(entry.file), entry.file) for name, entry in settings.lexicons.items()},
-            {name: entropy_cuts(_numbers(train, name), classes.codes) for name in settings.numeric},
+            {name: entropy_cuts(numbers_in(train, name), classes.codes) for name in settings.numeric},
         )
 
     def added_to(self, corpus: Corpus) -> Corpus:
@@ -43,7 +43,7 @@ class DerivedColumns:
             found = [entries.get(word) or entries.get(word.lower(), ABSENT) for word in words]
             columns[name] = corpus[self.word].with_values(found)
         for name, cuts in self.cuts.items():
-            columns[name] = binned(_numbers(corpus, name), cuts)
+            columns[name] = binned(numbers_in(corpus, name), cuts)
         return corpus.with_columns(columns) if columns else corpus
 
     def taken_from(self, corpus: Corpus, original: Corpus) -> Corpus:
@@ -94,7 +94,7 @@ def parse_lexicon(text: str, name: str) -> dict[str, str]:
     return {word: "|".join(sorted(own)) for word, own in values.items()}
 
 
-def _numbers(corpus: Corpus, name: str) -> Floats:
+def numbers_in(corpus: Corpus, name: str) -> Floats:
     column, numbers = corpus[name], []
     for code, value in enumerate(column.values):
         try:

@@ -12,6 +12,7 @@ from esl_lab.learners import learner_class
 from esl_lab.learners.base import EXPLICIT_FEATURES, MARGINALS
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.pretrained.settings import EncoderSettings, VectorSettings
+from esl_lab.tasks.dense import DenseSettings
 from esl_lab.validation import Section
 
 
@@ -63,6 +64,8 @@ class Settings(Section):
     """A frozen transformer, by its Hugging Face name or its folder, whose vectors join the score."""
     vectors: VectorSettings | None = None
     """A file of word vectors, which join the score."""
+    dense: DenseSettings | None = None
+    """How those vectors are weighed. A model without any has no dense block."""
     numeric: Names = Field(default_factory=list)
     """Input columns that hold numbers, which are binned."""
     without: Names = Field(default_factory=list)
@@ -83,6 +86,24 @@ class Settings(Section):
     def _suits_its_learner(self) -> Self:
         refuse_unmet_needs(self.learner.kind, self.lacks())
         return self
+
+    @model_validator(mode="after")
+    def _has_vectors_for_its_block(self) -> Self:
+        has_source = self.encoder is not None or self.vectors is not None
+        if self.dense is None and has_source:
+            raise SettingsError("dense", "an encoder or vectors need a dense block; leave this setting out")
+        if self.dense is not None and not (has_source or (self.dense.numeric and self.numeric)):
+            raise SettingsError("dense", "it needs an encoder, vectors, or dense.numeric and numeric columns")
+        return self
+
+    @property
+    def has_vectors(self) -> bool:
+        return self.dense is not None
+
+    @property
+    def vector_window(self) -> list[int]:
+        """The offsets of the tokens whose vectors a token's row has."""
+        return [] if self.dense is None else self.dense.window
 
     @property
     def target_column(self) -> str:

@@ -5,7 +5,8 @@ from sklearn.svm import LinearSVC
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import BasicFeature, Family, Rows, pack_sets
 from esl_lab.features.templates import Template
-from esl_lab.learners.binary import BinarySettings, Examples, Votes, predictor, updater_of
+from esl_lab.learners.binary import BinarySettings, Examples, Votes, updater_of
+from esl_lab.learners.stage import Stage
 from esl_lab.learners.svm import fit_svms
 
 FAMILY = Family("rows", [BasicFeature("a"), BasicFeature("b"), BasicFeature("bag", is_set=True)], ["x", "y"])
@@ -27,7 +28,7 @@ def examples():
 def test_the_vote_is_the_mean_sign_over_every_step(examples, dual_kernel):
     templates = SINGLES if dual_kernel else [*SINGLES, Template(("a", "bag"), scale=0.5)]
     generator = Generator.untrained(FAMILY, templates, dual_kernel=dual_kernel)
-    updater = updater_of(generator, BinarySettings(vote=True), N_ROWS)
+    updater = updater_of(generator, Stage(examples, {}, np.arange(N_ROWS), BinarySettings(vote=True)))
     signs = []
     for step in range(N_ROWS):
         examples.learn(updater, 0.0, np.array([step]), step)
@@ -35,7 +36,7 @@ def test_the_vote_is_the_mean_sign_over_every_step(examples, dual_kernel):
     for n_steps in (25, N_ROWS):
         votes = Votes.from_state(Votes.of(updater, n_steps).to_state(), FAMILY)
         expected = 100 * np.mean(signs[:n_steps], axis=0)
-        assert predictor(generator, votes).score(examples.rows) == pytest.approx(expected, abs=1e-3)
+        assert votes.scorer(generator).score(examples.rows) == pytest.approx(expected, abs=1e-3)
 
 
 def test_svm_weights_score_as_scikit_learn_does(examples):

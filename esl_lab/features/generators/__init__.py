@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from esl_lab.features.generators.base import FeatureGenerator
 
 # Each is a module of this package, which registers its generator when it is first asked for.
-BUILT_IN_GENERATORS = ("efg", "manual", "kernel", "basic")
+BUILT_IN_GENERATORS = ("efg", "manual", "kernel", "basic", "none")
 
 
 def generator_kinds() -> list[str]:

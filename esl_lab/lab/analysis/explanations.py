@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from esl_lab.corpus.conversion import CorpusLike
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError
+from esl_lab.features.generator import DENSE_TERM
 from esl_lab.model import Model
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.decisions import Decision
@@ -30,8 +32,17 @@ class Explanation:
     def lead(self) -> float:
         return float(self.features["lead"].sum())
 
+    @property
+    def dense_lead(self) -> float | None:
+        """The part of the lead that comes from the dense block, if the model has one."""
+        own = self.features[self.features["feature"] == DENSE_TERM]
+        return float(own["lead"].sum()) if len(own) else None
+
     def __repr__(self) -> str:
-        return f"{self.word}: {self.chosen} beats {self.rival} by {self.lead:.1f}"
+        verdict = f"{self.word}: {self.chosen} beats {self.rival} by {self.lead:.1f}"
+        if self.dense_lead is None:
+            return verdict
+        return f"{verdict} (vectors {self.dense_lead:+.1f}, the rest {self.lead - self.dense_lead:+.1f})"
 
     def _repr_html_(self) -> str:
         shown = self.features.head(_SHOWN).round(1)
@@ -57,7 +68,7 @@ def explain(
             word=words.values[words.codes[decision.token]],
             chosen=decision.chosen.name,
             rival=decision.rival.name,
-            features=_account(model, decision),
+            features=_account(model, decision, corpus.vectors),
         )
         for decision in model.task.decisions(corpus, sentence)
         if token in (None, decision.token - start)
@@ -74,15 +85,15 @@ def decision_table(explanations: list[Explanation]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["token", "word", "chosen", "rival", "lead", "main reason"])
 
 
-def _account(model: Model, decision: Decision) -> pd.DataFrame:
+def _account(model: Model, decision: Decision, vectors: TokenVectors | None) -> pd.DataFrame:
+    if vectors is not None:
+        vectors = vectors.take(slice(decision.first_token, None))
     sums: dict[tuple[str, str, str], list[float]] = defaultdict(lambda: [0.0, 0.0])
     for side, choice in enumerate((decision.chosen, decision.rival)):
         sums["spans", "span bonus", ""][side] = choice.bonus
         for part in choice.parts:
             generator = model.task.generators[part.family]
-            for feature, weight in generator.scorer.terms(
-                part.rows, int(part.row), part.label, generator.describe
-            ):
+            for feature, weight in generator.terms(part.rows, int(part.row), part.label, vectors):
                 sums[part.family, feature, part.place][side] += weight
     rows = [(*key, chosen, rival, chosen - rival) for key, (chosen, rival) in sums.items() if chosen != rival]
     rows.sort(key=lambda row: -abs(row[-1]))

@@ -22,6 +22,7 @@ LATER_SETTINGS: dict[str, Any] = {
     "span_bonus": 0,
     "encoder": None,
     "vectors": None,
+    "dense": None,
 }
 """The settings that version 0.1.0 lacked, by dotted key, each with the value that behaves as 0.1.0 did.
 

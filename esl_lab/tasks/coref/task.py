@@ -19,9 +19,10 @@ from esl_lab.corpus.mentions import (
     write_mentions,
 )
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.decoders.antecedents import ROOT, subtrees
 from esl_lab.errors import EslError
-from esl_lab.features.rows import Family, Rows, TrainingRows
+from esl_lab.features.rows import FIRST_POSITION, Family, Rows, TrainingRows
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
@@ -33,6 +34,7 @@ from esl_lab.tasks.coref.pairs import Arcs, pair_features
 from esl_lab.tasks.coref.problem import Graph, Linker, TreeProblem
 from esl_lab.tasks.coref.settings import CorefSettings
 from esl_lab.tasks.decisions import Choice, Decision, Part
+from esl_lab.tasks.dense import vector_feature
 from esl_lab.tasks.documents.filters import Found
 from esl_lab.tasks.documents.mention_features import mention_table
 from esl_lab.tasks.documents.profiles import Profiles
@@ -68,6 +70,7 @@ class CorefTask(DocumentTask):
         },
         "kernel": {"learner": {"epochs": 4, "margin": 500}, "features": {"scale": 0.1}},
     }
+    defaults_with_vectors: ClassVar = {}
     settings: CorefSettings
     vocabulary: Vocabulary
     predicts_singletons: bool
@@ -86,7 +89,7 @@ class CorefTask(DocumentTask):
         examples = np.arange(n_mentions + 1)
         if learner.update == "document":
             examples = np.unique(np.searchsorted(spans.starts, document_bounds(train)))
-        linker = Linker(graph, generators[ARCS].scorer, generators[ROOTS].scorer)
+        linker = _linker(graph, generators, train.vectors)
         losses = (float(learner.root_loss), float(learner.false_link_loss))
         problem = TreeProblem(linker, examples, is_right, learner.trees == "latent", *losses, parents)
 
@@ -97,7 +100,8 @@ class CorefTask(DocumentTask):
             ceilings = self._ceilings(dev_candidates, dev_gold, bounds)
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
-                predicted = self._entities(dev_candidates.found, self._link(dev_candidates.graph(), frozen))
+                parents = self._link(dev_candidates.graph(), frozen, dev.vectors)
+                predicted = self._entities(dev_candidates.found, parents)
                 return score_coreference(dev_gold, predicted, bounds).score, ceilings
 
         # Entities are those that the model itself built in the epoch before.
@@ -126,12 +130,12 @@ class CorefTask(DocumentTask):
             raise EslError(
                 f"no candidate is one of the mentions in {train.name}. Try {option('mentions', 'learned')}."
             )
-        table, arcs = self._describe(text, found)
+        table, arcs, heads = self._describe(text, found)
         self.vocabulary = Vocabulary.learn(table, text.documents[found.spans.starts])
         return (
             self.to_state(),
             filters,
-            Candidates(found, arcs, self.vocabulary.encode(table)),
+            Candidates(found, arcs, self._attributes(table, heads)),
         )
 
     def _generators(self, graph: Graph, arcs: Arcs, is_right: Ints, training: Training) -> Generators:
@@ -172,14 +176,23 @@ class CorefTask(DocumentTask):
         mentions = read_mentions(corpus, self._column(corpus))
         return mentions.take(~mentions.is_singleton) if self.settings.singletons is False else mentions
 
-    def _describe(self, text: Text, found: Found) -> tuple[Table, Arcs]:
+    def _describe(self, text: Text, found: Found) -> tuple[Table, Arcs, Ints]:
+        """The mentions' own features, the arcs between them, and their head tokens."""
         profiles, sieves = Profiles(text, found.spans), self.settings.sieves
         table = mention_table(profiles) | (
             {} if self.source == "gold" else grade_table(found, profiles.heads)
         )
-        return table, Arcs.of(
+        arcs = Arcs.of(
             profiles, self.settings.entity_features, sieves.window, sieves.agreeing, sieves.matching
         )
+        return table, arcs, profiles.heads
+
+    def _attributes(self, table: Table, heads: Ints) -> Ints:
+        """The codes of each mention's own features. Its vector, which is its head word's, comes last."""
+        codes = self.vocabulary.encode(table)
+        if not self.settings.has_vectors:
+            return codes
+        return np.column_stack((codes, FIRST_POSITION + heads.astype(np.int32)))
 
     def _candidates(self, corpus: Corpus, filters: Generators) -> Candidates:
         text = self.text(corpus)
@@ -189,8 +202,8 @@ class CorefTask(DocumentTask):
             found = Found.given(read_mentions(corpus, self._column(corpus)))
         else:
             raise EslError(f"the model reads gold mentions, and {corpus.name} has no coreference column")
-        table, arcs = self._describe(text, found)
-        return Candidates(found, arcs, self.vocabulary.encode(table))
+        table, arcs, heads = self._describe(text, found)
+        return Candidates(found, arcs, self._attributes(table, heads))
 
     def _ceilings(self, candidates: Candidates, gold: Mentions, bounds: Ints) -> dict[str, float]:
         """What the candidates allow at best."""
@@ -204,8 +217,8 @@ class CorefTask(DocumentTask):
             "ceiling": score_coreference(gold, self._entities(candidates.found, parents), bounds).score,
         }
 
-    def _link(self, graph: Graph, generators: Generators) -> Ints:
-        linker = Linker(graph, generators[ARCS].scorer, generators[ROOTS].scorer)
+    def _link(self, graph: Graph, generators: Generators, vectors: TokenVectors | None) -> Ints:
+        linker = _linker(graph, generators, vectors)
         parents = np.empty(len(graph.attributes), np.int64)
         for first, last in timed_blocks(len(parents), 256):
             linker.link(first, last, parents)
@@ -220,7 +233,8 @@ class CorefTask(DocumentTask):
     def tree(self, corpus: Corpus) -> tuple[Mentions, Ints]:
         """The candidate mentions with their subtrees as entities, and their parents; -1 is the root."""
         candidates = self._candidates(corpus, self.generators)
-        parents, spans = self._link(candidates.graph(), self.generators), candidates.found.spans
+        parents = self._link(candidates.graph(), self.generators, corpus.vectors)
+        spans = candidates.found.spans
         return Mentions(spans.starts, spans.ends, subtrees(parents)), parents
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
@@ -228,7 +242,8 @@ class CorefTask(DocumentTask):
         if corpus.n_tokens == 0:
             return {name: Column.from_strings([])}
         candidates = self._candidates(corpus, self.generators)
-        mentions = self._entities(candidates.found, self._link(candidates.graph(), self.generators))
+        parents = self._link(candidates.graph(), self.generators, corpus.vectors)
+        mentions = self._entities(candidates.found, parents)
         return {name: write_entities(mentions, corpus) if name == MISC else write_mentions(mentions, corpus)}
 
     def annotate(self, corpus: Corpus) -> Corpus:
@@ -249,8 +264,8 @@ class CorefTask(DocumentTask):
         document, shift = self.document_around(corpus, sentence)
         candidates = self._candidates(document, self.generators)
         graph, spans, words = candidates.graph(), candidates.found.spans, document[self.inputs[0]].strings()
-        self._link(graph, self.generators)
-        linker = Linker(graph, self.generators[ARCS].scorer, self.generators[ROOTS].scorer)
+        self._link(graph, self.generators, document.vectors)
+        linker = _linker(graph, self.generators, document.vectors)
         decisions = []
         for mention in range(*np.searchsorted(spans.starts, corpus.offsets[sentence : sentence + 2] - shift)):
             arc_rows, arc_scores, root_rows, root_scores = linker.score(mention, mention + 1)
@@ -263,12 +278,19 @@ class CorefTask(DocumentTask):
             ]
             if earlier:
                 best, rival = np.argsort(-np.append(root_scores, arc_scores), kind="stable")[:2]
-                decisions.append(Decision(int(spans.starts[mention]) + shift, choices[best], choices[rival]))
+                token = int(spans.starts[mention]) + shift
+                decisions.append(Decision(token, choices[best], choices[rival], shift))
         return decisions
 
     def families(self) -> list[Family]:
-        own, pairs = self.vocabulary.features("mention."), pair_features(self.settings.entity_features)
-        arcs = Family(ARCS, [*own, *self.vocabulary.features("antecedent."), *pairs])
+        own, earlier = self.vocabulary.features("mention."), self.vocabulary.features("antecedent.")
+        product = None
+        if self.settings.has_vectors:
+            own.append(vector_feature("mention.vector"))
+            earlier.append(vector_feature("antecedent.vector"))
+            product = (earlier[-1].name, own[-1].name)
+        pairs = pair_features(self.settings.entity_features)
+        arcs = Family(ARCS, [*own, *earlier, *pairs], product=product)
         return [arcs, Family(ROOTS, own), *self.mention_finder.families()]
 
     def to_state(self) -> dict[str, Any]:
@@ -280,3 +302,7 @@ class CorefTask(DocumentTask):
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
         self.vocabulary, self.predicts_singletons = Vocabulary(state["vocabulary"]), bool(state["singletons"])
+
+
+def _linker(graph: Graph, generators: Generators, vectors: TokenVectors | None) -> Linker:
+    return Linker(graph, generators[ARCS].scorer_with(vectors), generators[ROOTS].scorer_with(vectors))

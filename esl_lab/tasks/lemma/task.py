@@ -215,7 +215,8 @@ class LemmaTask(Task):
             for token, first, two in zip(tokens, offsets, _best_two(scores, offsets).T, strict=False):
                 lemmas = self.dictionary.spelt(candidates, candidates.offsets[encoded.words[token]] + two)
                 parts = [[Part(RULES, rows, int(row))] for row in first + two]
-                decisions.append(Decision(int(corpus.offsets[sentence] + token), *map(Choice, lemmas, parts)))
+                chosen, rival = map(Choice, lemmas, parts)
+                decisions.append(Decision(int(corpus.offsets[sentence] + token), chosen, rival))
         return decisions
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:

@@ -9,6 +9,8 @@ feature is a field in one of these classes, a `BasicFeature` and a line in a ker
 | siblings | a window for each of `SiblingWords`, counts between the last two, `SiblingColumns` |
 | grandparents | a window for each of `GrandparentWords`, `GrandparentColumns` |
 | relations | an arc's row without the guide, a window for each of `Relatives`, `RelationColumns` |
+
+With a dense block, the rows of arcs and of relations end in a vector for each of `ArcWords`.
 """
 
 from typing import Generic, NamedTuple, TypeVar

@@ -13,6 +13,7 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.rows import BasicFeature, Family, pack_sets
 from esl_lab.metrics.attachment import is_punctuation
+from esl_lab.tasks.dense import vector_feature
 from esl_lab.tasks.lexicon import BEFORE, Lexicon
 from esl_lab.tasks.parsing.columns import (
     ArcColumns,
@@ -191,7 +192,9 @@ class TokenFeatures:
             kinds["clause_ends"] = measure("clause", lambda tag: tag.count(")"))
         return kinds
 
-    def families(self, relations: Sequence[str], guided: bool) -> dict[str, Family]:
+    def families(
+        self, relations: Sequence[str], guided: bool, with_vectors: bool = False
+    ) -> dict[str, Family]:
         """Every family that a parser may have, with the columns that `columns.py` declares."""
         window, (shortest, short, full) = _window(self.inputs, self.tag_column)
         names = [self._alias(name) + (f"[{offset}]" if offset else "") for name, offset in window[:-1]]
@@ -266,8 +269,14 @@ class TokenFeatures:
             head_children=tag_set("head.children"),
             mod_children=tag_set("mod.children"),
         )
+        product = None
+        if with_vectors:
+            head, mod = (vector_feature(f"{role}.vector") for role in ArcWords._fields)
+            arcs += [head, mod]
+            labelled += [head, mod]
+            product = (head.name, mod.name)
         return {
-            ARCS: Family(ARCS, arcs),
+            ARCS: Family(ARCS, arcs, product=product),
             SIBLINGS: Family(SIBLINGS, siblings),
             GRANDPARENTS: Family(GRANDPARENTS, grandparents),
             PRUNER: Family(PRUNER, arc(short, with_sets=False, competing=True)),

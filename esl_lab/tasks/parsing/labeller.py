@@ -8,7 +8,7 @@ from esl_lab.compiled.structs import Struct
 from esl_lab.features.rows import Rows
 from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import weighted_score
-from esl_lab.tasks.parsing.rows import Sentences, relation_rows
+from esl_lab.tasks.parsing.rows import Sentences, relation_rows, with_vectors
 
 Scored = tuple[Rows, Floats]
 
@@ -18,11 +18,19 @@ class TreeReader(Struct):
     heads: Ints
     arc_width: int
     relative_width: int
+    with_vectors: bool
 
     @kernel
     def read(self, sentence: int) -> Rows:
-        tree = self.heads[self.sentences.offsets[sentence] : self.sentences.offsets[sentence + 1]]
-        return relation_rows(self.sentences.words(sentence), tree, self.arc_width, self.relative_width)
+        first, last = self.sentences.offsets[sentence], self.sentences.offsets[sentence + 1]
+        tree = self.heads[first:last]
+        rows = relation_rows(self.sentences.words(sentence), tree, self.arc_width, self.relative_width)
+        if not self.with_vectors:
+            return rows
+        modifiers = np.empty(len(tree), np.int32)
+        for word in range(len(tree)):
+            modifiers[word] = word + 1
+        return with_vectors(rows, tree, modifiers, first)
 
 
 class Labeller(Struct):

@@ -16,7 +16,7 @@ from esl_lab.features.rows import Rows
 from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import NEGLIGIBLE_GRADIENT, weighted_score
 from esl_lab.tasks.parsing.guide import N_GUIDE_FEATURES, fill_guide
-from esl_lab.tasks.parsing.rows import Sentences, arc_rows, grandparent_rows, sibling_rows
+from esl_lab.tasks.parsing.rows import Sentences, arc_rows, grandparent_rows, sibling_rows, with_vectors
 
 EACH_WORD, PROJECTIVE, NON_PROJECTIVE = range(3)
 
@@ -61,6 +61,7 @@ class PartReader(Struct):
     triple_width: int
     """0 for a first-order model."""
     with_sets: bool
+    with_vectors: bool
 
     @kernel
     def read(self, sentence: int) -> Parts:
@@ -73,6 +74,8 @@ class PartReader(Struct):
         arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, n_guide)
         if n_guide:
             fill_guide(words, graph, self.favourites[first:last], arcs.values)
+        if self.with_vectors:
+            arcs = with_vectors(arcs, graph.heads, graph.modifiers, first)
         if self.triple_width == 0:
             nothing = Rows(arcs.values[:0], arcs.members)
             return Parts(graph, arcs, nothing, nothing)

@@ -92,7 +92,14 @@ class Pruning:
         return own.fit(Stage(parser, {PRUNER: generator}, examples, settings, name=stage))[PRUNER]
 
     def _parser(self, generator: Generator, heads: Ints) -> Parser:
-        reader = PartReader(self.sentences, *EVERY_ARC, arc_width=self.width, triple_width=0, with_sets=False)
+        reader = PartReader(
+            self.sentences,
+            *EVERY_ARC,
+            arc_width=self.width,
+            triple_width=0,
+            with_sets=False,
+            with_vectors=False,
+        )
         return Parser(reader, generator.scorer, generator.scorer, generator.scorer, EACH_WORD, False, heads)
 
     def _no_heads(self) -> _Ranking:

@@ -42,7 +42,7 @@ def head_decisions(parser: Parser, words: Sequence[str], start: int) -> Iterator
         changed[arc] -= penalty
         rival = parser.best_arcs((parts, changed, siblings, grandparents))
         if rival[word] != arc:
-            yield Decision(start + word, choice(word, best, rival), choice(word, rival, best))
+            yield Decision(start + word, choice(word, best, rival), choice(word, rival, best), start)
 
 
 def head_leads(parser: Parser, sentence: int) -> Floats:

@@ -8,7 +8,7 @@ from esl_lab.arrays import Ints
 from esl_lab.compiled.kernels import inlined, kernel, signed, unsigned
 from esl_lab.compiled.structs import Struct
 from esl_lab.decoders.arc_graph import RIGHT, ArcGraph, pair_number
-from esl_lab.features.rows import Rows
+from esl_lab.features.rows import FIRST_POSITION, Rows
 from esl_lab.tasks.lexicon import AFTER, BEFORE, UNSEEN
 from esl_lab.tasks.parsing.columns import (
     ARC,
@@ -258,3 +258,16 @@ def relation_rows(words: Words, tree: Ints, width: int, relative_width: int) -> 
         values[row, column + RELATION.head_children] = positions[heads[row]]
         values[row, column + RELATION.mod_children] = positions[row + 1]
     return Rows(values, members[:n_members])
+
+
+@kernel
+def with_vectors(rows: Rows, heads: Ints, modifiers: Ints, first_token: int) -> Rows:
+    """A sentence's arcs with a last column for the vector of each of `ArcWords`. The root has no token."""
+    width, before_first = rows.values.shape[1], FIRST_POSITION + first_token - 1
+    values = np.empty((len(heads), width + len(ARC_WORDS)), np.int32)
+    for arc in range(len(heads)):
+        for column in range(width):
+            values[arc, column] = rows.values[arc, column]
+        values[arc, width + ARC_WORDS.head] = before_first + heads[arc] if heads[arc] else BEFORE
+        values[arc, width + ARC_WORDS.mod] = before_first + modifiers[arc]
+    return Rows(values, rows.members)

@@ -8,6 +8,7 @@ import numpy as np
 from esl_lab.arrays import Flags, Floats, Ints, checked, members_of
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.corpus.trees import read_heads, share_with_several_roots, without_other_trees, write_heads
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.ablation import check_without
 from esl_lab.features.generators.base import FeatureGenerator
@@ -83,6 +84,7 @@ class ParseTask(Task):
         "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}, "labeller": _LABELLER},
     }
     defaults_for_learner: ClassVar = {"crf": {"order": 1, "learner": {"rate": 0.15}}}
+    defaults_with_vectors: ClassVar = {}
     can_continue = True
     settings: ParseSettings
     tokens: TokenFeatures
@@ -165,10 +167,10 @@ class ParseTask(Task):
                 curves["heads_per_word"] = len(dev_reader.heads) / dev.n_tokens
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
-                right = self._parse(dev_reader, frozen) == dev_heads
+                right = self._parse(dev_reader, frozen, dev.vectors) == dev_heads
                 return score_attachments(self._words(dev), dev.offsets, right, None).score, curves
 
-        parser = self.parser(reader, generators, heads)
+        parser = self.parser(reader, generators, heads, train.vectors)
         examples = np.arange(len(train))
         return Stage(
             parser, generators, examples, self.settings.learner, score_dev, likelihood=lambda: parser
@@ -201,9 +203,11 @@ class ParseTask(Task):
             )
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
-                return 100 * float(self._label(dev_reader, frozen).equals(dev[DEPREL]).mean()), {}
+                relations = self._label(dev_reader, frozen, dev.vectors)
+                return 100 * float(relations.equals(dev[DEPREL]).mean()), {}
 
-        labeller = Labeller(reader, generators[RELATIONS].scorer, self.allowed_relations, gold)
+        scorer = generators[RELATIONS].scorer_with(train.vectors)
+        labeller = Labeller(reader, scorer, self.allowed_relations, gold)
         return Stage(labeller, generators, np.arange(len(train)), settings.learner, score_dev, RELATIONS)
 
     @property
@@ -211,7 +215,8 @@ class ParseTask(Task):
         return [ARCS] if self.settings.order == 1 else [ARCS, SIBLINGS, GRANDPARENTS]
 
     def _families(self) -> dict[str, Family]:
-        return self.tokens.families(self.relations, guided=self.settings.pruner is not None)
+        guided = self.settings.pruner is not None
+        return self.tokens.families(self.relations, guided, self.settings.has_vectors)
 
     def families(self) -> list[Family]:
         names, families = self._parser_families, self._families()
@@ -229,7 +234,14 @@ class ParseTask(Task):
     def _reader(self, sentences: Sentences, candidates: Candidates) -> PartReader:
         _, short, full = self.tokens.widths
         triple_width = short if self.settings.order == 2 else 0
-        return PartReader(sentences, *candidates, arc_width=full, triple_width=triple_width, with_sets=True)
+        return PartReader(
+            sentences,
+            *candidates,
+            arc_width=full,
+            triple_width=triple_width,
+            with_sets=True,
+            with_vectors=self.settings.has_vectors,
+        )
 
     def pruned_reader(self, sentences: Sentences) -> PartReader:
         pruning = self._pruning(sentences)
@@ -237,36 +249,48 @@ class ParseTask(Task):
 
     def tree_reader(self, sentences: Sentences, heads: Ints) -> TreeReader:
         shortest, _, full = self.tokens.widths
-        return TreeReader(sentences, heads, arc_width=full, relative_width=shortest)
+        return TreeReader(
+            sentences, heads, arc_width=full, relative_width=shortest, with_vectors=self.settings.has_vectors
+        )
 
-    def parser(self, reader: PartReader, generators: Generators, gold_heads: Ints) -> Parser:
-        arcs, siblings, grandparents = (
-            generators.get(name, generators[ARCS]).scorer for name in (ARCS, SIBLINGS, GRANDPARENTS)
+    def parser(
+        self,
+        reader: PartReader,
+        generators: Generators,
+        gold_heads: Ints,
+        vectors: TokenVectors | None = None,
+    ) -> Parser:
+        arcs = generators[ARCS].scorer_with(vectors)
+        siblings, grandparents = (
+            generators.get(name, generators[ARCS]).scorer for name in (SIBLINGS, GRANDPARENTS)
         )
         search = PROJECTIVE if self.settings.projective else NON_PROJECTIVE
         return Parser(reader, arcs, siblings, grandparents, search, self.single_root, gold_heads)
 
-    def _parse(self, reader: PartReader, generators: Generators) -> Ints:
+    def _parse(self, reader: PartReader, generators: Generators, vectors: TokenVectors | None) -> Ints:
         offsets = reader.sentences.offsets
         heads = np.zeros(offsets[-1], np.int32)
-        parser = self.parser(reader, generators, heads)
+        parser = self.parser(reader, generators, heads, vectors)
         for first, last in timed_blocks(len(offsets) - 1):
             parser.parse(first, last, heads)
         return heads
 
-    def _label(self, reader: TreeReader, generators: Generators) -> Column:
+    def _label(self, reader: TreeReader, generators: Generators, vectors: TokenVectors | None) -> Column:
         relations = np.zeros(len(reader.heads), np.int32)
-        labeller = Labeller(reader, generators[RELATIONS].scorer, self.allowed_relations, relations)
+        scorer = generators[RELATIONS].scorer_with(vectors)
+        labeller = Labeller(reader, scorer, self.allowed_relations, relations)
         for first, last in timed_blocks(len(reader.sentences.offsets) - 1):
             labeller.label(first, last)
         return Column(relations, self.relations)
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         sentences = self.tokens.encode(_within_limit(corpus))
-        heads = self._parse(self.pruned_reader(sentences), self.generators)
+        heads = self._parse(self.pruned_reader(sentences), self.generators, corpus.vectors)
         predicted = {self.settings.target_column: write_heads(heads)}
         if self.relations:
-            predicted[DEPREL] = self._label(self.tree_reader(sentences, heads), self.generators)
+            predicted[DEPREL] = self._label(
+                self.tree_reader(sentences, heads), self.generators, corpus.vectors
+            )
         elif DEPREL in corpus.columns:
             # Left as they were, the gold relations would pass for predictions.
             predicted[DEPREL] = Column(np.zeros(len(heads), np.int32), ["_"])
@@ -285,7 +309,7 @@ class ParseTask(Task):
 
     def _trained_parser(self, corpus: Corpus) -> Parser:
         reader = self.pruned_reader(self.tokens.encode(_within_limit(corpus)))
-        return self.parser(reader, self.generators, np.zeros(0, np.int32))
+        return self.parser(reader, self.generators, np.zeros(0, np.int32), corpus.vectors)
 
     def confidences(self, corpus: Corpus) -> Floats:
         parser = self._trained_parser(corpus)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from esl_lab.arrays import Ints
 from esl_lab.errors import EslError, suggestion
 from esl_lab.features.rows import BasicFeature
+from esl_lab.tasks.dense import window_vectors, with_vector_window
 from esl_lab.tasks.lexicon import UNSEEN, Lexicon, split_attribute
 from esl_lab.tasks.spans import describer as tables
 from esl_lab.tasks.spans.describer import SpanDescriber
@@ -158,24 +159,37 @@ class _Stream:
 class Layout:
     """`word_features` and `span_features` are in the order of the rows of this layout's describers."""
 
-    def __init__(self, names: FeatureNames, lexicon: Lexicon, types: Sequence[str], nests: bool) -> None:
+    def __init__(
+        self,
+        names: FeatureNames,
+        lexicon: Lexicon,
+        types: Sequence[str],
+        nests: bool,
+        vector_window: Sequence[int] = (),
+    ) -> None:
+        """A span has the vectors of its first and last words, and of their neighbours outside it."""
         self._streams: dict[tuple[str, bool], _Stream] = {}
         self._lexicon, self._types, self._nests = lexicon, types, nests
         gap_features, gap_probes = self._probes(names.gap_probes)
         own_features, span_probes = self._probes(names.span_probes)
-        self.word_features = window_features(names.window, lexicon) + gap_features
+        vectors = window_vectors(vector_window)
+        self.word_features = window_features(names.window, lexicon) + vectors + gap_features
+        from_start, from_end = list(names.from_start), list(names.from_end)
+        for vector, offset in zip(vectors, vector_window, strict=True):
+            if offset <= 0:
+                from_start.append(vector.name)
+            if offset >= 0:
+                from_end.append(vector.name)
         numbers = {feature.name: number for number, feature in enumerate(self.word_features)}
-        copied = [
-            np.array([numbers[name] for name in side], np.uint32)
-            for side in (names.from_start, names.from_end)
-        ]
+        copied = [np.array([numbers[name] for name in side], np.uint32) for side in (from_start, from_end)]
         self.span_features = [
-            BasicFeature(prefix + self.word_features[number].name, self.word_features[number].values)
+            replace(self.word_features[number], name=prefix + self.word_features[number].name)
             for prefix, side in zip(_COPIED, copied, strict=True)
             for number in side
         ] + own_features
         streams = np.array([stream.row for stream in self._streams.values()], np.int64).reshape(-1, 7)
-        self._tables = (window_layout(names.window, lexicon), streams, gap_probes, *copied, span_probes)
+        window = with_vector_window(window_layout(names.window, lexicon), len(lexicon.values), vector_window)
+        self._tables = (window, streams, gap_probes, *copied, span_probes)
 
     def _probes(self, probes: Sequence[Probe]) -> tuple[list[BasicFeature], Ints]:
         features, rows = [], []

@@ -57,6 +57,7 @@ def span_decisions(
         decisions.append(Decision(first_token + span[0], chosen, other))
     decisions += _verdicts(STARTS, start_rows, start_scores[:, : len(types)], types, first_token)
     decisions += _verdicts(ENDS, end_rows, end_scores[:, : len(types)], types, first_token)
+    decisions = [decision._replace(first_token=first_token) for decision in decisions]
     return sorted(decisions, key=lambda decision: decision.token)
 
 

@@ -14,10 +14,10 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.features.ablation import check_without
 from esl_lab.features.rows import Family
-from esl_lab.learners.binary import Votes, check_voting, predictor, refuse_to_explain_votes
+from esl_lab.learners.binary import Votes, check_voting, refuse_to_explain_votes
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.filtering_ranking import ENDS, FUNCTIONS, SPANS, STARTS, FilterRankSettings, SpanProblem
-from esl_lab.learners.recognizer import Annotation, Recognizer, Space
+from esl_lab.learners.recognizer import Annotation, Describer, Recognizer, Space
 from esl_lab.learners.span_passes import CANDIDATES_ROW, ENDS_ROW, STARTS_ROW, recognize_block
 from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
@@ -25,6 +25,7 @@ from esl_lab.metrics.evaluation import pooled_f1, precision_recall_f1
 from esl_lab.metrics.spans import score_spans
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.decisions import Decision
+from esl_lab.tasks.dense import with_positions
 from esl_lab.tasks.lexicon import Lexicon
 from esl_lab.tasks.settings import Names, Settings
 from esl_lab.tasks.spans.layout import FeatureNames, Layout
@@ -51,6 +52,7 @@ class SpanSettings(Settings):
 
 
 class SpanTask(Task):
+    defaults_with_vectors: ClassVar = {}
     nests: ClassVar[bool]
     max_words: ClassVar[int | None] = None
     """The most words that a sentence may have."""
@@ -87,7 +89,7 @@ class SpanTask(Task):
     def check(self, train: Corpus) -> None:
         """Choose the basic features, which finds the faults of the settings that name them."""
         settings = self.settings
-        check_voting(settings.learner, settings.features)
+        check_voting(settings.learner, settings.features, settings.has_vectors)
         if settings.learner.feedback == "svm" and not settings.features.has_explicit_features:
             raise SettingsError("features.solver", "SVMs need explicit features, not the dual solver")
         self.markers = DEFAULT_MARKERS if settings.markers is None else settings.markers
@@ -119,7 +121,7 @@ class SpanTask(Task):
         names = (tuple(self.of_words), tuple(self.of_spans))
         self.lexicon, codes = training.reuse(("codes", names), encode)
         families = self.families()
-        describer = self._layout.describer(codes, train.offsets)
+        describer = self._describer(codes, train)
         problem = SpanProblem(describer, annotation, self._space, families, training)
         score_dev = None
         if dev is not None:
@@ -127,14 +129,16 @@ class SpanTask(Task):
             dev_codes, dev_annotation = self._encode(dev), self._annotation(dev_gold, dev)
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
-                scorers = [frozen[name].scorer for name in FUNCTIONS]
+                scorers = [frozen[name].scorer_with(dev.vectors) for name in FUNCTIONS]
                 found, tallies = self._recognize(scorers, dev, dev_codes, dev_annotation)
                 evaluation = score_spans(dev_gold, found, dev.offsets)
                 curves = {name: evaluation.details[name] for name in ("precision", "recall")}
                 return evaluation.score, curves | _filter_curves(tallies, len(dev_gold))
 
         generators = {f.name: self.generator(f, problem.training_rows(f), training) for f in families}
-        stage = Stage(problem, generators, np.arange(len(train)), settings.learner, score_dev)
+        stage = Stage(
+            problem, generators, np.arange(len(train)), settings.learner, score_dev, vectors=train.vectors
+        )
         yield stage
         self.votes = stage.votes
 
@@ -176,7 +180,7 @@ class SpanTask(Task):
 
     @cached_property
     def _layout(self) -> Layout:
-        return Layout(self._names, self.lexicon, self.types, self.nests)
+        return Layout(self._names, self.lexicon, self.types, self.nests, self.settings.vector_window)
 
     @property
     def _space(self) -> Space:
@@ -219,9 +223,14 @@ class SpanTask(Task):
         table[:, :2] -= corpus.offsets[owners_of(offsets), None]
         return Annotation(table, offsets)
 
+    def _describer(self, codes: Ints, corpus: Corpus) -> Describer:
+        if self.settings.has_vectors:
+            codes = with_positions(codes)
+        return self._layout.describer(codes, corpus.offsets)
+
     def _recognizer(self, scorers: Sequence[Any], corpus: Corpus, codes: Ints) -> Recognizer:
         starts, ends, spans = scorers
-        return Recognizer.of(self._layout.describer(codes, corpus.offsets), starts, ends, spans, self._space)
+        return Recognizer.of(self._describer(codes, corpus), starts, ends, spans, self._space)
 
     def _recognize(
         self, scorers: Sequence[Any], corpus: Corpus, codes: Ints, gold: Annotation | None = None
@@ -235,12 +244,17 @@ class SpanTask(Task):
         return Spans(shifts + first, shifts + end, Column(types.astype(np.int32), self.types)), tallies
 
     @cached_property
-    def _predictors(self) -> list[Any]:
-        return [predictor(self.generators[name], self.votes.get(name)) for name in FUNCTIONS]
+    def _voters(self) -> list[Any]:
+        return [self.votes[name].scorer(self.generators[name]) for name in FUNCTIONS]
+
+    def _predictors(self, corpus: Corpus) -> list[Any]:
+        if self.votes:
+            return self._voters
+        return [self.generators[name].scorer_with(corpus.vectors) for name in FUNCTIONS]
 
     def find(self, corpus: Corpus) -> Spans:
         """The predicted spans of a corpus whose columns are named, in order and outermost first."""
-        return self._recognize(self._predictors, corpus, self._encode(corpus))[0]
+        return self._recognize(self._predictors(corpus), corpus, self._encode(corpus))[0]
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         return {self.settings.target_column: self.write(self.find(corpus), corpus)}
@@ -248,14 +262,14 @@ class SpanTask(Task):
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         refuse_to_explain_votes(self.settings.learner)
         alone = corpus.select([sentence])
-        recognizer = self._recognizer(self._predictors, alone, self._encode(alone))
+        recognizer = self._recognizer(self._predictors(alone), alone, self._encode(alone))
         words = alone[self.settings.input_columns[0]].strings()
         return span_decisions(recognizer, words, self.types, int(corpus.offsets[sentence]))
 
     def confidences(self, corpus: Corpus) -> Floats:
         """At each span's first token; where several start together, that of the least certain."""
         leads = np.full(corpus.n_tokens, np.nan)
-        recognizer = self._recognizer(self._predictors, corpus, self._encode(corpus))
+        recognizer = self._recognizer(self._predictors(corpus), corpus, self._encode(corpus))
         for sentence, first in enumerate(corpus.offsets[:-1].tolist()):
             for start, lead in span_leads(recognizer, sentence):
                 leads[first + start] = np.fmin(leads[first + start], lead)

@@ -16,12 +16,12 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.features.rows import BasicFeature, Family, Rows, TrainingRows
 from esl_lab.features.scorer import Scorer
+from esl_lab.features.voted import VotedScorer
 from esl_lab.learners.binary import (
     BinarySettings,
     Examples,
     Votes,
     check_voting,
-    predictor,
     refuse_to_explain_votes,
 )
 from esl_lab.learners.blocks import timed_blocks
@@ -32,7 +32,7 @@ from esl_lab.tasks.lexicon import BEFORE
 from esl_lab.tasks.tagging.chunk import ChunkSettings, ChunkTask
 from esl_lab.tasks.tagging.problem import Tagger, token_rows
 from esl_lab.tasks.tagging.task import TOKENS
-from esl_lab.tasks.windows import fill_windows, window_features, window_layout
+from esl_lab.tasks.windows import fill_windows
 
 _BOUNDARIES = ["<start>", "<end>"]
 _FIRST_TAG = len(_BOUNDARIES)
@@ -93,11 +93,11 @@ class GreedyChunkTask(ChunkTask):
 
     def families(self) -> list[Family]:
         history = [BasicFeature(name, _BOUNDARIES + self.tags) for name in self.earlier_tags(TOKENS)]
-        return [Family(TOKENS, window_features(self.window, self.lexicon) + history, self.tags)]
+        return [Family(TOKENS, self.token_features() + history, self.tags)]
 
     def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         learner = self.settings.learner
-        check_voting(learner, self.settings.features)
+        check_voting(learner, self.settings.features, self.settings.has_vectors)
         (gold_tags, _), codes = self.encode_training(train, training)
         if (gold_tags < 0).any():
             raise EslError(
@@ -119,24 +119,27 @@ class GreedyChunkTask(ChunkTask):
             dev_codes = self.encode(dev)
 
             def score_dev(frozen: Generators) -> tuple[float, dict[str, float]]:
-                predicted = self._written(self._tag(frozen[TOKENS].scorer, dev, dev_codes), dev)
+                scorer = frozen[TOKENS].scorer_with(dev.vectors)
+                predicted = self._written(self._tag(scorer, dev, dev_codes), dev)
                 return self.evaluate(dev, dev.with_columns(predicted)).score, {}
 
         examples = Examples(rows, signs, train.offsets)
-        stage = Stage(examples, {TOKENS: generator}, np.arange(len(train)), learner, score_dev)
+        stage = Stage(
+            examples, {TOKENS: generator}, np.arange(len(train)), learner, score_dev, vectors=train.vectors
+        )
         yield stage
         self.votes = stage.votes.get(TOKENS)
 
     def _rows(self, corpus: Corpus, codes: Ints, tags: Ints) -> Rows:
         """Every token's row, given the tags before it."""
         history = np.array([(codes.shape[1], offset) for offset in _HISTORY], np.int32)
-        layout = np.vstack((window_layout(self.window, self.lexicon), history))
+        layout = np.vstack((self.layout(), history))
         return token_rows(
             np.column_stack((codes, _FIRST_TAG + tags)), corpus.offsets, layout, np.arange(len(corpus))
         )
 
     def _tag(self, scorer: Any, corpus: Corpus, codes: Ints) -> Ints:
-        layout, allowed = window_layout(self.window, self.lexicon), self.allowed_pairs()
+        layout, allowed = self.layout(), self.allowed_pairs()
         tags = np.empty(corpus.n_tokens, np.int32)
         for first, last in timed_blocks(len(corpus)):
             _tag_greedily(scorer, codes, corpus.offsets[first : last + 1], layout, allowed, tags)
@@ -146,29 +149,31 @@ class GreedyChunkTask(ChunkTask):
         return {self.settings.target_column: self.written(Column(tags, self.tags), corpus)}
 
     @cached_property
-    def _predictor(self) -> Any:
-        return predictor(self.generators[TOKENS], self.votes)
+    def _voters(self) -> VotedScorer | None:
+        return None if self.votes is None else self.votes.scorer(self.generators[TOKENS])
+
+    def _predictor(self, corpus: Corpus) -> Any:
+        return self._voters or self.generators[TOKENS].scorer_with(corpus.vectors)
 
     def predict(self, corpus: Corpus) -> dict[str, Column]:
-        return self._written(self._tag(self._predictor, corpus, self.encode(corpus)), corpus)
+        return self._written(self._tag(self._predictor(corpus), corpus, self.encode(corpus)), corpus)
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         refuse_to_explain_votes(self.settings.learner)
         alone, allowed = corpus.select([sentence]), self.allowed_pairs()
-        codes = self.encode(alone)
-        tags = self._tag(self._predictor, alone, codes)
+        codes, scorer, start = self.encode(alone), self._predictor(alone), int(corpus.offsets[sentence])
+        tags = self._tag(scorer, alone, codes)
         rows = self._rows(alone, codes, tags)
         is_rival = allowed[np.append(-1, tags[:-1]), :-1]
         is_rival[-1] &= allowed[:-1, -1]
         is_rival[np.arange(len(tags)), tags] = False
-        rivals = np.where(is_rival, self._predictor.score(rows)[:, : len(self.tags)], -np.inf).argmax(axis=1)
+        rivals = np.where(is_rival, scorer.score(rows)[:, : len(self.tags)], -np.inf).argmax(axis=1)
         return [
             Decision(
-                int(corpus.offsets[sentence]) + token,
-                *(
-                    Choice(self.tags[tag], [Part(TOKENS, rows, token, tag)])
-                    for tag in (tags[token], rivals[token])
-                ),
+                start + token,
+                Choice(self.tags[tags[token]], [Part(TOKENS, rows, token, tags[token])]),
+                Choice(self.tags[rivals[token]], [Part(TOKENS, rows, token, rivals[token])]),
+                start,
             )
             for token in np.flatnonzero(is_rival.any(axis=1)).tolist()
         ]

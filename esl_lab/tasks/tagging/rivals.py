@@ -51,4 +51,4 @@ def tagging_decisions(
     for token in range(len(words)):
         rival = decode(token, best[token + 1])
         if rival[token + 1] != best[token + 1]:
-            yield Decision(start + token, choice(token, best, rival), choice(token, rival, best))
+            yield Decision(start + token, choice(token, best, rival), choice(token, rival, best), start)

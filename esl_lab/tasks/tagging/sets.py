@@ -97,12 +97,10 @@ class SetTaggingTask(PosTask):
 
     def families(self) -> list[Family]:
         tokens, pairs = super().families()
-        features = [
-            replace(feature, values=list(self.members[name]), is_set=True)
-            if name in self.members
-            else feature
-            for feature, (name, _) in zip(tokens.features, self.window, strict=True)
-        ]
+        features = list(tokens.features)
+        for number, (name, _) in enumerate(self.window):
+            if name in self.members:
+                features[number] = replace(features[number], values=list(self.members[name]), is_set=True)
         return [replace(tokens, features=features), pairs]
 
     def to_state(self) -> dict[str, Any]:

@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +13,7 @@ from pydantic import Field
 from esl_lab.advice import option
 from esl_lab.arrays import Flags, Floats, Ints, members_of
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.decoders.alternatives import best_sequences, best_tags, leads
 from esl_lab.decoders.forward_backward import Posterior, Potentials, posterior_of
 from esl_lab.decoders.viterbi import Transitions
@@ -28,6 +30,7 @@ from esl_lab.learners.training import Training
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.basic_features import checked_window
 from esl_lab.tasks.decisions import Decision
+from esl_lab.tasks.dense import window_vectors, with_positions, with_vector_window
 from esl_lab.tasks.lexicon import Lexicon, split_attribute
 from esl_lab.tasks.settings import Settings
 from esl_lab.tasks.tagging.dictionary import SUFFIX, TagDictionary
@@ -70,6 +73,7 @@ class TaggingSettings(Settings):
 
 class TaggingTask(Task):
     can_continue = True
+    defaults_with_vectors: ClassVar = {}
     settings: TaggingSettings
     dictionary: TagDictionary | None
     lexicon: Lexicon
@@ -143,11 +147,11 @@ class TaggingTask(Task):
             return dictionary, lexicon, lexicon.encode(described)
 
         self.dictionary, self.lexicon, codes = training.reuse(("codes", attributes), encode)
-        return gold, codes
+        return gold, with_positions(codes) if self.settings.has_vectors else codes
 
     def stages(self, train: Corpus, dev: Corpus | None, training: Training) -> Iterator[Stage]:
         gold, codes = self.encode_training(train, training)
-        layout = window_layout(self.window, self.lexicon)
+        layout = self.layout()
         # A tree needs one class for each row: of a few possible tags, any will do.
         classes = np.where(
             gold.codes < -1, gold.choices.argmax(axis=1)[np.maximum(-1 - gold.codes, 0)], gold.codes
@@ -167,7 +171,8 @@ class TaggingTask(Task):
             if self.start
             else Generator.of_singles(pairs),
         }
-        problem = TaggingProblem(self._tagger(generators), codes, train.offsets, *gold, *self.related_tags())
+        tagger = self._tagger(generators, train.vectors)
+        problem = TaggingProblem(tagger, codes, train.offsets, *gold, *self.related_tags())
         score_dev = None if dev is None else partial(self.score_dev, dev, self.encode(dev))
         likelihood = partial(ChainLikelihood.of, problem)
         yield Stage(
@@ -181,7 +186,7 @@ class TaggingTask(Task):
 
     def score_dev(self, dev: Corpus, codes: Ints, frozen: Generators) -> tuple[float, dict[str, float]]:
         """The score of one epoch's weights, and any other curves. `codes` is the encoded `dev`."""
-        predicted = self._predict(self._tagger(frozen), dev, codes)
+        predicted = self._predict(self._tagger(frozen, dev.vectors), dev, codes)
         return self.evaluate(dev, dev.with_columns(predicted)).score, {}
 
     @property
@@ -196,7 +201,16 @@ class TaggingTask(Task):
         if self.dictionary:
             classes = self.dictionary.describe(corpus[self.settings.input_columns[0]])
             corpus = corpus.with_columns({self._dictionary_attribute: classes})
-        return self.lexicon.encode(corpus)
+        codes = self.lexicon.encode(corpus)
+        return with_positions(codes) if self.settings.has_vectors else codes
+
+    def layout(self) -> Ints:
+        """Where in the tokens' codes each of `token_features` is found."""
+        layout = window_layout(self.window, self.lexicon)
+        return with_vector_window(layout, len(self.lexicon.values), self.settings.vector_window)
+
+    def token_features(self) -> list[BasicFeature]:
+        return window_features(self.window, self.lexicon) + window_vectors(self.settings.vector_window)
 
     def _window(self) -> Window:
         """The basic features that the settings list, and any other that a user's own template names."""
@@ -239,35 +253,47 @@ class TaggingTask(Task):
 
     def families(self) -> list[Family]:
         return [
-            Family(TOKENS, window_features(self.window, self.lexicon), self.tags),
+            Family(TOKENS, self.token_features(), self.tags),
             Family(PAIRS, [BasicFeature("tag[-1]", [*self.tags, "<start>"])], [*self.tags, "<end>"]),
         ]
 
-    def _tagger(self, generators: Generators) -> Tagger:
+    def _tagger(self, generators: Generators, vectors: TokenVectors | None) -> Tagger:
         pairs = generators[PAIRS].scorer
         transitions = Transitions.of(
             self.allowed_pairs(), pairs.score(pair_rows(np.arange(len(self.tags) + 1)))
         )
-        return Tagger(window_layout(self.window, self.lexicon), generators[TOKENS].scorer, pairs, transitions)
+        return Tagger(self.layout(), generators[TOKENS].scorer_with(vectors), pairs, transitions)
 
     @cached_property
     def tagger(self) -> Tagger:
-        tagger = self._tagger(self.generators)
+        """The trained tagger, but for its dense block, which must be set to each corpus by `tagger_for`."""
+        tagger = self._tagger(self.generators | {TOKENS: replace(self.generators[TOKENS], dense=None)}, None)
         tagger.transitions.assign(np.arange(len(self.tags) + 1), self.pair_scores())
         return tagger
 
+    def tagger_for(self, corpus: Corpus) -> Tagger:
+        tagger = self.tagger
+        if not self.settings.has_vectors:
+            return tagger
+        tokens = self.generators[TOKENS].scorer_with(corpus.vectors)
+        return Tagger(tagger.layout, tokens, tagger.pairs, tagger.transitions)
+
     def predict(self, corpus: Corpus) -> dict[str, Column]:
-        return self._predict(self.tagger, corpus, self.encode(corpus))
+        return self._predict(self.tagger_for(corpus), corpus, self.encode(corpus))
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         alone = corpus.select([sentence])
         words, start = alone[self.settings.input_columns[0]].strings(), int(corpus.offsets[sentence])
         codes, bonuses = self.encode(alone), self.tag_bonuses()
-        return list(tagging_decisions(self.tagger, codes, words, self.tags, (TOKENS, PAIRS), start, bonuses))
+        return list(
+            tagging_decisions(
+                self.tagger_for(alone), codes, words, self.tags, (TOKENS, PAIRS), start, bonuses
+            )
+        )
 
     def complete(self, corpus: Corpus) -> dict[str, Column]:
         """As `predict`, but keeping the tags that the target column has."""
-        return self._predict(self.tagger, corpus, self.encode(corpus), self.constraints(corpus))
+        return self._predict(self.tagger_for(corpus), corpus, self.encode(corpus), self.constraints(corpus))
 
     def constraints(self, corpus: Corpus) -> KnownTags:
         marker, given = self.settings.unlabelled or UNLABELLED, corpus[self.settings.target_column]
@@ -295,7 +321,7 @@ class TaggingTask(Task):
     def _scores(self, corpus: Corpus, known: bool) -> Iterator[tuple[Floats, Ints]]:
         """Token scores and sentence offsets, a block of sentences at a time."""
         constraints = self.constraints(corpus) if known else None
-        return self._scores_by(self.tagger, corpus, self.encode(corpus), constraints)
+        return self._scores_by(self.tagger_for(corpus), corpus, self.encode(corpus), constraints)
 
     def _scores_by(
         self, tagger: Tagger, corpus: Corpus, codes: Ints, constraints: KnownTags | None = None

@@ -106,9 +106,9 @@ def described(family, rows, row):
 def test_rows_hold_what_their_names_say(model):
     tokens, corpus = model.task.tokens, parse_corpus(CROSSING)
     families, sentences = tokens.families(model.task.relations, guided=False), tokens.encode(corpus)
-    graph, arcs, siblings, grandparents = PartReader(sentences, *EVERY_ARC, *tokens.widths[:0:-1], True).read(
-        0
-    )
+    graph, arcs, siblings, grandparents = PartReader(
+        sentences, *EVERY_ARC, *tokens.widths[:0:-1], True, False
+    ).read(0)
     arc = int(np.flatnonzero((graph.heads == 1) & (graph.modifiers == 4))[0])
     expected = {
         "head.word": "men", "head.tag[-1]": "<start>", "mod.lemma[-1]": "today", "mod.morph": "M+P",
@@ -148,7 +148,7 @@ def arc_described(model, text, head, modifier, best=None, second=None):
     tokens, corpus = model.task.tokens, parse_corpus(text)
     favourites = np.array([best, second], np.int32).T.copy() if best else EVERY_ARC.favourites
     candidates = EVERY_ARC._replace(favourites=favourites)
-    graph, arcs, *_ = PartReader(tokens.encode(corpus), *candidates, tokens.widths[2], 0, True).read(0)
+    graph, arcs, *_ = PartReader(tokens.encode(corpus), *candidates, tokens.widths[2], 0, True, False).read(0)
     arc = int(np.flatnonzero((graph.heads == head) & (graph.modifiers == modifier))[0])
     return described(tokens.families([], guided=bool(best))["arcs"], arcs, arc)
 
@@ -203,7 +203,7 @@ def test_a_conjunction_does_not_reach_into_the_next_sentence(model):
 
 def test_triples_are_sampled_where_a_guess_is_wrong(model):
     task, corpus = model.task, parse_corpus(PLAIN)
-    reader = PartReader(task.tokens.encode(corpus), *EVERY_ARC, *task.tokens.widths[:0:-1], True)
+    reader = PartReader(task.tokens.encode(corpus), *EVERY_ARC, *task.tokens.widths[:0:-1], True, False)
     family, heads = task.generators["grandparents"].family, read_heads(corpus)
     guess = np.array([3, 3, 0, 3], np.int32)
     ((rows, classes),) = training_rows(reader, family, heads, [heads, guess]).blocks()
