@@ -136,7 +136,7 @@ class ChunkTask(TaggingTask):
         return self._scored(sample, self.encode(sample), self.generators).usual_bonus()
 
     def _scored(self, corpus: Corpus, codes: Ints, generators: Generators) -> ScoredSentences:
-        blocks = self._scores_by(self._tagger(generators), corpus, codes)
+        blocks = self._scores_by(self._tagger(generators, corpus.vectors), corpus, codes)
         size = len(self.tags) + 1
         return ScoredSentences(
             self.tags,
