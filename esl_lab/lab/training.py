@@ -21,6 +21,7 @@ from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.tracking.tracker import Tracker
 from esl_lab.model import Model, resolve_settings
 from esl_lab.model.file import check_model_path
+from esl_lab.model.presets import preset_advice, with_preset
 
 EXPERIMENT = "train"
 
@@ -43,6 +44,8 @@ def train_file(
     resolved = resolve_settings(task, settings)
     # Checked before training, so that a slip costs no time.
     check_model_path(output)
+    data = RunData(read_corpus(file, encoding), read_corpus(dev, encoding) if dev else None)
+    asked, settings = settings, with_preset(task, settings, data.train)
     # The model that it continues is no setting, and yet sets it apart from a run with the same ones.
     variant = f"from {start.name} {hashlib.sha256(start.read_bytes()).hexdigest()[:6]}" if start else ""
     labels = RunRecord(
@@ -51,12 +54,12 @@ def train_file(
     files = {part: str(path.resolve()) for part, path in {"train": file, "dev": dev}.items() if path}
     job = Job.of(
         labels,
-        RunData(read_corpus(file, encoding), read_corpus(dev, encoding) if dev else None),
+        data,
         start=earlier,
         data_keys={"corpus": files | {"encoding": encoding}},
     )
     intake = check_job(job)
-    for message in intake.warnings():
+    for message in intake.warnings() + preset_advice(task, settings, intake.choice):
         warnings.warn(message, EslWarning, stacklevel=2)
     if task == "parse" and "pos" in intake.choice.settings.given_inputs and not start:
         needed = ", ".join(intake.choice.settings.given_inputs[1:])
@@ -66,6 +69,8 @@ def train_file(
         job = job.identified(Identifier())
     with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:
         display.say(intake.choice.summary())
+        if settings != asked:
+            display.say(f"The answers look like {settings['preset']}, so that preset gives the defaults.")
         run_id = tracker.start(job) if tracker else ""
         display.run_started(job.title)
         outcome = execute(job, LiveRun(display, tracker, run_id) if tracker else display)

@@ -26,6 +26,7 @@ from esl_lab.model.context import FitContext
 from esl_lab.model.file import read_model_file, write_model_file
 from esl_lab.model.intake import Intake, take_in
 from esl_lab.model.preparation import Preparation
+from esl_lab.model.presets import with_preset
 from esl_lab.model.reading import ColumnReader, ReadingOptions
 from esl_lab.model.settings import complete_settings, resolve_settings
 from esl_lab.model.template_file import template_file
@@ -75,8 +76,12 @@ class Model:
     [['B-NP', 'I-NP']]
     """
 
+    _asked: Mapping[str, Any] | None = None
+    """The settings as the user gave them, whose defaults may depend on the training corpus."""
+
     def __init__(self, task: str, **settings: Any) -> None:
         self._set_up(task, resolve_settings(task, settings))
+        self._asked = settings
 
     @classmethod
     def _with_settings(cls, task: str, settings: Mapping[str, Any]) -> "Model":
@@ -157,7 +162,9 @@ class Model:
         self, train: CorpusLike, dev: "CorpusLike | None" = None, monitor: Monitor | None = None
     ) -> "Model":
         """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask."""
-        context = FitContext(monitor or Monitor())
+        context, train = FitContext(monitor or Monitor()), as_corpus(train)
+        if self._asked is not None and self._task_class.presets:
+            self._given = resolve_settings(self.task_name, with_preset(self.task_name, self._asked, train))
         self.refit(self.learn(train, dev, context), context)
         return self
 

@@ -13,6 +13,7 @@ from esl_lab.learners.settings import PERCEPTRON
 from esl_lab.plugins import PluginMismatch
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
+from esl_lab.tasks.presets import Preset
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
 
@@ -48,8 +49,10 @@ def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
     chosen = task_class(task, given.get("method"))
     features = given["features"]
     generator = str(features.get("kind") if isinstance(features, Mapping) else None)
-    defaults = _defaults_for_generator(chosen.defaults, generator)
-    defaults = _with_learners_defaults(defaults, given.get("learner"), generator, chosen.defaults_for_learner)
+    usual = Preset(chosen.defaults, chosen.defaults_for_learner)
+    preset = chosen.presets.get(str(given.get("preset")), usual)
+    defaults = _defaults_for_generator(preset.defaults, generator)
+    defaults = _with_learners_defaults(defaults, given.get("learner"), generator, preset.defaults_for_learner)
     defaults = _with_vectors_defaults(defaults, given, chosen)
     return validate(chosen.settings_class, merge(defaults, given))
 

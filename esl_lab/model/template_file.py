@@ -25,8 +25,9 @@ def template_file(name: str, task: Task) -> str:
         return _DUAL + templates_text({family: one.templates for family, one in task.generators.items()})
     own = task.settings.model_dump(mode="json", exclude=_OF_THE_DATA) | {"features": features.as_manual()}
     own = merge(own, task.template_settings())
-    usual = resolve_settings(name, {"features": "manual", **_method_of(own)}).model_dump(mode="json")
-    settings = {"task": name, **_method_of(own), **dict(_differences(own, usual))}
+    start = _starting_point(own, task)
+    usual = resolve_settings(name, {"features": "manual", **start}).model_dump(mode="json")
+    settings = {"task": name, **start, **dict(_differences(own, usual))}
     sections = [_section(task, family) for family in task.generators]
     return "\n".join([_INTRODUCTION + settings_text(settings), *sections])
 
@@ -41,8 +42,13 @@ def _section(task: Task, family: str) -> str:
     return templates_text({family: undamped}, with_scales=True)
 
 
-def _method_of(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {"method": settings["method"]} if "method" in settings else {}
+def _starting_point(settings: Mapping[str, Any], task: Task) -> dict[str, Any]:
+    """The settings that decide the defaults of the others."""
+    start = {"method": settings["method"]} if "method" in settings else {}
+    # Training on words alone would otherwise choose a preset for itself.
+    if task.presets and (settings["preset"] in task.presets or len(task.settings.given_inputs) == 1):
+        start["preset"] = settings["preset"]
+    return start
 
 
 def _differences(own: Mapping[str, Any], usual: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

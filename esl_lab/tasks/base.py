@@ -22,6 +22,7 @@ from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.decisions import Decision
+from esl_lab.tasks.presets import Preset
 from esl_lab.tasks.settings import Settings
 from esl_lab.tasks.written_templates import templates_for
 
@@ -46,6 +47,8 @@ class Task(ABC):
 
     It is `None` if the task's parts have no dense block.
     """
+    presets: ClassVar[Mapping[str, Preset]] = {}
+    """Other defaults, each for a kind of data, that the task's setting `preset` can name."""
     reads_documents: ClassVar[bool] = False
     """Whether a prediction may depend on other sentences of its document."""
     can_continue: ClassVar[bool] = False
@@ -97,6 +100,15 @@ class Task(ABC):
     def check(self, train: Corpus) -> None:
         """Optional: refuse settings that cannot work with these columns, before `fit` takes any time."""
         return
+
+    def preset_for(self, train: Corpus) -> str | None:
+        """Optional: the name of the one of `presets` that this corpus's answers call for."""
+        return None
+
+    @property
+    def templates_name(self) -> str:
+        """The name under which the built-in templates for this model are filed."""
+        return self.name
 
     def template_settings(self) -> dict[str, Any]:
         """Optional: what a manual model needs, besides this one's settings, to learn from its templates."""
@@ -156,7 +168,7 @@ class Task(ABC):
         if self.start is not None:
             return warm_started(self.start.generators[family.name], family)
         features = features or self.settings.features
-        written = templates_for(family, self.families(), self.name, self.settings, features)
+        written = templates_for(family, self.families(), self.templates_name, self.settings, features)
         design = partial(features.design_for, family, sample or rows, self.settings.without, written)
         if features.learns_from_rows:
             design = partial(training.reuse, (family.name, features.design_key()), design)

@@ -7,6 +7,8 @@ from esl_lab.corpus.catalogue.entry import Entry, Splits
 from esl_lab.corpus.catalogue.sources import Files, Source, corpus_of
 from esl_lab.corpus.table import Corpus
 
+_AS_ENTITIES = {"chunk": {"preset": "entities"}}
+
 _EMERGING = f"{GITHUB}/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603"
 _WNUT17 = tuple(
     Source(name, f"{_EMERGING}/{name}", sha256)
@@ -40,6 +42,7 @@ WNUT17 = Entry(
     load=_load_wnut17,
     sources=_WNUT17,
     gold_columns=("entity",),
+    settings=_AS_ENTITIES,
 )
 
 _UNER = f"{GITHUB}/UniversalNER/UNER_Portuguese-Bosque/f2c2ad67aed900385fbe5d655af41f439c9b3333"
@@ -74,4 +77,5 @@ UNER_PORTUGUESE = Entry(
     load=_load_uner_portuguese,
     sources=_UNER_PORTUGUESE,
     gold_columns=("entity",),
+    settings=_AS_ENTITIES,
 )

@@ -194,6 +194,10 @@ _OPTIONS = {
         _CHUNK.but("entities", span_bonus="auto", scheme="ioe2", learner=_REFIT),
         _CHUNK.but("entities", span_bonus=3, scheme="iob2"),
     ],
+    "entities": [
+        _CHUNK.but("entities", preset="entities", features={"kind": "manual"}),
+        _FILTER_RANK.but("entities", preset="entities"),
+    ],
     "predicted inputs": [_CHUNK.but(predicted=_LINKED, jackknife=2)],
     "derived inputs": [
         _CHUNK.but(
@@ -207,10 +211,13 @@ _OPTIONS = {
 _LANGUAGES = ("en", "pt", "zh", "ar")
 
 
-def _written_templates(fit: _Fit) -> Any:
+def _written_templates(name: str) -> Any:
     """Some built-in templates name columns that the probes' data lacks, so they are hashed as well."""
-    templates = built_in_templates(task_class(fit.task, fit.settings.get("method")).name)
-    return list(map(template_meaning, templates))
+    return list(map(template_meaning, built_in_templates(name)))
+
+
+def _templates_of(fit: _Fit) -> Any:
+    return _written_templates(task_class(fit.task, fit.settings.get("method")).name)
 
 
 def _word_lists(code: str) -> Any:
@@ -242,7 +249,7 @@ def _probes() -> dict[str, list[Callable[[], Any]]]:
         probes[name] = [fit.outcome for fit in (usual, *others)]
         for kind, variants in _GENERATORS.items():
             probes[f"{name} with {kind}"] = [usual.but(features=features).outcome for features in variants]
-        probes[f"{name} with manual"].append(partial(_written_templates, usual))
+        probes[f"{name} with manual"].append(partial(_templates_of, usual))
     for learner, tasks in _LEARNERS.items():
         for name, fits in tasks.items():
             probes[f"{name} under {learner}"] = [fit.outcome for fit in fits]
@@ -251,6 +258,7 @@ def _probes() -> dict[str, list[Callable[[], Any]]]:
     for code in _LANGUAGES:
         probes[f"language {code}"] = [partial(_word_lists, code)]
     probes["lemma"].append(_lemma_candidates)
+    probes["entities"].append(partial(_written_templates, "entities"))
     probes["plain task"] = [_plain_task]
     return probes
 
@@ -300,6 +308,8 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
         yield "voting"
     if settings["learner"].get("feedback") == "svm":
         yield "svm"
+    if settings.get("preset") == "entities":
+        yield "entities"
     if settings.get("span_bonus"):
         yield "span bonus"
     if settings["predicted"]:

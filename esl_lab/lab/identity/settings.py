@@ -20,6 +20,7 @@ LATER_SETTINGS: dict[str, Any] = {
     "labeller.learner.kind": "perceptron",
     "allow": [],
     "span_bonus": 0,
+    "preset": "phrases",
     "encoder": None,
     "vectors": None,
     "dense": None,

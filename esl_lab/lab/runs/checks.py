@@ -15,6 +15,7 @@ from esl_lab.model import Model
 from esl_lab.model.chain import visible_to
 from esl_lab.model.data_checks import overlap_of
 from esl_lab.model.intake import Intake
+from esl_lab.model.presets import preset_advice
 from esl_lab.tasks.derived import parse_lexicon
 
 
@@ -33,7 +34,10 @@ def check_jobs(spec: Spec, jobs: Sequence[Job]) -> list[str]:
         if key not in checked:
             with locating(spec.layers, job.system_key):
                 intake = check_job(job)
-            notes += [f"note: {note}" for note in intake.choice.warnings() + _overlaps(spec, job, intake)]
+            given = next(system.settings for system in spec.declared if system.key == job.system_key)
+            advice = preset_advice(spec.task, given, intake.choice)
+            found = intake.choice.warnings() + advice + _overlaps(spec, job, intake)
+            notes += [f"note: {note}" for note in found]
             checked[key] = intake.choice.summary()
         readers.setdefault(checked[key], []).append(str(job.system_key))
     if len(readers) > 1:

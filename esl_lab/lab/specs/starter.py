@@ -12,6 +12,7 @@ from esl_lab.inspection import Findings, inspect_corpus
 from esl_lab.lab.specs.paths import relative_path
 from esl_lab.lab.specs.yaml_text import dump_yaml
 from esl_lab.model import Model
+from esl_lab.model.presets import suitable_preset
 from esl_lab.tasks import task_class
 
 _LEAST_TO_JACKKNIFE = 10
@@ -71,6 +72,8 @@ def write_starter_spec(
         columns = {"columns": settings.columns} | columns
     if settings.allow:
         columns["allow"] = settings.allow
+    if preset := suitable_preset(first.task, intake.choice):
+        columns["preset"] = preset
     remarks = {
         "dev": "# With no dev file, the last tenth of the training data is held out.\n",
         "test": "# With no test file, scores are on development data.\n",

@@ -11,12 +11,16 @@ from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.tasks.spans.layout import copyable, edge_windows
 from esl_lab.tasks.spans.task import SpanSettings, SpanTask
 from esl_lab.tasks.tagging.chunk import ChunkTask, chunk_window, evaluate_chunks, stored_tags, tag_state
+from esl_lab.tasks.tagging.dictionary import SUFFIX
+from esl_lab.tasks.tagging.entities import ENTITIES, PresetName, entity_window
 
 _LEARNER = {"epochs": 12, "margin": 5, "filter_margin": 15}
 
 
 class SpanChunkSettings(SpanSettings):
     method: Literal["filter_rank"] = "filter_rank"
+    preset: PresetName = "phrases"
+    """Which basic features of words to start from."""
     strict: bool = False
     """In scoring, drop predicted spans that the gold file's scheme would spell otherwise."""
 
@@ -38,7 +42,11 @@ class SpanChunkTask(SpanTask):
     spelling = STANDARD
 
     def default_window(self) -> dict[str, Any]:
-        return chunk_window(self.settings.input_columns)
+        inputs = self.settings.input_columns
+        if self.settings.preset != ENTITIES:
+            return chunk_window(inputs)
+        # Only taggers keep a dictionary of each word's tags.
+        return {name: span for name, span in entity_window(inputs).items() if name != inputs[0] + SUFFIX}
 
     def default_span_features(self, of_words: Sequence[str]) -> list[str]:
         word, *others = self.settings.input_columns

@@ -31,6 +31,8 @@ from esl_lab.learners.training import Training
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.metrics.spans import correct_spans, score_spans
 from esl_lab.tasks.columns import ColumnDefaults
+from esl_lab.tasks.presets import Preset
+from esl_lab.tasks.tagging.entities import ENTITIES, ENTITY_PRESET, PresetName, are_entities, entity_window
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled, known_span_tags, without_marker
 from esl_lab.tasks.tagging.problem import pair_rows
 from esl_lab.tasks.tagging.span_bonus import ScoredSentences, span_marks
@@ -47,6 +49,8 @@ _TOKENS_FOR_USUAL_BONUS = 20_000
 class ChunkSettings(TaggingSettings):
     method: Literal["viterbi"] = "viterbi"
     """`filter_rank` and `greedy` are other learners, with settings of their own."""
+    preset: PresetName = "phrases"
+    """Which basic features, built-in templates and defaults to start from."""
     scheme: Literal["iob2", "ioe2", "bioes"] = "bioes"
     """How the model spells spans for itself. Predictions come back in the training file's scheme."""
     strict: bool = False
@@ -98,6 +102,7 @@ class ChunkTask(TaggingTask):
             "learner": {"epochs": 4, "dropout": 0.1},
         }
     }
+    presets: ClassVar[Mapping[str, Preset]] = {ENTITIES: ENTITY_PRESET}
     settings: ViterbiSettings
     file_scheme: str
     spelling = STANDARD
@@ -151,7 +156,20 @@ class ChunkTask(TaggingTask):
         return np.float32(self.span_bonus) * span_marks(self.tags, self.settings.scheme)
 
     def default_window(self) -> dict[str, Any]:
-        return chunk_window(self.settings.input_columns)
+        window = entity_window if self.settings.preset == ENTITIES else chunk_window
+        return window(self.settings.input_columns)
+
+    @property
+    def templates_name(self) -> str:
+        return ENTITIES if self.settings.preset == ENTITIES else self.name
+
+    def preset_for(self, train: Corpus) -> str | None:
+        marker = self.marker_in(train)
+        labelled = np.flatnonzero(~is_unlabelled(train[self.settings.target_column], marker))
+        tags = train[self.settings.target_column].take(labelled)
+        spelling = recognise_spelling(tags)
+        standard = tags.with_values([spelling.standard(tag) or "" for tag in tags.values])
+        return ENTITIES if are_entities(standard) else None
 
     def _given_tags(self, corpus: Corpus, marker: str | None) -> Column:
         target = self.settings.target_column
