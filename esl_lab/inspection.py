@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from esl_lab.corpus.contents import BLANKS, holds_span_tags, share_of
 from esl_lab.corpus.schemes import checked_tags, read_spans, recognise_scheme, write_spans
 from esl_lab.corpus.spelling import OUTSIDE, looks_like_span_tags, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.text.character_spans import UNREACHABLE
 from esl_lab.errors import EslError, EslWarning
 from esl_lab.model import Model, resolve_settings
 from esl_lab.model.columns import choose_answers
@@ -148,6 +149,8 @@ def inspect_corpus(
 
 def _score_against_itself(corpus: Corpus, task: str, settings: Settings) -> float:
     """Each task's scorer checks its answers, whether tags, brackets or trees, and notes any repairs."""
+    # Spans that no model could give are still learned from.
+    corpus = replace(corpus, notes={name: own for name, own in corpus.notes.items() if name != UNREACHABLE})
     evaluation = task_class(task)(settings).evaluate(corpus, corpus)
     # A chunker's repairs are reported with its scheme.
     for note in dict.fromkeys([] if task == "chunk" else evaluation.notes):

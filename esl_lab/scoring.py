@@ -5,18 +5,22 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from esl_lab.advice import option
-from esl_lab.corpus.alignment import check_same_tokens, only_answers_for
+from esl_lab.corpus.alignment import DifferentTokens, check_same_tokens, only_answers_for
 from esl_lab.corpus.contents import is_blank, share_of, words_of
 from esl_lab.corpus.conversion import CorpusLike, as_corpus
-from esl_lab.corpus.formats import as_plain
+from esl_lab.corpus.formats import annotations_of, as_plain
+from esl_lab.corpus.formats.annotations import Annotations
 from esl_lab.corpus.formats.certainty import DECIMALS
 from esl_lab.corpus.keys import keys_in, read_key, split_key
 from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.text.character_spans import end_to_end
 from esl_lab.errors import EslError, EslWarning
 from esl_lab.metrics.evaluation import Evaluation
+from esl_lab.metrics.spans import score_spans
 from esl_lab.model import resolve_settings
 from esl_lab.model.columns import ColumnChoice, choose_answers, with_keys
 from esl_lab.model.naming import find_column, given_names, number_of
@@ -36,12 +40,17 @@ def evaluate(
     """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags.
 
     Either may be a pandas table or lists of rows, and the predictions may be lists of tags alone.
+    Two files of text with character spans are compared by their offsets.
     """
     given = resolve_settings(task, settings)
     chosen = task_class(task, getattr(given, "method", None))
     gold = as_corpus(gold)
     if gold.n_tokens == 0:
         raise EslError(f"{gold.name} holds no tokens")
+    if isinstance(predicted, Corpus) and task in ("chunk", "clause"):
+        right, found = annotations_of(gold), annotations_of(predicted)
+        if right and found:
+            return _score_characters(right, found)
     if predicted is None:
         gold, predicted = split_last_columns(gold, given)
         given = given.model_copy(update={"columns": None, "inputs": None, "target": "2"})
@@ -55,6 +64,32 @@ def evaluate(
     for note in evaluation.notes:
         warnings.warn(note, EslWarning, stacklevel=2)
     return evaluation
+
+
+def _score_characters(gold: Annotations, predicted: Annotations) -> Evaluation:
+    """Span F1 by character offsets, in which no tokeniser has a say. The counts have a row for each text."""
+    # A tool that was given every text has also answered for those that the annotators did not accept.
+    paired: list[int] = []
+    for number, text in enumerate(predicted.texts):
+        if len(paired) < len(gold.texts) and text == gold.texts[len(paired)]:
+            paired.append(number)
+        elif text in gold.unaccepted:
+            continue
+        elif len(paired) < len(gold.texts):
+            right = gold.texts[len(paired)]
+            differences = (at for at, pair in enumerate(zip_longest(text, right)) if pair[0] != pair[1])
+            start = max(next(differences) - 20, 0)
+            raise DifferentTokens(
+                f"the texts differ: {gold.place(len(paired))} has {right[start : start + 40]!r}, "
+                f"and {predicted.place(number)} has {text[start : start + 40]!r}"
+            )
+        else:
+            raise EslError(f"{gold.name} ends early: it has nothing for {predicted.place(number)}")
+    if len(paired) < len(gold.texts):
+        raise EslError(f"{predicted.name} ends early: it has nothing for {gold.place(len(paired))}")
+    right_spans, text_starts = end_to_end(gold.texts, gold.spans)
+    found_spans, _ = end_to_end(gold.texts, [predicted.spans[number] for number in paired])
+    return score_spans(right_spans, found_spans, text_starts)
 
 
 def split_last_columns(corpus: Corpus, settings: Settings) -> tuple[Corpus, Corpus]:

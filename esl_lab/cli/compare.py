@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import AsJson, Columns, Encoding, Inputs, Overrides, Target, settings_from
+from esl_lab.cli.options import AsJson, Columns, Encoding, Inputs, Language, Overrides, Target, settings_from
 from esl_lab.errors import EslError
 
 _SIDE = "A run's id, or a file of predictions."
@@ -27,6 +27,7 @@ def command(
     overrides: Overrides = None,
     resamples: Annotated[int, Option(min=100, max=100_000, metavar="N", help="Of the bootstrap.")] = 2000,
     encoding: Encoding = "utf-8",
+    language: Language = None,
     as_json: AsJson = False,
 ) -> None:
     """Give A's score minus B's, with a paired bootstrap's 95% interval and two-sided p-value."""
@@ -37,7 +38,7 @@ def command(
     with announcing_compilation():
         if task is not None:
             settings = settings_from(overrides, columns=columns, inputs=inputs, target=target)
-            a, b = evaluations_of_files(task, [first, second], gold, encoding, settings)
+            a, b = evaluations_of_files(task, [first, second], gold, encoding, settings, language)
         elif (
             gold
             or columns

@@ -1,13 +1,24 @@
 """`esl data`."""
 
 import json
+import warnings
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from esl_lab.cli.options import Allow, AsJson, Columns, Encoding, Inputs, Target, TaskOption, settings_from
+from esl_lab.cli.options import (
+    Allow,
+    AsJson,
+    Columns,
+    Encoding,
+    Inputs,
+    Language,
+    Target,
+    TaskOption,
+    settings_from,
+)
 from esl_lab.errors import EslError
 from esl_lab.text_tables import text_table
 
@@ -113,17 +124,26 @@ def check(
     target: Target = None,
     allow: Allow = None,
     encoding: Encoding = "utf-8",
+    language: Language = None,
     as_json: AsJson = False,
 ) -> None:
     """Report a file's format, counts, labels and problems. It fails if the file cannot be trained on."""
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.formats import read_corpus
+    from esl_lab.corpus.formats.annotations import SpanWarning
     from esl_lab.inspection import inspect_corpus
 
     given = settings_from(None, columns=columns, inputs=inputs, target=target, allow=allow)
     with announcing_compilation():
-        training = read_corpus(train, encoding) if train else None
-        found = inspect_corpus(read_corpus(file, encoding), task, given, training)
+        training = read_corpus(train, encoding, language) if train else None
+        with warnings.catch_warnings(record=True) as notes:
+            corpus = read_corpus(file, encoding, language)
+        found = inspect_corpus(corpus, task, given, training)
+    for note in notes:
+        if note.category is SpanWarning:
+            found.warnings.append(str(note.message))
+        else:
+            warnings.warn(note.message, stacklevel=1)
     print(json.dumps(asdict(found), indent=2, ensure_ascii=False) if as_json else found.text())
     if found.errors:
         raise EslError(found.errors[0])

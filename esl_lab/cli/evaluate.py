@@ -1,6 +1,7 @@
 """`esl evaluate`."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from esl_lab.cli.options import (
     Columns,
     Encoding,
     Inputs,
+    Language,
     Overrides,
     Target,
     TaskArgument,
@@ -34,6 +36,7 @@ def command(
     ] = False,
     overrides: Overrides = None,
     encoding: Encoding = "utf-8",
+    language: Language = None,
     predicted_encoding: Annotated[
         str | None, Option(metavar="NAME", help="If it is not GOLD's: `esl predict` always writes utf-8.")
     ] = None,
@@ -43,12 +46,16 @@ def command(
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.alignment import DifferentTokens
     from esl_lab.corpus.formats import read_corpus
+    from esl_lab.corpus.formats.annotations import SpanWarning
     from esl_lab.scoring import evaluate
 
     settings = settings_from(overrides, columns=columns, inputs=inputs, target=target, strict=strict or None)
     with announcing_compilation():
-        corpora = [read_corpus(gold, encoding)]
-        corpora += [read_corpus(predicted, predicted_encoding or encoding)] if predicted else []
+        corpora = [read_corpus(gold, encoding, language)]
+        if predicted:
+            # What could not be learned from a file says nothing of it as predictions.
+            with warnings.catch_warnings(action="ignore", category=SpanWarning):
+                corpora.append(read_corpus(predicted, predicted_encoding or encoding, language))
         try:
             evaluation = evaluate(task, *corpora, **settings)
         except DifferentTokens as error:

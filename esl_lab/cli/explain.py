@@ -34,12 +34,9 @@ def command(
     from esl_lab.lab.analysis.explanations import explain
 
     with announcing_compilation():
-        explanations = explain(
-            load_model(model, columns, inputs, target, allow),
-            read_corpus(file, encoding),
-            sentence - 1,
-            token and token - 1,
-        )
+        loaded = load_model(model, columns, inputs, target, allow)
+        corpus = read_corpus(file, encoding, loaded.language)
+        explanations = explain(loaded, corpus, sentence - 1, token and token - 1)
     if as_json:
         names = ("word", "chosen", "rival", "lead")
         decisions = [

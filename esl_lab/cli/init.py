@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import Allow, Columns, Encoding, Inputs, Target, TaskOption, settings_from
+from esl_lab.cli.options import Allow, Columns, Encoding, Inputs, Language, Target, TaskOption, settings_from
 
 
 def command(
@@ -24,6 +24,7 @@ def command(
     target: Target = None,
     allow: Allow = None,
     encoding: Encoding = "utf-8",
+    language: Language = None,
 ) -> None:
     """Look at a corpus, and write a spec that compares EFG, manual templates and a kernel on it."""
     from esl_lab.cli.compilation import announcing_compilation
@@ -33,7 +34,7 @@ def command(
     files = {part: path for part, path in {"train": file, "dev": dev, "test": test}.items() if path}
     given = settings_from(None, columns=columns, inputs=inputs, target=target, allow=allow)
     with announcing_compilation():
-        findings, summary = write_starter_spec(output, files, task, given, encoding)
+        findings, summary = write_starter_spec(output, files, task, given, encoding, language)
     for found in findings:
         for warning in found.warnings:
             print(

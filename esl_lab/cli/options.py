@@ -32,6 +32,10 @@ Scheduler = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="Of the files that are read.")]
+Language = Annotated[
+    str | None,
+    Option("--language", metavar="CODE", help="For text that is not cut into tokens, such as en or pt."),
+]
 Columns = Annotated[
     str | None, Option("--columns", metavar="A,B", help="A name for each of the file's columns, in order.")
 ]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from esl_lab.cli.options import Allow, Columns, Encoding, Inputs, ModelArgument, Target, load_model
+from esl_lab.cli.options import Allow, Columns, Encoding, Inputs, Language, ModelArgument, Target, load_model
 from esl_lab.errors import EslError
 
 
@@ -26,6 +26,9 @@ def command(
             help="It replaces only an earlier output.",
         ),
     ] = None,
+    text: Annotated[
+        bool, Option("--text", help="Each line of FILE is raw text. Write spans as JSON lines, or CoNLL-U.")
+    ] = False,
     lines: Annotated[bool, Option("--lines", help="Each line of FILE is a tokenised sentence.")] = False,
     known: Annotated[bool, Option("--known", help="Keep the tags in FILE, and fill in each _.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add by how much each answer leads.")] = False,
@@ -43,6 +46,7 @@ def command(
     target: Target = None,
     allow: Allow = None,
     encoding: Encoding = "utf-8",
+    language: Language = None,
 ) -> None:
     """Write FILE with the model's predictions, in its own format."""
     from esl_lab.cli.compilation import announcing_compilation
@@ -68,6 +72,8 @@ def command(
             confidence,
             n_best,
             probabilities,
+            text,
+            language,
         )
         if output is None:
             sys.stdout.writelines(pieces)

@@ -32,7 +32,7 @@ def command(
     with announcing_compilation():
         loaded = load_model(model, columns, inputs, target, allow)
         if data:
-            print(render_corpus(crfpp_columns(loaded, read_corpus(data, encoding))), end="")
+            print(render_corpus(crfpp_columns(loaded, read_corpus(data, encoding, loaded.language))), end="")
         elif as_json:
             print(json.dumps(loaded.templates, default=asdict, indent=2))
         else:

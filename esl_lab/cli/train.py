@@ -10,6 +10,7 @@ from esl_lab.cli.options import (
     Columns,
     Encoding,
     Inputs,
+    Language,
     Overrides,
     Target,
     TaskArgument,
@@ -36,6 +37,7 @@ def command(
     allow: Allow = None,
     overrides: Overrides = None,
     encoding: Encoding = "utf-8",
+    language: Language = None,
     track: Annotated[bool, Option("--track/--no-track", help="Log the run in MLflow.")] = True,
 ) -> None:
     """Train one model on a file."""
@@ -46,4 +48,4 @@ def command(
         overrides, features=features, columns=columns, inputs=inputs, target=target, allow=allow
     )
     with announcing_compilation():
-        train_file(task, file, output, settings, dev, encoding, track, start)
+        train_file(task, file, output, settings, dev, encoding, track, start, language)

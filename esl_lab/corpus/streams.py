@@ -37,6 +37,21 @@ def _blocks(
     yield n_lines, "".join(pieces)
 
 
+def line_blocks(chunks: Iterable[str], size: int = BLOCK_CHARACTERS) -> Iterator[tuple[int, str]]:
+    """Texts of about `size` characters that hold whole lines, each with the number of lines before it."""
+    return _blocks(chunks, lambda text, start: text.find("\n", start) + 1, size)
+
+
+def peek(chunks: Iterable[str]) -> tuple[str, Iterator[str]]:
+    """Enough of a stream's start to recognise its format, and then the whole stream again."""
+    chunks, opening = iter(chunks), ""
+    for chunk in chunks:
+        opening += chunk
+        if len(opening) > SAMPLE_CHARACTERS and "\n" in opening:
+            break
+    return opening, chain([opening], chunks)
+
+
 def stream_corpus(
     chunks: Iterable[str], name: str, by_document: bool = False, size: int = BLOCK_CHARACTERS
 ) -> Iterator[Corpus]:
@@ -44,15 +59,11 @@ def stream_corpus(
 
     Written one after another, the parts give the file's text.
     """
-    chunks, opening = iter(chunks), ""
-    for chunk in chunks:
-        opening += chunk
-        if len(opening) > SAMPLE_CHARACTERS and "\n" in opening:
-            break
+    opening, chunks = peek(chunks)
     dialect = recognise_format(opening, name)
     next_cut = partial(dialect.next_cut, by_document=by_document)
     width = None
-    for n_lines, text in _blocks(chain([opening], chunks), next_cut, size):
+    for n_lines, text in _blocks(chunks, next_cut, size):
         try:
             corpus = read_as(dialect, text, name)
         except EslError:
@@ -75,7 +86,7 @@ def stream_corpus(
 
 def stream_lines(chunks: Iterable[str], name: str, size: int = BLOCK_CHARACTERS) -> Iterator[Corpus]:
     """Consecutive parts of a file with a tokenised sentence on each line, as a `word` column."""
-    for n_lines, text in _blocks(chunks, lambda text, start: text.find("\n", start) + 1, size):
+    for n_lines, text in line_blocks(chunks, size):
         sentences = [_TOKEN.findall(line) for line in text.split("\n")]
         lengths = np.array(list(map(len, sentences)))
         words = Column.from_strings(list(chain.from_iterable(sentences)))

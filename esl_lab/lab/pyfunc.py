@@ -22,9 +22,8 @@ class LoggedModel:
         if isinstance(model_input, Corpus):
             return self.model.predict(model_input)
         if isinstance(model_input, str):
-            return render_corpus(
-                self.model.predict(parse_corpus(decode_text(model_input.encode(), "the input")))
-            )
+            text = decode_text(model_input.encode(), "the input")
+            return render_corpus(self.model.predict(parse_corpus(text, language=self.model.language)))
         if isinstance(model_input, pd.DataFrame):
             return self._predict_table(model_input)
         return self.model.tag(model_input)

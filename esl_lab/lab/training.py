@@ -35,16 +35,20 @@ def train_file(
     encoding: str = "utf-8",
     track: bool = True,
     start: Path | None = None,
+    language: str | None = None,
 ) -> RunRecord:
     earlier = Model.load(start) if start else None
     if earlier:
         if earlier.task_name != task:
             raise EslError(f"{start} is a {earlier.task_name} model, not a {task} one")
+        language = language or earlier.language
         settings = earlier.continued(**settings).settings.model_dump(mode="json")
     resolved = resolve_settings(task, settings)
     # Checked before training, so that a slip costs no time.
     check_model_path(output)
-    data = RunData(read_corpus(file, encoding), read_corpus(dev, encoding) if dev else None)
+    data = RunData(
+        read_corpus(file, encoding, language), read_corpus(dev, encoding, language) if dev else None
+    )
     asked, settings = settings, with_preset(task, settings, data.train)
     # The model that it continues is no setting, and yet sets it apart from a run with the same ones.
     variant = f"from {start.name} {hashlib.sha256(start.read_bytes()).hexdigest()[:6]}" if start else ""
@@ -56,7 +60,7 @@ def train_file(
         labels,
         data,
         start=earlier,
-        data_keys={"corpus": files | {"encoding": encoding}},
+        data_keys={"corpus": files | {"encoding": encoding} | ({"language": language} if language else {})},
     )
     intake = check_job(job)
     for message in intake.warnings() + preset_advice(task, settings, intake.choice):

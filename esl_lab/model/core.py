@@ -1,7 +1,7 @@
 """The library's public face: fit, predict, score, save and load."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, replace
 from typing import Any
@@ -27,6 +27,7 @@ from esl_lab.model.file import read_model_file, write_model_file
 from esl_lab.model.intake import Intake, take_in
 from esl_lab.model.preparation import Preparation
 from esl_lab.model.presets import with_preset
+from esl_lab.model.raw_text import TextPredictor
 from esl_lab.model.reading import ColumnReader, ReadingOptions
 from esl_lab.model.settings import complete_settings, resolve_settings
 from esl_lab.model.template_file import template_file
@@ -135,6 +136,16 @@ class Model:
         if self._task is None:
             raise EslError("the model is not fitted yet")
         return self._task
+
+    @property
+    def language(self) -> str | None:
+        """The code of the tokeniser that cut the training data, if that came as text with character spans."""
+        return self._reader.language
+
+    def commonest_values(self, column: str) -> list[str]:
+        """Up to 500 values that an input or the target had in training. The oldest model files have none."""
+        profile = self._reader.profiles.get(column)
+        return profile.values if profile else []
 
     @property
     def links(self) -> list["Model"]:
@@ -311,6 +322,22 @@ class Model:
             values = self.task.probabilities(inputs, self._checked_temperature())
             predicted = with_certainty(predicted, "probability", values)
         return to_table(predicted, corpus) if corpus is not original and is_table(corpus) else predicted
+
+    @safe_interrupts
+    def predict_text(
+        self,
+        texts: str | Iterable[str],
+        language: str | None = None,
+        confidence: bool = False,
+        probabilities: bool = False,
+    ) -> Any:
+        """The answer for one raw text, or a list of answers for several, which is much faster. Needs spaCy.
+
+        A span model answers `{"text": ..., "spans": [{"start": 0, "end": 5, "label": "PER"}]}`, and a tagger,
+        lemmatiser or parser answers with CoNLL-U text. `language` is the tokeniser's code, such as `en`. A
+        model that learned from text knows its own.
+        """
+        return TextPredictor(self, language, confidence, probabilities).answers(texts)
 
     def _predict(self, named: Corpus) -> Corpus:
         return self._predict_with_inputs(named, known=False)[0]

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from esl_lab.corpus.contents import holds_span_tags, is_blank, is_numbered
+from esl_lab.corpus.formats import language_of
 from esl_lab.corpus.formats.headers import is_answer_name, usual_name
 from esl_lab.corpus.keys import read_key, split_key, write_key
 from esl_lab.corpus.spelling import recognise_spelling
@@ -57,6 +58,8 @@ class ColumnReader:
     """Of the inputs and the target. A model of file format 1 has none, and so checks nothing."""
     omits_no_answer: bool = True
     """Whether a target that is a key of MISC or FEATS is left out of tokens that have no answer."""
+    language: str | None = None
+    """That of the tokeniser, if the training data came as text."""
     options: ReadingOptions = field(default_factory=ReadingOptions)
     fixed_names: list[str] | None = None
     """For a stream, the names that its first block got."""
@@ -75,7 +78,8 @@ class ColumnReader:
         omits = self.omits_no_answer
         if (key := split_key(target)) and key[0] in train.columns:
             omits &= self.defaults.no_answer not in read_key(train[key[0]], key[1], absent="").values
-        return replace(self, profiles=profiles, omits_no_answer=omits)
+        language = self.language or language_of(train)
+        return replace(self, profiles=profiles, omits_no_answer=omits, language=language)
 
     def continuing(self, settings: Settings) -> "ColumnReader":
         """The reader of further training data, which may bring new tags as well as new words."""
@@ -84,7 +88,8 @@ class ColumnReader:
 
     def to_state(self) -> dict[str, Any]:
         profiles = [(name, profile.to_state()) for name, profile in self.profiles.items()]
-        return {"headers": self.headers, "profiles": profiles, "omits_no_answer": self.omits_no_answer}
+        state = {"headers": self.headers, "profiles": profiles, "omits_no_answer": self.omits_no_answer}
+        return state | {"language": self.language} if self.language else state
 
     def restored(self, state: Mapping[str, Any]) -> "ColumnReader":
         """This reader with what `to_state` stored."""

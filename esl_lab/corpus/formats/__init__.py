@@ -1,9 +1,10 @@
 """File formats. Each is a class that recognises, reads and writes it, listed once in `FORMATS`."""
 
+import re
 from dataclasses import replace
 
 from esl_lab.advice import option
-from esl_lab.corpus.formats.base import SAMPLE_CHARACTERS, Format
+from esl_lab.corpus.formats.base import Format, sample_of
 from esl_lab.corpus.formats.certainty import with_certainty
 from esl_lab.corpus.formats.conll2009 import Conll2009, PredicateColumns
 from esl_lab.corpus.formats.conll2012 import Conll2012
@@ -16,6 +17,7 @@ from esl_lab.corpus.formats.jsonl import JsonLines
 from esl_lab.corpus.formats.named import NamedColumns
 from esl_lab.corpus.formats.plain import PlainColumns
 from esl_lab.corpus.formats.quotrees import QuoTrees
+from esl_lab.corpus.formats.text_spans import TextSpans, annotations_of, language_of
 from esl_lab.corpus.formats.treebank import TREEBANK_ALIASES, TREEBANK_COLUMNS, Treebank, as_corefud
 from esl_lab.corpus.formats.unread import refuse_unread_layouts
 from esl_lab.corpus.table import Corpus
@@ -27,15 +29,18 @@ __all__ = [
     "FORMATS",
     "TREEBANK_ALIASES",
     "TREEBANK_COLUMNS",
+    "annotations_of",
     "as_corefud",
     "as_plain",
     "as_treebank",
     "from_table",
     "headers_of",
+    "language_of",
     "parse_corpus",
     "read_as",
     "read_corpus",
     "recognise_format",
+    "refuse_nul_bytes",
     "render_corpus",
     "to_table",
     "usual_name",
@@ -47,6 +52,7 @@ FORMATS: list[type[Format]] = [
     NamedColumns,
     QuoTrees,
     GloboQuotes,
+    TextSpans,
     JsonLines,
     ConlluPlus,
     Table,
@@ -58,37 +64,42 @@ FORMATS: list[type[Format]] = [
 """In the order in which they are tried."""
 
 
-def read_corpus(path: PathLike, encoding: str = "utf-8") -> Corpus:
-    """Read a plain or gzipped file, whose format is recognised from its contents."""
-    return parse_corpus(read_text(path, encoding), str(path))
+def read_corpus(path: PathLike, encoding: str = "utf-8", language: str | None = None) -> Corpus:
+    """Read a plain or gzipped file, whose format is recognised from its contents.
+
+    If it holds text with character spans, `language` is the code of the tokeniser that cuts it, such as `en`.
+    """
+    return parse_corpus(read_text(path, encoding), str(path), language)
 
 
-def parse_corpus(text: str, name: str = "the corpus") -> Corpus:
+def parse_corpus(text: str, name: str = "the corpus", language: str | None = None) -> Corpus:
     """Read text whose lines end in `\\n`, as `esl_lab.files.decode_text` gives it."""
-    return read_as(recognise_format(text, name), text, name)
+    dialect = recognise_format(text, name)
+    if isinstance(dialect, TextSpans):
+        dialect = replace(dialect, language=language)
+    return read_as(dialect, text, name)
 
 
 def recognise_format(text: str, name: str) -> Format:
     """The format and dialect of a file, from its whole text or from more than `SAMPLE_CHARACTERS` of it."""
-    sample = text[:SAMPLE_CHARACTERS]
-    if len(text) > SAMPLE_CHARACTERS:
-        # A first line that is longer than the sample is taken whole.
-        sample = sample[: sample.rfind("\n") + 1] or text.partition("\n")[0]
-    _refuse_nul_bytes(sample, name)
-    refuse_unread_layouts(sample, name)
+    sample = sample_of(text)
+    refuse_nul_bytes(sample, name)
+    # A record's text may look like anything, such as words joined to tags.
+    if not re.match(r"\s*" + JsonLines.opening, sample):
+        refuse_unread_layouts(sample, name)
     return next(filter(None, (kind.recognise(sample, name) for kind in FORMATS)))
 
 
 @safe_interrupts
 def read_as(dialect: Format, text: str, name: str) -> Corpus:
     """Read a text whose format is known."""
-    _refuse_nul_bytes(text, name)
+    refuse_nul_bytes(text, name)
     return dialect.read(text, name)
 
 
-def _refuse_nul_bytes(text: str, name: str) -> None:
+def refuse_nul_bytes(text: str, name: str, lines_before: int = 0) -> None:
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        line = lines_before + text.count("\n", 0, text.index("\0")) + 1
         raise EslError(
             f"{name}, line {line}: a NUL byte. If the file is UTF-16, use {option('encoding', 'utf-16')}."
         )

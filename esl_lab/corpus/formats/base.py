@@ -51,6 +51,13 @@ class Format(Conventions, ABC):
         return found.end() if found else None
 
 
+def sample_of(text: str) -> str:
+    """The whole lines from which a format is recognised. A first line that is longer is taken whole."""
+    if len(text) <= SAMPLE_CHARACTERS:
+        return text
+    return text[: text.rfind("\n", 0, SAMPLE_CHARACTERS) + 1] or text.partition("\n")[0]
+
+
 def first_rows(sample: str, n_rows: int) -> list[str]:
     """The first lines that are neither blank nor start with `#`, without the blanks around them."""
     return [found[1].rstrip(" \t") for found in islice(_TOKEN_LINE.finditer(sample), n_rows)]

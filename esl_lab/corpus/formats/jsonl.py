@@ -3,8 +3,9 @@
 import json
 import re
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any, Self
 
@@ -20,22 +21,54 @@ from esl_lab.errors import EslError, EslWarning
 
 Record = dict[str, Any]
 
-_SAMPLE_RECORDS = 100
+SAMPLE_RECORDS = 100
+_UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 _EXAMPLE = '{"tokens": ["Rui", "left"], "tags": ["B-PER", "O"]}'
 
 
 @dataclass(frozen=True)
-class JsonLines(Format):
-    description = "JSON Lines"
+class JsonFormat(Format):
+    """What the formats with a JSON record on each line share."""
+
     is_plain = True
     opening = r'\{\s*"[^"\n]*"\s*:'
+
+    is_compact: bool = False
+    is_ascii: bool = False
+    """Whether other characters are escaped."""
+
+    def spelt_as(self, sample: str) -> Self:
+        """This dialect with the spacing and the escapes of a file that starts with `sample`."""
+        is_compact = not re.match(r'\s*\{\s*"[^"]*"\s*: ', sample)
+        return replace(self, is_compact=is_compact, is_ascii=sample.isascii() and "\\u" in sample)
+
+    @abstractmethod
+    def records(self, corpus: Corpus) -> Iterator[Record]:
+        """The records that were read, with the corpus's answers."""
+
+    def write(self, corpus: Corpus) -> str:
+        return self.lines_of(self.records(corpus))
+
+    def lines_of(self, records: Iterable[Record]) -> str:
+        """The text of a file that holds these records."""
+        separators = (",", ":") if self.is_compact else None
+        encode = json.JSONEncoder(ensure_ascii=self.is_ascii, separators=separators).encode
+        text = "".join([encode(record) + "\n" for record in records])
+        # Half of an emoji is legal in JSON, but only as an escape, and some readers end a line at the others.
+        return text if text.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+    def next_cut(self, text: str, start: int, by_document: bool) -> int | None:
+        """The format has no document marks, so a task that reads documents gets the whole file."""
+        return None if by_document else text.find("\n", start) + 1 or None
+
+
+@dataclass(frozen=True)
+class JsonLines(JsonFormat):
+    description = "JSON Lines"
 
     keys: tuple[str, ...] = ()
     """Those of the lists that are the corpus's columns: the words first, and answers last."""
     numeric_keys: frozenset[str] = frozenset()
-    is_compact: bool = False
-    is_ascii: bool = False
-    """Whether other characters are escaped."""
 
     @classmethod
     def recognise(cls, sample: str, name: str) -> Self | None:
@@ -44,7 +77,7 @@ class JsonLines(Format):
     @classmethod
     def of_records(cls, sample: str, name: str) -> Self:
         """The dialect of a text that is known to be JSON Lines."""
-        numbered = list(islice(_records(sample, name), _SAMPLE_RECORDS))
+        numbered = list(islice(numbered_records(sample, name), SAMPLE_RECORDS))
         place, records = f"{name}, line {numbered[0][0]}", [record for _, _, record in numbered]
         words = _key_of_words(records[0], place)
         others = [key for key in records[0] if key != words and _is_column(key, words, records)]
@@ -52,12 +85,8 @@ class JsonLines(Format):
             raise EslError(f"{place}: {len(others) + 1:,} columns, over the limit of {MAX_COLUMNS:,}")
         numeric = {key for key in others if _types_under(key, records) == {int}}
         others = _without_numbered_tags(others, numeric, place)
-        return cls(
-            keys=(words, *sorted(others, key=is_answer_name)),
-            numeric_keys=frozenset(numeric),
-            is_compact=not re.match(r'\s*\{\s*"[^"]*"\s*: ', sample),
-            is_ascii=sample.isascii() and "\\u" in sample,
-        )
+        keys = (words, *sorted(others, key=is_answer_name))
+        return cls(keys=keys, numeric_keys=frozenset(numeric)).spelt_as(sample)
 
     def read(self, text: str, name: str) -> Corpus:
         cells: dict[str, list[Any]] = {key: [] for key in self.keys}
@@ -65,7 +94,7 @@ class JsonLines(Format):
         # Each sentence keeps its line, so that whatever else it holds is written back.
         sources: list[str] = []
         empty_records = ""
-        for number, line, record in _records(text, name):
+        for number, line, record in numbered_records(text, name):
             words = record.get(self.keys[0], [])
             for key, own in cells.items():
                 values = record.get(key)
@@ -92,13 +121,6 @@ class JsonLines(Format):
         note = sparse_note(dict(zip(offsets.tolist(), sources, strict=False)), len(lines))
         return Corpus(columns, offsets, None, name, self, notes={"records": note}, lines=lines)
 
-    def write(self, corpus: Corpus) -> str:
-        separators = (",", ":") if self.is_compact else None
-        encode = json.JSONEncoder(ensure_ascii=self.is_ascii, separators=separators).encode
-        text = "".join([encode(record) + "\n" for record in self.records(corpus)])
-        # Half of an emoji is legal in JSON, but only as an escape.
-        return text if text.isascii() else text.encode(errors="backslashreplace").decode()
-
     def records(self, corpus: Corpus) -> Iterator[Record]:
         """The records that were read, with the corpus's columns in the place of their lists."""
         keys = [*self.keys, *list(corpus.columns)[len(self.keys) :]]
@@ -110,18 +132,14 @@ class JsonLines(Format):
         sources = corpus.note("records").take(corpus.offsets[:-1]).strings()
         bounds = corpus.offsets.tolist()
         for source, start, end in zip(sources, bounds, bounds[1:], strict=False):
-            for _, _, record in _records(source or "{}", corpus.name):
+            for _, _, record in numbered_records(source or "{}", corpus.name):
                 stop = start if record.get(keys[0]) == [] else end
                 yield record | {key: own[start:stop] for key, own in cells.items()}
 
-    def next_cut(self, text: str, start: int, by_document: bool) -> int | None:
-        """The format has no document marks, so a task that reads documents gets the whole file."""
-        return None if by_document else text.find("\n", start) + 1 or None
 
-
-def _records(text: str, name: str) -> Iterator[tuple[int, str, Record]]:
+def numbered_records(text: str, name: str, lines_before: int = 0) -> Iterator[tuple[int, str, Record]]:
     """The number, the text and the record of each line that is not blank."""
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(text.split("\n"), start=lines_before + 1):
         if not line or line.isspace():
             continue
         try:
@@ -136,15 +154,20 @@ def _records(text: str, name: str) -> Iterator[tuple[int, str, Record]]:
         yield number, line, record
 
 
-def _key_of_words(record: Record, place: str) -> str:
+def token_lists(record: Record) -> list[str]:
+    """The keys of the record's lists of words."""
     lists = [key for key, value in record.items() if isinstance(value, list)]
     flat = [key for key in lists if not any(isinstance(item, list | dict) for item in record[key])]
     named = [key for key, own in zip(flat, column_names(flat), strict=True) if own == "word"]
-    if found := named or [key for key in flat if key in ("sentence", "sent")]:
+    return named or [key for key in flat if key in ("sentence", "sent")]
+
+
+def _key_of_words(record: Record, place: str) -> str:
+    if found := token_lists(record):
         return found[0]
     texts = [value for key, value in record.items() if usual_name(key) == "word" and isinstance(value, str)]
-    if texts and lists:
-        layout = "text with character spans or with tags, which needs a tokeniser and is not read"
+    if texts and any(isinstance(value, list) for value in record.values()):
+        layout = "text that is not cut into tokens. Character spans are read only from a JSON Lines file"
     elif texts and " " not in texts[0]:
         raise EslError(f"{place}: one token on each line. Save such a table as CSV, with a sentence column.")
     elif texts:

@@ -22,11 +22,16 @@ def _agree(corpora: Sequence[Corpus], columns: Sequence[Column]) -> bool:
 
 
 def evaluations_of_files(
-    task: str, paths: Sequence[PathLike], gold: PathLike | None, encoding: str, settings: Mapping[str, Any]
+    task: str,
+    paths: Sequence[PathLike],
+    gold: PathLike | None,
+    encoding: str,
+    settings: Mapping[str, Any],
+    language: str | None = None,
 ) -> list[Evaluation]:
-    corpora = [read_corpus(path, encoding) for path in paths]
+    corpora = [read_corpus(path, encoding, language) for path in paths]
     if gold is not None:
-        answers = read_corpus(gold, encoding)
+        answers = read_corpus(gold, encoding, language)
         return [evaluate(task, answers, corpus, **settings) for corpus in corpora]
     if any(not corpus.is_plain or len(corpus.columns) < 3 for corpus in corpora):
         raise EslError("name the file of answers with --gold")

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from esl_lab import plugins
+from esl_lab.corpus.formats import language_of
 from esl_lab.corpus.table import Column, Corpus, normalised
+from esl_lab.corpus.text.character_spans import UNREACHABLE
 from esl_lab.errors import EslError
 from esl_lab.features.generators import BUILT_IN_GENERATORS, generator_class
 from esl_lab.lab.identity.behaviour import behaviour_of
@@ -167,14 +169,23 @@ def settled_columns(task: str, settings: Mapping[str, Any], train: Corpus) -> di
 
 
 def _contents(corpus: Corpus, with_notes: bool) -> str:
-    """Notes count for the tasks that read whole documents, as speakers and empty nodes are kept there."""
-    notes = []
+    """Notes count for the tasks that read whole documents, as speakers and empty nodes are kept there.
+
+    For text, so do the tokeniser's language, which the model keeps, and the spans that count as missed.
+    """
+    notes: list[Any] = []
     if with_notes:
-        for side in ("before", "after"):
-            note = corpus.note(side)
-            noted = np.flatnonzero(note.codes_in({"": 0}) != 0)
-            notes.append((noted.tolist(), note.take(noted).strings()))
+        notes += [_noted(corpus, side) for side in ("before", "after")]
+    if language := language_of(corpus):
+        notes += [language, _noted(corpus, UNREACHABLE)]
     return digest_of(corpus.fingerprint, list(corpus.columns), notes)
+
+
+def _noted(corpus: Corpus, name: str) -> tuple[list[int], list[str]]:
+    """The tokens that have something in a note, and what they have."""
+    note = corpus.note(name)
+    noted = np.flatnonzero(note.codes_in({"": 0}) != 0)
+    return noted.tolist(), note.take(noted).strings()
 
 
 def _plugin_sources(task: str, settings: Mapping[str, Any]) -> dict[str, str]:

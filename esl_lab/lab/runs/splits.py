@@ -80,7 +80,7 @@ class SplitLoader:
 def _read_splits(spec: Spec, fold: int) -> Splits:
     if spec.entry is not None:
         return spec.entry.splits(spec.corpus.path, fold)
-    read = partial(_read_files, encoding=spec.corpus.encoding)
+    read = partial(_read_files, encoding=spec.corpus.encoding, language=spec.corpus.language)
     train = read(spec.corpus.train)
     open_test = cache(partial(read, spec.corpus.test)) if spec.corpus.test else None
     if spec.corpus.dev:
@@ -93,8 +93,8 @@ def _read_splits(spec: Spec, fold: int) -> Splits:
     return Splits.cutting_dev(train, open_test, "not in the papers")
 
 
-def _read_files(paths: list[str], encoding: str) -> Corpus:
-    corpora = [read_corpus(path, encoding) for path in paths]
+def _read_files(paths: list[str], encoding: str, language: str | None) -> Corpus:
+    corpora = [read_corpus(path, encoding, language) for path in paths]
     for corpus in corpora:
         if corpus.n_tokens == 0:
             raise EslError(f"{corpus.name} holds no tokens")

@@ -28,6 +28,8 @@ class CorpusChoice(Section):
     dev: Paths = Field(default_factory=list)
     test: Paths = Field(default_factory=list)
     encoding: str = "utf-8"
+    language: str | None = None
+    """The code of the tokeniser for files of text with character spans."""
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from esl_lab.corpus.formats import read_corpus
+from esl_lab.corpus.formats import language_of, read_corpus
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import atomic_write
@@ -40,6 +40,7 @@ def write_starter_spec(
     task: str | None,
     given: Mapping[str, Any],
     encoding: str = "utf-8",
+    language: str | None = None,
 ) -> tuple[list[Findings], str]:
     """`files` are the `train` file and any `dev` and `test` ones.
 
@@ -47,7 +48,7 @@ def write_starter_spec(
     """
     if output.exists():
         raise EslError(f"{output} exists. Remove it, or choose another file with -o.")
-    train, *held_out = [read_corpus(path, encoding) for path in files.values()]
+    train, *held_out = [read_corpus(path, encoding, language) for path in files.values()]
     first = inspect_corpus(train, task, given)
     findings = [first]
     if not first.errors:
@@ -66,6 +67,8 @@ def write_starter_spec(
         part: str(path) if path.is_absolute() and folder not in path.parents else relative_path(path, folder)
         for part, path in files.items()
     }
+    if languages := [code for code in map(language_of, (train, *held_out)) if code]:
+        corpus["language"] = languages[0]
     head = {"task": first.task, "corpus": corpus | ({} if encoding == "utf-8" else {"encoding": encoding})}
     columns: dict[str, Any] = {"inputs": settings.inputs, "target": settings.target}
     if not train.is_named or "columns" in given:

@@ -32,7 +32,7 @@ def _head(spec: Spec, folder: Path) -> dict[str, Any]:
     }
     if _has_other_corpus(spec):
         head["corpus"] = {
-            key: value if key in ("name", "encoding") else relative_path(value, folder)
+            key: value if key in ("name", "encoding", "language") else relative_path(value, folder)
             for key, value in spec.corpus.model_dump(exclude_defaults=True).items()
         }
     return head

@@ -24,6 +24,7 @@ from esl_lab.corpus.schemes import (
 )
 from esl_lab.corpus.spelling import OUTSIDE, STANDARD, Spelling, recognise_spelling
 from esl_lab.corpus.table import Column, Corpus
+from esl_lab.corpus.text.character_spans import with_unreachable
 from esl_lab.decoders.forward_backward import Posterior, Potentials
 from esl_lab.learners.monitor import MAIN_STAGE
 from esl_lab.learners.stage import Generators
@@ -301,7 +302,7 @@ def evaluate_chunks(
         is_iob = scheme == "iob2" and all(tag[0] in "OBI" for tag in predicted_tags.values)
         own = scheme if is_iob else recognise_scheme(predicted_tags, offsets)
         notes += span_repairs(predicted, predicted_tags, own)
-    evaluation = score_spans(read_spans(gold_tags, offsets), found, offsets)
+    evaluation = score_spans(with_unreachable(read_spans(gold_tags, offsets), gold), found, offsets)
     evaluation.details["accuracy"] = float(percent(gold_tags.equals(predicted_tags).sum(), gold.n_tokens))
     return replace(evaluation, notes=list(dict.fromkeys(notes)))
 
