@@ -1,6 +1,7 @@
 """A fitted model's answers for raw text: spans by character offsets, or CoNLL-U."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,11 +10,12 @@ from esl_lab.advice import option
 from esl_lab.corpus.brackets import read_brackets
 from esl_lab.corpus.formats import TREEBANK_ALIASES, render_corpus
 from esl_lab.corpus.keys import split_key
-from esl_lab.corpus.schemes import checked_tags, read_spans
+from esl_lab.corpus.schemes import Spans, checked_tags, read_spans
 from esl_lab.corpus.spelling import STANDARD
 from esl_lab.corpus.table import Corpus
 from esl_lab.corpus.text.character_spans import spans_by_text
 from esl_lab.corpus.text.conllu import as_conllu
+from esl_lab.corpus.text.style import TokenStyle
 from esl_lab.corpus.text.tokeniser import Bounds, Tokens, tokeniser_for
 from esl_lab.errors import EslError
 
@@ -42,7 +44,10 @@ class TextPredictor:
             )
         # The tokeniser's words cannot be another column in disguise, however odd a line may look.
         self._model = model.reading(allow="misfit")
-        self._tokeniser = tokeniser_for(language or model.language)
+        if model.language:
+            self._style = TokenStyle(tokeniser_for(language or model.language))
+        else:
+            self._style = TokenStyle.of(model.commonest_values(model.settings.given_inputs[0]), str(language))
         self._confidence, self._probabilities = confidence, probabilities
         self.measures = [
             name
@@ -52,7 +57,7 @@ class TextPredictor:
         self.gives_spans = model.task_name in _SPAN_TASKS
 
     def cut(self, texts: Sequence[str], given: Mapping[int, Bounds] | None = None) -> Tokens:
-        return self._tokeniser.cut(texts, given)
+        return self._style.split(self._style.tokeniser.cut(texts, given))
 
     def spans(self, tokens: Tokens) -> list[list[dict[str, Any]]]:
         """Each text's spans in order, as `{"start", "end", "label"}` and any measure of certainty."""
@@ -64,6 +69,7 @@ class TextPredictor:
         else:
             spelling = getattr(self._model.task, "spelling", STANDARD)
             spans = read_spans(checked_tags(predicted, target, spelling), predicted.offsets)
+        spans = _with_characters(spans, tokens) if tokens.forms else spans
         figures = {name: predicted[name] for name in self.measures}
         return spans_by_text(spans, tokens.starts, tokens.ends, tokens.text_offsets, figures)
 
@@ -78,7 +84,7 @@ class TextPredictor:
         return render_corpus(as_conllu(tokens, answers, numbers))
 
     def _predict(self, tokens: Tokens) -> Corpus:
-        words = tokens.corpus("the text")
+        words = self._style.respelt(tokens).corpus("the text")
         return self._model.predict(words, confidence=self._confidence, probabilities=self._probabilities)
 
     def answers(self, texts: "str | Iterable[str]") -> Any:
@@ -95,6 +101,12 @@ class TextPredictor:
         answers = [f"# newpar\n{next(paragraphs)}" if size else "" for size in np.diff(tokens.text_offsets)]
         # Each but the last has lost a line end to the cut.
         return [answer and answer.rstrip("\n") + "\n\n" for answer in answers]
+
+
+def _with_characters(spans: Spans, tokens: Tokens) -> Spans:
+    """The spans less any first word that no character spells, as the second of `à`."""
+    starts = spans.starts + (tokens.starts == tokens.ends)[spans.starts]
+    return replace(spans, starts=starts).take(np.flatnonzero(starts < spans.ends))
 
 
 def _check_reads_text(model: "Model") -> None:

@@ -124,7 +124,7 @@ def _shape_of(value: Any) -> Shape | None:
     """The shape of a list of spans, judged by its first."""
     first = value[0] if isinstance(value, list) and value else None
     if isinstance(first, list):
-        return "triple" if len(first) > 2 and type(first[0]) is int and type(first[1]) is int else None
+        return "triple" if len(first) > 2 else None
     if isinstance(first, dict) and "start_offset" in first:
         return "start_offset"
     return "start" if isinstance(first, dict) and "start" in first else None
@@ -135,7 +135,9 @@ def _shapes_in(record: Record) -> dict[str, Shape]:
     shapes = {}
     for key, value in record.items():
         shape = _shape_of(value)
-        if shape and (key in _USUAL_SHAPES or (key != "tokens" and isinstance(_fields(value[0])[2], str))):
+        if shape is None or key == "tokens":
+            continue
+        if key in _USUAL_SHAPES or tuple(map(type, _fields(value[0]))) == (int, int, str):
             shapes[key] = shape
     return shapes
 

@@ -56,7 +56,9 @@ def _composed(text: str) -> tuple[str, Ints]:
         widths += [1] * (stretch.start() - done)
         for letter in _letters(stretch[0]):
             pieces.append(unicodedata.normalize("NFC", letter))
-            widths += [len(letter)] + [0] * (len(pieces[-1]) - 1)
+            # The first character stands for all that were merged. A rare letter grows instead.
+            n_merged = len(letter) - len(pieces[-1])
+            widths += [1 + max(n_merged, 0)] + [1] * (min(len(letter), len(pieces[-1])) - 1) + [0] * -n_merged
         done = stretch.end()
     return "".join(pieces) + text[done:], offsets_of(widths + [1] * (len(text) - done))
 
@@ -65,7 +67,8 @@ def _letters(text: str) -> Iterator[str]:
     """Each character with the marks that follow it, and each Korean syllable with all its parts."""
     start = 0
     for position, character in enumerate(text[1:], start=1):
-        if not unicodedata.category(character).startswith("M") and not "\u1160" <= character <= "\u11ff":
+        is_mark = unicodedata.category(character).startswith("M") or "\u1160" <= character <= "\u11ff"
+        if not is_mark or text[start].isspace():
             yield text[start:position]
             start = position
     yield text[start:]

@@ -20,6 +20,7 @@ ANY_LANGUAGE = "xx"
 """The code of spaCy's rules for text in no particular language."""
 LONGEST_SENTENCE = 500
 """Text without full stops is cut after this many tokens, so that every task can decode it."""
+HASHTAG = re.compile(r"#[^\W\d]")
 
 # spaCy keeps every word that it has seen, so a long stream starts afresh after this many.
 _MOST_WORDS_KEPT = 300_000
@@ -40,6 +41,8 @@ class Tokens:
     starts_sentence: Flags
     text_offsets: Ints
     """The first token of each text, and the number of tokens."""
+    forms: Column | None = None
+    """Where contractions were split: the token as it was written at its first word, and "" at the second."""
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -63,17 +66,26 @@ class Tokens:
 
 
 class Tokeniser:
-    """Cuts texts of one language. Threads may share it."""
+    """Cuts texts of one language. Threads may share it.
 
-    def __init__(self, language: str) -> None:
-        self._code = language
+    It can keep `well-known` and `#tag` whole, where the language's own rules would cut them.
+    """
+
+    def __init__(self, language: str, keeps_hyphens: bool = False, keeps_hashtags: bool = False) -> None:
+        self.language, self._keeps_hyphens, self._keeps_hashtags = language, keeps_hyphens, keeps_hashtags
         self._lock = threading.Lock()
         self._start_afresh()
-        self.language: str = self._nlp.lang
 
     def _start_afresh(self) -> None:
-        self._nlp = _blank_pipeline(self._code)
+        self._nlp = _blank_pipeline(self.language)
         self._sentencizer = self._nlp.add_pipe("sentencizer")
+        rules = self._nlp.tokenizer
+        # The tokenisers of languages without spaces have no such rules.
+        infixes, prefix = getattr(rules, "infix_finditer", None), getattr(rules, "prefix_search", None)
+        if self._keeps_hyphens and infixes:
+            rules.infix_finditer = lambda word: [found for found in infixes(word) if found[0] != "-"]
+        if self._keeps_hashtags and prefix:
+            rules.prefix_search = lambda word: None if HASHTAG.match(word) else prefix(word)
 
     def cut(self, texts: Sequence[str], given: Mapping[int, Bounds] | None = None) -> Tokens:
         """The tokens and sentences of the texts. Those whose numbers are in `given` keep those tokens."""
@@ -110,9 +122,12 @@ class Tokeniser:
         return table
 
 
-def tokeniser_for(language: str | None) -> Tokeniser:
+def tokeniser_for(
+    language: str | None, keeps_hyphens: bool = False, keeps_hashtags: bool = False
+) -> Tokeniser:
     """The tokeniser for a code such as `en` or `pt-BR`, or for any language. Each is made once."""
-    return _tokeniser(re.split("[-_]", (language or ANY_LANGUAGE).lower())[0])
+    code = re.split("[-_]", (language or ANY_LANGUAGE).lower())[0]
+    return _tokeniser(code, keeps_hyphens, keeps_hashtags)
 
 
 _tokeniser = cache(Tokeniser)

@@ -48,9 +48,6 @@ GOOD = {"tokens": ["a", "b"], "tags": ["O", "O"]}
     ("text", "message"),
     [
         (lines({"tokens": ["Rui"], "ner_tags": [1]}), '"ner_tags" are numbers, and tags need their names'),
-        (lines({"text": "Rui left", "label": [[0, 3, "PER"]]}), "text with character spans"),
-        (lines({"text": "Rui left", "spans": [{"start": 0, "end": 3}]}), "text with character spans"),
-        (lines({"text": "Rui left"}), "not cut into tokens"),
         (lines({"word": "Rui", "tag": "O"}), "one token on each line"),
         (lines(GOOD, GOOD | {"tags": ["O"]}), 'line 2: 2 "tokens", but 1 "tags"'),
         (lines(GOOD, {"tokens": ["a"]}), 'line 2: no list of "tags"'),
