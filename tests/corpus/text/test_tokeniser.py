@@ -52,7 +52,9 @@ def test_tokens_cover_all_but_whitespace_and_sit_at_their_offsets(texts):
 
 def test_tokens_are_spacys_own():
     text = "Dr. Rui doesn't e-mail (much), at 5p.m. or $3.50... http://example.org/a?b :-)"
-    assert sum(sentences(text), []) == [token.text for token in spacy.blank("en")(text)]
+    assert tokeniser_for("en").cut([text]).words.strings() == [
+        token.text for token in spacy.blank("en")(text)
+    ]
 
 
 def test_decomposed_accents_give_the_tokens_of_composed_ones():
