@@ -11,10 +11,12 @@ from hypothesis import HealthCheck, settings
 from esl_lab.cli import run_command
 from esl_lab.corpus.catalogue import Files, MissingCorpus
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("clauses", "projects", "stories", "workbench")]
+pytest_plugins = [
+    f"tests.fixtures.{name}" for name in ("clauses", "pretrained", "projects", "stories", "workbench")
+]
 
-os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "DVC_NO_ANALYTICS": "1"}
-for name in ("MLFLOW_TRACKING_URI", "ESL_JOBS"):
+os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "DVC_NO_ANALYTICS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+for name in ("MLFLOW_TRACKING_URI", "ESL_JOBS", "ESL_ENCODER_CACHE_GB"):
     os.environ.pop(name, None)
 
 settings.register_profile(
@@ -42,6 +44,7 @@ def shared_home(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ESL_HOME", str(home))
+        patch.setenv("ESL_ENCODER_CACHE", str(tmp_path_factory.mktemp("encoders")))
         patch.setattr(Files, "_download", download_from_loopback_only)
         yield home
 

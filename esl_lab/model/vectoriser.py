@@ -62,7 +62,7 @@ class Vectoriser:
     ) -> tuple["Vectoriser", TokenVectors]:
         """Also the training corpus's own vectors."""
         assert settings.dense is not None
-        word = "word" if "word" in settings.input_columns else settings.input_columns[0]
+        word = word_column(settings)
         sources = open_sources(settings.encoder, settings.vectors, train[word])
         numeric = list(settings.numeric) if settings.dense.numeric else []
         raw = _raw_vectors(train, word, sources, numeric, progress)
@@ -84,6 +84,11 @@ class Vectoriser:
     def from_state(cls, state: Mapping[str, Any]) -> "Vectoriser":
         sources = sources_from_state(state["sources"])
         return cls(state["word"], sources, list(state["numeric"]), Whitening.from_state(state["whitening"]))
+
+
+def word_column(settings: Settings) -> str:
+    """The input column that an encoder or a file of vectors is given."""
+    return "word" if "word" in settings.input_columns else settings.input_columns[0]
 
 
 def _raw_vectors(

@@ -13,6 +13,7 @@ from esl_lab.pretrained.checksums import (
     WEIGHT_PATTERNS,
     checksum_of,
     find_by_checksum,
+    place_of_copy,
     weight_files,
 )
 
@@ -45,6 +46,11 @@ def is_commit(revision: str | None) -> bool:
     return re.fullmatch("[0-9a-f]{40}", revision or "") is not None
 
 
+def is_exact(revision: str | None) -> bool:
+    """Whether a revision is a commit or a folder's checksum, and so always means the same files."""
+    return re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", revision or "") is not None
+
+
 def exact_revision(name: str, revision: str | None, fetch: bool = True) -> str:
     """A folder's checksum, or the commit that a branch or tag stood for when it was downloaded."""
     if is_folder(name, revision):
@@ -57,6 +63,24 @@ def exact_revision(name: str, revision: str | None, fetch: bool = True) -> str:
 def folder_of(name: str, revision: str, fetch: bool = True) -> Path:
     """The folder of an exact revision. One from the Hub may as yet hold only the configuration."""
     return _own_folder(name, revision) if is_folder(name, revision) else _hub_folder(name, revision, fetch)
+
+
+def is_at_hand(name: str, revision: str) -> bool:
+    """Whether an exact revision is on this machine, with its weights."""
+    try:
+        return bool(weight_files(folder_of(name, revision, fetch=False)))
+    except EslError:
+        return False
+
+
+def whole_folder(name: str, revision: str) -> Path:
+    """The folder of an exact revision, whose weights are fetched if need be."""
+    folder = folder_of(name, revision)
+    if not weight_files(folder):
+        if is_folder(name, revision):
+            raise EslError(f"{name} holds no weights: it lacks model.safetensors")
+        download(name, revision)
+    return folder
 
 
 def _own_folder(name: str, checksum: str | None) -> Path:
@@ -78,6 +102,8 @@ def _own_folder(name: str, checksum: str | None) -> Path:
 
 def _hub_folder(name: str, revision: str | None, fetch: bool) -> Path:
     """What is downloaded already is used without asking the Hub, so that results do not move with it."""
+    if revision and is_commit(revision) and (copy := place_of_copy(name, revision)).is_dir():
+        return copy
     require_libraries(name)
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from esl_lab.arrays import Floats, Ints, members_of, offsets_of
 from esl_lab.corpus.table import Column
-from esl_lab.errors import EslError, SettingsError
+from esl_lab.errors import EslError
 from esl_lab.pretrained.cache import SentenceCache
 from esl_lab.pretrained.checkpoints import (
     depth_and_width,
@@ -72,8 +72,8 @@ class Encoder:
         depth, width = depth_and_width(settings.name, folder_of(settings.name, str(settings.revision)))
         encoder = cls(settings, width)
         if encoder.layers[-1] > depth:
-            raise SettingsError(
-                "encoder.layers", f"{settings.name} has {depth} layers, not {encoder.layers[-1]}"
+            raise EslError(
+                f"{settings.name} has {depth} layers, so encoder.layers cannot be {settings.layers}"
             )
         return encoder
 

@@ -17,7 +17,7 @@ from transformers.utils import logging
 
 from esl_lab.arrays import Floats, Ints, offsets_of, owners_of
 from esl_lab.errors import EslError
-from esl_lab.pretrained.checkpoints import download, first_line, folder_of, is_folder
+from esl_lab.pretrained.checkpoints import download, first_line, is_folder, whole_folder
 from esl_lab.pretrained.hardware import best_device, is_fast_at_bfloat16
 from esl_lab.pretrained.pieces import Pieces, Window, windows_over
 
@@ -36,8 +36,8 @@ class Network:
 
     def __init__(self, folder: Path, n_layers: int, precision: str) -> None:
         with _quiet_transformers():
-            self._tokeniser = _load_tokeniser(folder)
             model = _load_model(folder, n_layers, precision)
+            self._tokeniser = _load_tokeniser(folder)
         if not is_fast_at_bfloat16():
             # The weights keep their rounding, and the vectors differ by no more than bfloat16's own error.
             model = model.float()
@@ -101,12 +101,13 @@ def load_network(name: str, revision: str, n_layers: int, precision: str) -> Net
 
 @lru_cache(maxsize=4)
 def _load_network(name: str, revision: str, n_layers: int, precision: str) -> Network:
-    folder = folder_of(name, revision)
+    folder = whole_folder(name, revision)
     try:
         return _network_in(folder, name, n_layers, precision)
     except EslError:
         if is_folder(name, revision):
             raise
+    # Another program may have fetched the weights without the tokeniser.
     download(name, revision)
     return _network_in(folder, name, n_layers, precision)
 
@@ -149,6 +150,8 @@ def _load_model(folder: Path, n_layers: int, precision: str) -> Any:
         weights_only=True,
         # It is the fastest on sentences, and overrides any kernel from the Hub that a configuration names.
         attn_implementation="eager",
+        # By default, transformers may fetch compiled layers from the Hub, which is remote code too.
+        use_kernels=False,
         output_loading_info=True,
     )
     # Missing weights would be drawn at random. The pooler's output is never read.

@@ -103,7 +103,7 @@ def _split(path: Path, number: int, line: str, width: int) -> tuple[str, str]:
         is_too_long = not (rest_of_word[-1].isdigit() and all("." in field for field in vector))
     if len(vector) < width or is_too_long:
         raise _ragged(path, number, len(fields), width)
-    return " ".join([word, *rest_of_word]), " ".join(vector)
+    return " ".join([word, *rest_of_word]).lstrip(" "), " ".join(vector)
 
 
 def _ragged(path: Path, number: int, found: int, width: int) -> EslError:

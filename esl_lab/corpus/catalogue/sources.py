@@ -34,6 +34,10 @@ class MissingCorpus(EslError):
 _is_offline = ContextVar("is_offline", default=False)
 
 
+def is_offline() -> bool:
+    return _is_offline.get()
+
+
 @contextmanager
 def offline() -> Iterator[None]:
     """Meanwhile, a corpus that is not on this machine is missing, and is not downloaded."""

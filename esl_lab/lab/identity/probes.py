@@ -237,6 +237,12 @@ def _lemma_candidates() -> Any:
     return candidates.features.tolist(), dictionary.spelt(candidates, np.arange(len(candidates.features)))
 
 
+def _pretrained_inputs() -> Any:
+    from esl_lab.lab.identity.probe_pretrained import pretrained_outcome
+
+    return pretrained_outcome()
+
+
 def _plain_task() -> Any:
     from esl_lab.lab.identity.probe_task import plain_outcome
 
@@ -260,6 +266,7 @@ def _probes() -> dict[str, list[Callable[[], Any]]]:
     probes["lemma"].append(_lemma_candidates)
     probes["entities"].append(partial(_written_templates, "entities"))
     probes["plain task"] = [_plain_task]
+    probes["pretrained inputs"] = [_pretrained_inputs]
     return probes
 
 
@@ -316,5 +323,7 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
         yield "predicted inputs"
     if settings["lexicons"] or settings["numeric"]:
         yield "derived inputs"
+    if settings.get("encoder") or settings.get("vectors"):
+        yield "pretrained inputs"
     if "language" in settings and not settings.get("language_file"):
         yield from (f"language {code}" for code in _LANGUAGES if settings["language"] in (code, "auto"))

@@ -12,7 +12,10 @@ from esl_lab.errors import EslError
 from esl_lab.features.templates import WrittenTemplate, parse_templates
 from esl_lab.files import read_text
 from esl_lab.lab.identity.digests import digest_of
+from esl_lab.lab.identity.pretrained import pretrained_meaning, with_pins
 from esl_lab.model import resolve_settings
+from esl_lab.pretrained.checksums import checksum_of
+from esl_lab.pretrained.keys import kind_of, paths_in
 from esl_lab.tasks.derived import parse_lexicon
 
 LATER_SETTINGS: dict[str, Any] = {
@@ -39,9 +42,10 @@ def self_contained(task: str, given: Mapping[str, Any]) -> tuple[dict[str, Any],
     """Resolved settings that hold their template and language files as lines, and each lexicon's text.
 
     The files are read once, here, so that a run is trained on the very contents that it is known by. A file
-    that cannot be read stays a path, and fails its own run and no other.
+    that cannot be read stays a path, and fails its own run and no other. Encoders and files of vectors are
+    too large to hold, and are pinned to their contents.
     """
-    settings = resolve_settings(task, given).model_dump(mode="json")
+    settings = with_pins(resolve_settings(task, given).model_dump(mode="json"))
     lexicon_texts = {}
     for section in _sections_of(settings):
         with suppress(EslError):
@@ -70,6 +74,9 @@ def file_digests(settings: Mapping[str, Any]) -> list[str]:
                 digests.append(digest_of(_parsed_language(text.split("\n"))))
             else:
                 digests.append(_lexicon_digest(text))
+    for pretrained in paths_in(settings):
+        with suppress(EslError):
+            digests.append(checksum_of(pretrained))
     return [digest[:16] for digest in digests]
 
 
@@ -78,7 +85,7 @@ def _named_files(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for section in _sections_of(dict(settings)):
         for key, value in section.items():
             last = key.rpartition(".")[2]
-            if last in (*_FILES_AS_LINES, "file") and isinstance(value, str):
+            if last in (*_FILES_AS_LINES, "file") and isinstance(value, str) and not kind_of(key):
                 yield last, value
 
 
@@ -107,7 +114,7 @@ def meaning_of(task: str, settings: Mapping[str, Any], lexicon_texts: Mapping[st
     """What `self_contained` settings say, without their seed, and without their files' paths or comments."""
     meanings = []
     for own_task, own in models_in(task, settings):
-        meaning = without_later_settings(own)
+        meaning = without_later_settings(own) | pretrained_meaning(own)
         # Each linked model follows with its own settings resolved.
         meaning["predicted"] = list(own["predicted"])
         for section in _sections_of(meaning):
@@ -122,11 +129,12 @@ def meaning_of(task: str, settings: Mapping[str, Any], lexicon_texts: Mapping[st
     return meanings
 
 
-def _sections_of(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _sections_of(settings: dict[str, Any], parent: str = "") -> Iterator[dict[str, Any]]:
+    """Every section but `vectors`, whose `file` is no lexicon."""
     yield settings
-    for value in list(settings.values()):
-        if isinstance(value, dict):
-            yield from _sections_of(value)
+    for key, value in list(settings.items()):
+        if isinstance(value, dict) and kind_of(f"{parent}.{key}") != "vectors":
+            yield from _sections_of(value, key)
 
 
 def _in_order(section: Mapping[str, Any]) -> dict[str, Any]:

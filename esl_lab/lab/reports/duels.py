@@ -76,6 +76,8 @@ def _peer(baseline: SystemResult, candidates: Sequence[SystemResult]) -> SystemR
 
 def _duels_of(result: Result, name: str) -> Iterator[Duel]:
     systems = [system for system in result.measured if system.part == "test" and not system.runs[0].point]
+    # The papers asked their question of templates alone.
+    systems = [system for system in systems if not system.pretrained]
     for baseline in systems:
         if baseline.kind not in BASELINES:
             continue

@@ -69,6 +69,10 @@ class Row:
     def gold_inputs(self) -> list[str]:
         return list(dict.fromkeys(name for part in self.parts for name in part.runs[0].gold_inputs))
 
+    @property
+    def pretrained(self) -> str:
+        return ", ".join(dict.fromkeys(part.pretrained for part in self.parts if part.pretrained))
+
     def to_record(self) -> dict[str, Any]:
         system, figure = self.measured, self.figure
         runs = system.runs if system else []
@@ -87,6 +91,7 @@ class Row:
             "seeds": len({run.seed for run in runs}) or None,
             "folds": len({run.fold for run in runs}) or None,
             "gold_inputs": " ".join(self.gold_inputs),
+            "pretrained": self.pretrained,
             "n_train": round(fmean(run.n_train for run in runs)) if runs else None,
             "trials": system and system.trials,
             "templates": system and system.n_templates,
@@ -97,7 +102,9 @@ class Row:
 
 
 def figure_for(result: Result, system: SystemResult) -> Figure | None:
-    """A published figure is a test score on a catalogued corpus, and stands beside nothing else."""
+    """A published figure is a test score on a catalogued corpus, with nothing pretrained."""
+    if system.pretrained:
+        return None
     if not result.is_catalogued or system.dev_only or (system.runs and system.part != "test"):
         return None
     return published_figure(result.task, result.corpus, *system.key)
@@ -112,8 +119,10 @@ def collect_rows(results: Sequence[Result]) -> dict[RowKey, Row]:
             if system.dev_only or (system.runs and system.part != "test"):
                 continue
             key = (result.task, result.corpus, *system.key)
-            # Another spec's system of the same name, or a user's files called after a corpus of the papers.
-            if key in rows or (not result.is_catalogued and published_figure(*key)):
+            # Another spec's system may have the same name. One that is named as in the papers may be on a
+            # user's own files, or have an encoder.
+            is_unlike_papers = not result.is_catalogued or system.pretrained
+            if key in rows or (is_unlike_papers and published_figure(*key)):
                 key = (*key[:3], ", ".join(filter(None, [system.variant, result.name])))
             rows[key] = Row.of(key, result, system)
     shown = {(row.figure.key) for row in rows.values() if row.figure}

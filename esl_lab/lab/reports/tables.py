@@ -154,6 +154,7 @@ def spec_table(result: Result) -> Table:
                 ("", "Templates"): f"{system.n_templates:,}" if runs else "",
                 ("", "Seconds"): _seconds(system if runs else None),
                 ("", "Gold inputs"): ", ".join(runs[0].gold_inputs) if runs else "",
+                ("", "Pretrained"): system.pretrained,
             }
         )
         notes.append(f"Data: {row.data}. {CAVEATS.get(row.data, '') if figure else ''}".strip() * bool(runs))

@@ -17,9 +17,9 @@ def comparison_text(runs: SpecRuns) -> str:
     rows, notes = [], []
     for system in systems:
         # A published figure is a test score, so it never stands beside a development score alone.
-        figure = (
-            spec.entry and system.part == "test" and published_figure(spec.task, first.corpus, *system.key)
-        )
+        # Nor had the papers anything pretrained.
+        is_like_papers = spec.entry and system.part == "test" and not system.pretrained
+        figure = published_figure(spec.task, first.corpus, *system.key) if is_like_papers else None
         contrast = against.get(system.key)
         rows.append(
             {"system": system.system, "variant": system.variant}
@@ -34,6 +34,7 @@ def comparison_text(runs: SpecRuns) -> str:
                 "templates": f"{system.n_templates:,}",
                 "seconds": f"{system.train_seconds:.1f}",
                 "gold inputs": ", ".join(system.runs[0].gold_inputs),
+                "pretrained": system.pretrained,
             }
         )
         notes += [f"{label_of(*system.key)}: {system.note}"] * bool(system.note)
@@ -46,7 +47,7 @@ def comparison_text(runs: SpecRuns) -> str:
         )
     notes += [INTERVAL_NOTE] * bool(against)
     heading = f"{spec.name}: {spec.task} {systems[0].metric} on {corpus} (data: {first.data_status})"
-    table = text_table(rows, left=("system", "variant", "against", "gold inputs"))
+    table = text_table(rows, left=("system", "variant", "against", "gold inputs", "pretrained"))
     return "\n\n".join(filter(None, [heading, table, "\n".join(notes)]))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from esl_lab.corpus.catalogue.sources import offline
 from esl_lab.errors import EslError
+from esl_lab.lab.identity.pretrained import can_be_pinned, with_pins_of
 from esl_lab.lab.identity.run import UNKNOWN, Identifier, Identity
 from esl_lab.lab.identity.settings import lacks_a_file
 from esl_lab.lab.results.file import RESULTS_FOLDER, read_result
@@ -60,6 +61,7 @@ class Expectation:
             return {(run.seed, run.fold) for run in runs} == set(jobs)
         return {run.seed for run in runs} == set(self._systems[key].options.seeds)
 
+    @offline()
     def changes_to(self, stored: SystemResult) -> str:
         """In words, what is known to have changed since a system ran; empty if nothing is."""
         system, jobs = self._systems.get(stored.key), self._jobs[stored.key]
@@ -82,18 +84,22 @@ class Expectation:
                 if job and job.labels.data_hash != run.data_hash:
                     changes.append("its data")
             else:
-                changes += self._identity_now(system, job).changes_since(run.identity)
+                changes += self._identity_now(system, job, run).changes_since(run.identity)
         if changes:
             return f"there is a change in {' and in '.join(dict.fromkeys(changes))}"
         # What was found when the corpus was last at hand stands until it can be checked again.
-        return "" if jobs and not lacks_a_file(system.settings) else stored.out_of_date
+        is_checked = jobs and not lacks_a_file(system.settings) and can_be_pinned(system.settings)
+        return "" if is_checked else stored.out_of_date
 
-    def _identity_now(self, system: System, job: Job | None) -> Identity:
+    def _identity_now(self, system: System, job: Job | None, run: RunRecord) -> Identity:
         planned = job.labels.identity if job else None
         now = planned or identity_without_data(system, self._identifier)
         if lacks_a_file(system.settings):
             # A lexicon, like a corpus, may be one that cannot be shared. Only the data is known without it.
             return Identity(UNKNOWN, UNKNOWN, now.train, now.dev, now.test)
+        if not can_be_pinned(system.settings):
+            as_it_ran = replace(system, settings=with_pins_of(system.settings, run.settings))
+            return replace(now, settings=identity_without_data(as_it_ran, self._identifier).settings)
         return now
 
 

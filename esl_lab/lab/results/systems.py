@@ -52,6 +52,10 @@ class SystemResult:
         return self.runs[0].kind
 
     @property
+    def pretrained(self) -> str:
+        return self.runs[0].pretrained if self.runs else ""
+
+    @property
     def part(self) -> str:
         """What it is judged on."""
         return "test" if all(run.test for run in self.runs) else "dev"

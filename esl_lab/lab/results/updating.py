@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from esl_lab.errors import EslError
 from esl_lab.home import esl_home, project_root
+from esl_lab.lab.identity.pretrained import with_short_names
 from esl_lab.lab.results.file import RESULTS_FOLDER, read_result, write_result
 from esl_lab.lab.results.freshness import Expectation, out_of_date_lines
 from esl_lab.lab.results.recipes import portable, recipe_of
@@ -85,7 +86,9 @@ def _best_known(
     """The system's new runs if they are complete, or else its earlier ones. Up-to-date runs come first."""
     key, options = (system.name, system.variant), system.options
     runs = [
-        replace(run, settings=portable(run.settings)) for run in records if (run.system, run.variant) == key
+        replace(run, settings=portable(with_short_names(run.settings)))
+        for run in records
+        if (run.system, run.variant) == key
     ]
     candidates = []
     if runs and expectation.has_every_run(key, runs):

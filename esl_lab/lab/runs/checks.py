@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from esl_lab.advice import advising, in_python, option
+from esl_lab.corpus.table import Column
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.files import read_text
 from esl_lab.lab.runs.jobs import Job
@@ -16,6 +17,8 @@ from esl_lab.model.chain import visible_to
 from esl_lab.model.data_checks import overlap_of
 from esl_lab.model.intake import Intake
 from esl_lab.model.presets import preset_advice
+from esl_lab.model.vectoriser import word_column
+from esl_lab.pretrained import open_sources
 from esl_lab.tasks.derived import parse_lexicon
 
 
@@ -61,14 +64,29 @@ def check_job(job: Job) -> Intake:
         for name, lexicon in model.settings.lexicons.items():
             with _blaming(f"lexicons.{name}.file"):
                 parse_lexicon(job.lexicon_texts.get(lexicon.file) or read_text(lexicon.file), lexicon.file)
+        _check_pretrained(intake)
     return intake
+
+
+def _check_pretrained(intake: Intake) -> None:
+    """Opening the sources runs no encoder, and what is read of a file of vectors is kept for training."""
+    settings = intake.choice.settings
+    if settings.encoder is None and settings.vectors is None:
+        return
+    word = word_column(settings)
+    # Words that a linked model or a lexicon gives are not there yet.
+    words = intake.train.columns.get(word, Column.from_strings([]))
+    with _blaming("encoder"):
+        open_sources(settings.encoder, None, words)
+    with _blaming("vectors"):
+        open_sources(None, settings.vectors, words)
 
 
 def _check_link(link: Model, column: str, intake: Intake) -> None:
     settings = intake.choice.settings
     answers = (str(settings.target), *intake.reader.defaults.also_predicted)
     try:
-        link.take_in(visible_to(column, intake.train, settings, answers))
+        _check_pretrained(link.take_in(visible_to(column, intake.train, settings, answers)))
     except SettingsError as error:
         raise SettingsError(f"predicted.{column}.{error.key}", error.problem) from None
 

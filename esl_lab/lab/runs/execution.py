@@ -24,6 +24,7 @@ from esl_lab.lab.runs.timing import ChargedCache, Stopwatch
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.training import FitCache
 from esl_lab.model import FitContext
+from esl_lab.pretrained.progress import reporting_encoding
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,15 @@ class _Watcher(Monitor):
         self.monitor, self.stopwatch, self.prune_below = monitor, stopwatch, prune_below
         self.history: list[Epoch] = []
         self._epoch_began = 0.0
+        self._is_encoding = False
 
     def tokens_encoded(self, done: int, total: int) -> None:
+        # Encoding is off the clock, as only the first run to need a sentence does it.
+        if done < total and not self._is_encoding:
+            self.stopwatch.on_start()
+        elif done == total and self._is_encoding:
+            self.stopwatch.on_end()
+        self._is_encoding = done < total
         self.monitor.tokens_encoded(done, total)
 
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
@@ -99,7 +107,7 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
     def score(part: str, corpus: Corpus | None) -> None:
         if corpus is None:
             return
-        with stopwatch.paused():
+        with stopwatch.paused(), reporting_encoding(watcher.tokens_encoded):
             predicted = model.fixed_to(corpus, annotated=True).predict(corpus)
             evaluations[part] = model.evaluate(corpus, predicted)
             if job.score_links and model.links:
@@ -115,6 +123,7 @@ def execute(job: Job, monitor: Monitor | None = None) -> Outcome:
         with (
             event.install_listener("numba:compiler_lock", stopwatch),
             job.naming_its_files(),
+            reporting_encoding(watcher.tokens_encoded),
             # Whoever made the job has said these once already.
             warnings.catch_warnings(action="ignore", category=EslWarning),
         ):

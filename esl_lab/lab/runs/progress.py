@@ -8,6 +8,9 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from esl_lab.learners.monitor import MAIN_STAGE, Epoch, Monitor
 
+# Fewer are encoded in a few seconds.
+_TOKENS_WORTH_A_LINE = 10_000
+
 
 class Display(Monitor):
     """One bar for all the runs, and one for the epochs of a run in this process."""
@@ -67,6 +70,13 @@ class Display(Monitor):
         self._bars.update(self._all, completed=self._done, detail=count)
         self._bars.update(self._one, visible=False)
         self.say(f"[{count}] {message}" if self._total > 1 else message)
+
+    def tokens_encoded(self, done: int, total: int) -> None:
+        if done == 0 and total >= _TOKENS_WORTH_A_LINE and self._bars.disable:
+            self.say(f"{self._title}: encoding {total:,} tokens, which are then cached")
+        detail = f"encoding {done:,}/{total:,} tokens" if done < total else ""
+        # A bar that filled up would stop its clock.
+        self._bars.update(self._one, total=total + 1, completed=done, detail=detail)
 
     def stage_started(self, stage: str, epochs: int, n_examples: int) -> None:
         self._epochs = epochs

@@ -8,6 +8,7 @@ import numpy as np
 
 from esl_lab.errors import EslError
 from esl_lab.features.templates import Template
+from esl_lab.lab.identity.pretrained import pretrained_names
 from esl_lab.lab.identity.run import Identity
 from esl_lab.learners.monitor import Epoch
 from esl_lab.metrics.evaluation import Evaluation
@@ -56,7 +57,7 @@ class RunRecord:
     n_train: int = 0
     """Sentences that the final model learned from."""
     train_seconds: float = 0.0
-    """With development scoring and any refit, but without compiling or waiting for a busy processor."""
+    """With development scoring and any refit, but not compiling, encoding or waiting for a processor."""
     history: list[Epoch] = field(default_factory=list)
     best_epochs: dict[str, int] = field(default_factory=dict)
     templates: dict[str, list[Template]] = field(default_factory=dict)
@@ -73,6 +74,11 @@ class RunRecord:
         return self.settings.get("features", {}).get("kind", "")
 
     @property
+    def pretrained(self) -> str:
+        """The encoders and vectors that it used, its linked models' included, or nothing."""
+        return pretrained_names(self.settings)
+
+    @property
     def evaluations(self) -> dict[str, Evaluation]:
         return {part: found for part in PARTS if (found := getattr(self, part)) is not None}
 
@@ -85,7 +91,8 @@ class RunRecord:
     def summary(self) -> dict[str, Any]:
         """As `esl run --json` prints it."""
         names = ("task", "corpus", "system", "variant", "seed", "fold", "score", "train_seconds", "n_train")
-        summary = {name: getattr(self, name) for name in (*names, "data_status", "gold_inputs", "run_id")}
+        labels = ("data_status", "gold_inputs", "pretrained", "run_id")
+        summary = {name: getattr(self, name) for name in (*names, *labels)}
         for part, evaluation in self.evaluations.items():
             summary |= {"metric": evaluation.metric, "scored_on": part, f"{part}_score": evaluation.score}
             summary |= {name: evaluation.details[name] for name in UD_FIGURES if name in evaluation.details}

@@ -6,12 +6,15 @@ import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from traceback import format_exception
 from typing import Any
 
 from esl_lab.errors import EslError
+from esl_lab.lab.identity.pretrained import Pretrained, pretrained_in, short_name
 from esl_lab.lab.identity.run import Identifier
+from esl_lab.lab.runs.copies import is_here, send_copy
 from esl_lab.lab.runs.execution import Outcome, execute
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.learners.monitor import Monitor
@@ -43,11 +46,23 @@ def attempt(job: Job, monitor: Monitor | None = None) -> Outcome | Exception:
         gc.collect(1)
 
 
-def attempt_on_worker(job: Job) -> Outcome | Exception:
+@dataclass(frozen=True)
+class Lacking:
+    """A worker's answer when it must be sent some files before it can do a job."""
+
+    worker: str
+    wanted: list[Pretrained]
+
+
+def attempt_on_worker(job: Job) -> Outcome | Exception | Lacking:
     """What it raises is the cluster's fault, and not the job's."""
     wanted, found = job.labels.identity, job.identified(Identifier()).labels.identity
     if wanted and found and (changes := found.changes_since(wanted)):
         raise EslError(f"a worker differs from the driver in {' and in '.join(changes)}")
+    if absent := [needed for needed in pretrained_in(job.labels.settings) if not is_here(needed)]:
+        from distributed import get_worker
+
+        return Lacking(get_worker().address, absent)
     return attempt(job)
 
 
@@ -74,17 +89,21 @@ class Cluster(Workers):
         waiting = list(reversed(jobs))
         running: dict[Any, Job] = {}
         done: SimpleQueue[Any] = SimpleQueue()
+
+        def submit(job: Job, **placement: Any) -> None:
+            # Dask warns of any large task, and a corpus is one.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                future = self._client.submit(attempt_on_worker, _Parcel(job), pure=False, **placement)
+            running[future] = job
+            future.add_done_callback(done.put)
+
         while waiting or running:
             # No more than can run at once, so that a run is marked as running only while it is.
             capacity = self._capacity()
             while waiting and len(running) < capacity:
                 job = waiting.pop()
                 start(job)
-                # Dask warns of any large task, and a corpus is one.
-                with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    future = self._client.submit(attempt_on_worker, _Parcel(job), pure=False)
-                running[future] = job
-                future.add_done_callback(done.put)
+                submit(job)
             try:
                 future = done.get(timeout=_POLL_SECONDS)
             except Empty:
@@ -96,7 +115,26 @@ class Cluster(Workers):
             except Exception as error:
                 self._capacity()
                 raise EslError(f"the cluster cannot run jobs: {error}") from error
-            yield running.pop(future), result
+            job = running.pop(future)
+            if not isinstance(result, Lacking):
+                yield job, result
+            elif fault := self._supply(result):
+                yield job, fault
+            else:
+                submit(job, workers=[result.worker], allow_other_workers=True)
+
+    def _supply(self, lacking: Lacking) -> EslError | None:
+        """Send a worker what it lacks. Returns what went wrong, unless the worker has merely left."""
+        try:
+            for wanted in lacking.wanted:
+                send_copy(self._client, lacking.worker, wanted)
+        except EslError as error:
+            return error
+        except (OSError, KeyError) as error:
+            self._capacity()
+            if lacking.worker in self._client.nthreads():
+                return EslError(f"a worker could not be sent {short_name(wanted)}: {error}")
+        return None
 
     def _capacity(self) -> int:
         """How many jobs the cluster can run at once, just now."""

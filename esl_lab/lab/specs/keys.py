@@ -58,7 +58,7 @@ def parse_overrides(options: Sequence[str]) -> dict[str, Any]:
         # A pattern such as *[2] is no YAML alias here.
         value = text if text.startswith("*") else parse_yaml(text, f"--set {key}")
         *parents, last = split_key(key)
-        overrides[key] = with_absolute_paths({last: value}, Path(), "".join(parents[-1:]))[last]
+        overrides[key] = with_absolute_paths({last: value}, Path(), ".".join(parents))[last]
     return overrides
 
 

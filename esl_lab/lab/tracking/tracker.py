@@ -13,6 +13,7 @@ from types import TracebackType
 from typing import Any, ClassVar, Self
 
 from esl_lab.errors import EslError
+from esl_lab.lab.identity.pretrained import pretrained_in
 from esl_lab.lab.identity.software import software_versions
 from esl_lab.lab.runs.execution import Outcome
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
@@ -23,6 +24,7 @@ from esl_lab.lab.specs.systems import as_text
 from esl_lab.lab.specs.yaml_text import dump_yaml
 from esl_lab.lab.tracking.store import OWNER_TAG, Store
 from esl_lab.learners.monitor import MAIN_STAGE, Epoch
+from esl_lab.pretrained.settings import EncoderSettings
 
 RECORD_ARTIFACT = "record.json"
 KEY_TAG = "esl.key"
@@ -154,6 +156,7 @@ class Tracker:
             "data_hash": labels.data_hash,
             "code_hash": labels.code_hash,
             "data_status": labels.data_status,
+            "pretrained": labels.pretrained,
             "mlflow.note.content": labels.note,
             "mlflow.parentRunId": parent,
         }
@@ -199,7 +202,7 @@ class Tracker:
         if record.pruned:
             self.client.set_tag(run_id, "pruned", "true")
         if MODEL_ARTIFACT in outcome.artifacts:
-            texts |= _pyfunc_files(run_id)
+            texts |= _pyfunc_files(run_id, record.settings)
         self.log_files(run_id, outcome.artifacts | {name: text.encode() for name, text in texts.items()})
         self.end(run_id, "FINISHED")
         return record
@@ -213,12 +216,14 @@ class Tracker:
         self._epochs_logged.pop(run_id, None)
 
 
-def _pyfunc_files(run_id: str) -> dict[str, str]:
+def _pyfunc_files(run_id: str, settings: Mapping[str, Any]) -> dict[str, str]:
     """What `mlflow.pyfunc.load_model` needs beside the model. `log_model` would take a second to write it."""
     folder, _, name = MODEL_ARTIFACT.partition("/")
     flavor = {"loader_module": "esl_lab.lab.pyfunc", "data": name, "python_version": python_version()}
     description = {"artifact_path": folder, "run_id": run_id, "flavors": {"python_function": flavor}}
+    has_encoder = any(isinstance(found, EncoderSettings) for found in pretrained_in(settings))
+    package = "esl-lab[encoders]" if has_encoder else "esl-lab"
     return {
         f"{folder}/MLmodel": dump_yaml(description),
-        f"{folder}/requirements.txt": f"esl-lab=={version('esl-lab')}\n",
+        f"{folder}/requirements.txt": f"{package}=={version('esl-lab')}\n",
     }
