@@ -6,6 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from typing import TypeVar
 
@@ -18,15 +19,20 @@ from esl_lab.corpus.formats.base import sample_of
 from esl_lab.corpus.formats.jsonl import Record, numbered_records
 from esl_lab.corpus.formats.span_records import own_tokens
 from esl_lab.corpus.formats.text_spans import TextSpans
-from esl_lab.corpus.streams import line_blocks, peek, stream_corpus, stream_lines
+from esl_lab.corpus.streams import BLOCK_CHARACTERS, line_blocks, peek, stream_corpus, stream_lines
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.corpus.text.tokeniser import ANY_LANGUAGE, Tokens
 from esl_lab.corpus.trees import write_heads
 from esl_lab.errors import EslError, EslWarning
 from esl_lab.model import Model
 from esl_lab.model.raw_text import TextPredictor
+from esl_lab.tasks.settings import Settings
 
 _MOST_THREADS = 8
+# A token's vectors take kilobytes, where its columns take bytes.
+_BLOCK_CHARACTERS_WITH_VECTORS = 1 << 17
+# An encoder spreads one block over all the cores, so a second thread has only to decode meanwhile.
+_THREADS_WITH_AN_ENCODER = 2
 
 Block = tuple[Model, Corpus]
 """A part of the input, with the model as it is set to read it."""
@@ -57,7 +63,10 @@ def predict_stream(
         raise EslError("n-best output has its own scores, and takes no confidence or probabilities")
     if text and lines:
         raise EslError("give either --text, for raw text, or --lines, for sentences that are tokenised")
-    jobs = jobs or min(os.cpu_count() or 1, _MOST_THREADS)
+    has_encoder = any(settings.encoder for settings in _settings_in(model))
+    jobs = jobs or min(os.cpu_count() or 1, _THREADS_WITH_AN_ENCODER if has_encoder else _MOST_THREADS)
+    has_vectors = any(settings.has_vectors for settings in _settings_in(model))
+    size = _BLOCK_CHARACTERS_WITH_VECTORS if has_vectors else BLOCK_CHARACTERS
     opening, chunks = peek(chunks)
     records = None if lines else _text_records(sample_of(opening), name, text)
     if text or records:
@@ -68,7 +77,7 @@ def predict_stream(
             message = f"{name} is cut by the tokeniser for any language, unless {option('language', 'CODE')}"
             warnings.warn(f"{message} names its own", EslWarning, stacklevel=2)
         return _predict_texts(
-            TextPredictor(model, language, confidence, probabilities), chunks, name, records, jobs
+            TextPredictor(model, language, confidence, probabilities), chunks, name, records, jobs, size
         )
 
     def answer(block: Block) -> str:
@@ -79,15 +88,24 @@ def predict_stream(
 
     def blocks() -> Iterator[Block]:
         if lines:
-            yield from ((model, _in_training_format(words, model)) for words in stream_lines(chunks, name))
+            yield from (
+                (model, _in_training_format(words, model)) for words in stream_lines(chunks, name, size)
+            )
             return
         fixed = None
-        for corpus in stream_corpus(chunks, name, model.task.reads_documents):
+        for corpus in stream_corpus(chunks, name, model.task.reads_documents, size):
             # A short last block must not be read in another way than the first.
             fixed = fixed or model.fixed_to(corpus, known)
             yield fixed, corpus
 
     return _in_order(answer, blocks(), jobs)
+
+
+def _settings_in(model: Model) -> Iterator[Settings]:
+    """The settings of a model, and of each model that predicts one of its inputs."""
+    yield model.settings
+    for link in model.links:
+        yield from _settings_in(link)
 
 
 def _text_records(sample: str, name: str, may_be_raw: bool) -> TextSpans | None:
@@ -101,7 +119,12 @@ def _text_records(sample: str, name: str, may_be_raw: bool) -> TextSpans | None:
 
 
 def _predict_texts(
-    predictor: TextPredictor, chunks: Iterable[str], name: str, dialect: TextSpans | None, jobs: int
+    predictor: TextPredictor,
+    chunks: Iterable[str],
+    name: str,
+    dialect: TextSpans | None,
+    jobs: int,
+    size: int,
 ) -> Iterator[str]:
     """The answers for the lines of a file, or with a `dialect`, for its records.
 
@@ -110,7 +133,7 @@ def _predict_texts(
     written = dialect or TextSpans()
 
     def blocks() -> Iterator[TextBlock]:
-        for n_lines, text in line_blocks(chunks):
+        for n_lines, text in line_blocks(chunks, size):
             refuse_nul_bytes(text, name, n_lines)
             if dialect:
                 records = {number: record for number, _, record in numbered_records(text, name, n_lines)}
@@ -141,7 +164,7 @@ def _in_order(work: Callable[[Item], str], items: Iterable[Item], jobs: int) -> 
     pending: deque[Future[str]] = deque()
     try:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append(pool.submit(copy_context().run, work, item))
             if len(pending) > jobs:
                 yield pending.popleft().result()
         while pending:

@@ -50,6 +50,7 @@ def command(
 ) -> None:
     """Write FILE with the model's predictions, in its own format."""
     from esl_lab.cli.compilation import announcing_compilation
+    from esl_lab.cli.token_count import counting_encoded_tokens
     from esl_lab.files import text_chunks
     from esl_lab.outputs import write_output
     from esl_lab.streaming import predict_stream
@@ -57,6 +58,7 @@ def command(
     name = "standard input" if file == "-" else file
     with (
         announcing_compilation(),
+        counting_encoded_tokens(prints_results=output is None),
         nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source,
     ):
         if file != "-":

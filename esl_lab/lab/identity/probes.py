@@ -13,7 +13,6 @@ import numpy as np
 
 from esl_lab import plugins
 from esl_lab.corpus.table import Column
-from esl_lab.features.generators import BUILT_IN_GENERATORS
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.probe_corpus import probe_corpora
 from esl_lab.lab.identity.settings import template_meaning
@@ -302,9 +301,9 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
         yield "plain task"
     for model in (settings, settings.get("labeller")):
         if model:
-            # A plugin's generator stands on what builds and scores the simplest built-in one.
+            # A plugin's generator, like `none`, stands on what builds and scores the simplest built-in one.
             kind = model["features"]["kind"]
-            yield f"{name} with {kind if kind in BUILT_IN_GENERATORS else 'basic'}"
+            yield f"{name} with {kind if kind in _GENERATORS else 'basic'}"
             if model["features"].get("solver") == "dual":
                 yield "dual solver"
             if name in _LEARNERS.get(learner := model["learner"].get("kind"), ()):

@@ -105,12 +105,12 @@ def test_results_name_the_vectors_and_follow_their_file(esl, project, write_vect
 
     inputs = inputs_of(load_spec(spec))
     write_vectors(path, seed=1)
-    assert "out of date" in esl("status").out and inputs_of(load_spec(spec)) != inputs
+    assert "tiny is out of date" in esl("status").out and inputs_of(load_spec(spec)) != inputs
     # Without the file, the figures stand, and an edit to the spec is still seen.
     path.unlink()
-    assert "out of date" not in esl("status").out
+    assert "No result is known to be out of date" in esl("status").out
     edit(spec, "epochs: 1", "epochs: 2")
-    assert "out of date" in esl("status").out
+    assert "tiny is out of date" in esl("status").out
 
 
 @pytest.mark.encoder
@@ -143,7 +143,7 @@ def test_reports_need_neither_torch_nor_the_hub(
     assert reported(esl) == ("measured", tiny_encoder)
     assert "esl-lab[encoders]" in esl("run", spec).err
     edit(spec, "{name:", "{layers: 1, name:")
-    assert "out of date" in esl("status").out
+    assert "tiny is out of date" in esl("status").out
 
 
 @pytest.fixture
