@@ -15,6 +15,7 @@ from esl_lab.errors import EslError
 from esl_lab.features.generators import generator_class
 from esl_lab.features.templates import Template
 from esl_lab.model import Model
+from esl_lab.tasks.dense import DenseSettings
 from esl_lab.tasks.tagging.task import TOKENS
 from esl_lab.validation import merge
 
@@ -23,6 +24,7 @@ ABSENT = ""
 """The value of a feature that a row does not have."""
 FEW_NUMBERS = 12
 """With more distinct values than this, a column of numbers is binned."""
+_USES_OF_NUMBERS = ("bins", "values", "both")
 
 
 class Estimator(BaseEstimator):
@@ -42,6 +44,8 @@ class Estimator(BaseEstimator):
         degree: int | None = None,
         settings: Mapping[str, Any] | None = None,
         random_state: int | None = 0,
+        *,
+        numbers: str = "bins",
     ) -> None:
         self.features = features
         self.epochs = epochs
@@ -52,6 +56,7 @@ class Estimator(BaseEstimator):
         self.degree = degree
         self.settings = settings
         self.random_state = random_state
+        self.numbers = numbers
 
     def _new_model(
         self, task: str, inputs: Sequence[str], binned: Sequence[str], own: Mapping[str, Any]
@@ -74,7 +79,25 @@ class Estimator(BaseEstimator):
             "features": self._generator_settings(of_generator),
             "learner": given({"epochs": self.epochs, "margin": self.margin}),
         }
+        settings = merge(settings, self._dense_settings(inputs, binned))
         return Model(task, **merge(merge(settings, own), self.settings or {}))
+
+    def _dense_settings(self, inputs: Sequence[str], numeric: Sequence[str]) -> dict[str, Any]:
+        """The settings by which a dense block reads the values of the numeric columns, if it is to."""
+        if self.numbers not in _USES_OF_NUMBERS:
+            raise EslError(f"numbers must be one of {', '.join(_USES_OF_NUMBERS)}, not {self.numbers!r}")
+        if self.numbers == "bins" or not numeric:
+            return {}
+        # Each column is to count as much as the template of its bins would, up to a usual block's weight.
+        weight = min(len(numeric), DenseSettings().weight)
+        settings: dict[str, Any] = {
+            "dense": {"numeric": self.numbers, "window": 0, "weight": weight, "dropout": 0}
+        }
+        if self.numbers == "values":
+            # One column without bins stays, as the bias of each label.
+            others = [name for name in inputs if name not in numeric[1:]]
+            settings["basic_features"] = dict.fromkeys(others, 0)
+        return settings
 
     def _generator_settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Those of the values that the generator takes, so that one grid can serve several generators."""

@@ -32,6 +32,8 @@ class TableClassifier(ClassifierMixin, Estimator):
         Any other model settings, such as `{"learner": {"kind": "mira"}}`.
     random_state : int
         The seed.
+    numbers : str
+        How a column of many numbers is read: by its "bins", by its "values" times a weight, or "both".
 
     Attributes
     ----------

@@ -35,7 +35,7 @@ class SequenceTagger(Estimator):
 
     Parameters
     ----------
-    features, epochs, margin, max_length, max_templates, damping, degree, settings, random_state
+    features, epochs, margin, max_length, max_templates, damping, degree, settings, random_state, numbers
         As for `TableClassifier`. With `features="basic"` no features are conjoined, as in CRFsuite.
     algorithm : str
         "lbfgs" and "l2sgd" train a CRF, "ap" the perceptron, and "pa" and "arow" MIRA. By default it is
@@ -84,6 +84,7 @@ class SequenceTagger(Estimator):
         settings: Mapping[str, Any] | None = None,
         random_state: int | None = 0,
         *,
+        numbers: str = "bins",
         algorithm: str | None = None,
         c1: float | None = None,
         c2: float | None = None,
@@ -114,7 +115,16 @@ class SequenceTagger(Estimator):
         trainer_cls: type | None = None,
     ) -> None:
         super().__init__(
-            features, epochs, margin, max_length, max_templates, damping, degree, settings, random_state
+            features,
+            epochs,
+            margin,
+            max_length,
+            max_templates,
+            damping,
+            degree,
+            settings,
+            random_state,
+            numbers=numbers,
         )
         self.algorithm = algorithm
         self.c1 = c1

@@ -15,6 +15,9 @@ from esl_lab.pretrained import Progress, Source, open_sources, sources_from_stat
 from esl_lab.tasks.derived import numbers_in
 from esl_lab.tasks.settings import Settings
 
+# A larger number would overflow float32 when it is squared. Like infinity, it counts as missing.
+_LARGEST = 1e18
+
 
 @dataclass(frozen=True, eq=False)
 class _RawVectors:
@@ -64,7 +67,7 @@ class Vectoriser:
         assert settings.dense is not None
         word = word_column(settings)
         sources = open_sources(settings.encoder, settings.vectors, train[word])
-        numeric = list(settings.numeric) if settings.dense.numeric else []
+        numeric = settings.dense_columns
         raw = _raw_vectors(train, word, sources, numeric, progress)
         whitening = Whitening.learn(raw.take, raw.rows, settings.dense.whitening)
         return cls(word, sources, numeric, whitening), raw.whitened(whitening)
@@ -97,5 +100,5 @@ def _raw_vectors(
     found = [source.vectors_of(corpus[word], corpus.offsets, progress) for source in sources]
     if numeric:
         numbers = np.column_stack([numbers_in(corpus, name) for name in numeric])
-        found.append((np.arange(corpus.n_tokens), np.where(np.isfinite(numbers), numbers, np.nan)))
+        found.append((np.arange(corpus.n_tokens), np.where(np.abs(numbers) < _LARGEST, numbers, np.nan)))
     return _RawVectors.of(found)

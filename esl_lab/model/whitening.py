@@ -1,4 +1,4 @@
-"""Turning raw vectors into principal components of like size, from which a linear model learns fast."""
+"""Turning raw vectors into their principal components, scaled so that the mean variance is 1."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -29,8 +29,8 @@ class Whitening:
     """[raw number, component], with the component of the greatest variance first."""
 
     @classmethod
-    def learn(cls, raw: RawRows, token_rows: Ints, power: float) -> "Whitening":
-        """From the training tokens, given as their rows in a table."""
+    def learn(cls, raw: RawRows, token_rows: Ints, strength: float) -> "Whitening":
+        """From the training tokens, given as their rows in a table. `strength` is `dense.whitening`."""
         sample = raw(token_rows[:: len(token_rows) // _SAMPLE_TOKENS + 1])
         is_known = ~np.isnan(sample)
         mean = (np.nansum(sample, axis=0, dtype=np.float64) / is_known.sum(axis=0).clip(1)).astype(np.float32)
@@ -40,7 +40,7 @@ class Whitening:
         centred /= deviations
         variances, axes = np.linalg.eigh((centred.T @ centred / len(centred)).astype(np.float64))
         variances, axes = variances[::-1].clip(0), axes[:, ::-1]
-        scales = (variances + _LEAST_VARIANCE) ** -power
+        scales = (variances + _LEAST_VARIANCE) ** (-strength / 2)
         scales /= np.sqrt(np.mean(variances * scales**2)) or 1
         return cls(mean, np.ascontiguousarray(axes * scales / deviations[:, None], np.float32))
 

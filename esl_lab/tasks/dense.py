@@ -1,6 +1,7 @@
 """What the tasks share to give their parts a dense block: its settings, and the columns that it reads."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -20,9 +21,10 @@ class DenseSettings(Section):
     """For tokens and the ends of spans: the offsets of the neighbours whose vectors are read."""
     components: int = Field(default=384, ge=1, le=2048)
     """For arcs: how many of each end's principal components enter the product."""
-    numeric: bool = False
-    """Let the `numeric` columns join the block with their values, beside their bins."""
-    whitening: float = 0.5
+    whitening: float = Field(default=0.0, ge=0, le=1)
+    """With 0 the principal components keep their variances, and with 1 they all get the same."""
+    numeric: Literal["bins", "values", "both"] = "bins"
+    """Whether the templates read the `numeric` columns' bins, or the block their values, or both."""
 
 
 def vector_feature(name: str) -> BasicFeature:

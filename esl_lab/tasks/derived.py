@@ -33,7 +33,11 @@ class DerivedColumns:
         return cls(
             (settings.inputs or [])[0],
             {name: parse_lexicon(read(entry.file), entry.file) for name, entry in settings.lexicons.items()},
-            {name: entropy_cuts(numbers_in(train, name), classes.codes) for name in settings.numeric},
+            {
+                # A column without cuts tells the templates only whether its number is missing.
+                name: entropy_cuts(numbers_in(train, name), classes.codes) if settings.bins_numbers else []
+                for name in settings.numeric
+            },
         )
 
     def added_to(self, corpus: Corpus) -> Corpus:

@@ -92,9 +92,18 @@ class Settings(Section):
         has_source = self.encoder is not None or self.vectors is not None
         if self.dense is None and has_source:
             raise SettingsError("dense", "an encoder or vectors need a dense block; leave this setting out")
-        if self.dense is not None and not (has_source or (self.dense.numeric and self.numeric)):
-            raise SettingsError("dense", "it needs an encoder, vectors, or dense.numeric and numeric columns")
+        if self.dense is not None and not has_source and not self.dense_columns:
+            raise SettingsError("dense", "it needs an encoder, vectors, or the values of numeric columns")
         return self
+
+    @property
+    def dense_columns(self) -> list[str]:
+        """The numeric columns whose values the dense block reads."""
+        return [] if self.dense is None or self.dense.numeric == "bins" else self.numeric
+
+    @property
+    def bins_numbers(self) -> bool:
+        return self.dense is None or self.dense.numeric != "values"
 
     @property
     def has_vectors(self) -> bool:

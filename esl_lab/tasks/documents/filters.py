@@ -1,7 +1,7 @@
 """Learned filters that keep likely boundaries and spans, and the span finder made of them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,15 @@ import numpy as np
 from esl_lab.arrays import Flags, Floats, Ints, members_of
 from esl_lab.corpus.mentions import Mentions
 from esl_lab.corpus.table import Column
+from esl_lab.corpus.vectors import TokenVectors
+from esl_lab.features.dense import DenseBlock
 from esl_lab.features.generator import Generator
 from esl_lab.features.generators.efg import Efg
-from esl_lab.features.rows import Family, Rows, TrainingRows
+from esl_lab.features.rows import FIRST_POSITION, Family, Rows, TrainingRows
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.learners.stage import Generators, Stage
 from esl_lab.learners.training import Training
+from esl_lab.tasks.dense import vector_feature
 from esl_lab.tasks.documents.filter_problem import ROWS_PER_EXAMPLE, FilterProblem
 from esl_lab.tasks.documents.scans import likely_ends
 from esl_lab.tasks.documents.tables import (
@@ -28,10 +31,12 @@ from esl_lab.tasks.documents.tables import (
     yes_no,
 )
 from esl_lab.tasks.documents.text import Text, nearest
+from esl_lab.tasks.lexicon import BEFORE
 
 # Every system of a comparison gets the same candidates, so filters have settings and a seed of their own.
 FEATURES = Efg(trees=4, max_length=3, max_templates=60, damping=0.7, confidence=None, max_rows=60_000)
 LEARNER = LearnerSettings(epochs=4, margin=100)
+_DENSE_WEIGHT, _DENSE_DROPOUT = 30.0, 0.1
 _MOST_GOLD_WEIGHT = 8.0
 _N_FOLDS = 3
 _GRADE_SHARES = (0.02, 0.06, 0.15, 0.3, 0.45, 0.6, 0.8)
@@ -40,6 +45,44 @@ _N_GRADES = len(_GRADE_SHARES) + 1
 _LEAST_YIELD = 0.005
 _NEAREST_ENDS, _BEST_ENDS = 2, 4
 _ROWS_PER_BLOCK = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    """The tokens or spans that a filter is to judge."""
+
+    text: Text
+    table: Table
+    starts: Ints
+    lasts: Ints | None = None
+    """The last token of each span. Tokens have none."""
+
+    @property
+    def vectors(self) -> TokenVectors | None:
+        return self.text.corpus.vectors
+
+    def positions(self) -> dict[str, Ints]:
+        """If the text has vectors: the positions of each one's ends and of its two neighbours."""
+        if self.vectors is None:
+            return {}
+        starts, lasts = self.starts, self.starts if self.lasts is None else self.lasts
+        first, last = FIRST_POSITION + starts, FIRST_POSITION + lasts
+        positions = {
+            "vector[-1]": np.where(starts > self.text.sentence_starts[starts], first - 1, BEFORE),
+            "vector[0]": first,
+            "vector[1]": np.where(lasts + 1 < self.text.sentence_ends[lasts], last + 1, BEFORE),
+        }
+        return positions if self.lasts is None else positions | {"last.vector": last}
+
+    def values(self, vocabulary: Vocabulary) -> Ints:
+        codes = vocabulary.encode(self.table)
+        if self.vectors is None:
+            return codes
+        return np.column_stack((codes, *self.positions().values())).astype(np.int32)
+
+
+def _family(name: str, vocabulary: Vocabulary, vector_names: Sequence[str]) -> Family:
+    return Family(name, [*vocabulary.features(), *map(vector_feature, vector_names)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +95,15 @@ class Filter:
     """The threshold with the best F1."""
     grades: list[float]
     """The scores that part one grade from the next."""
+    vector_names: Sequence[str] = ()
 
     @property
     def family(self) -> Family:
-        return Family(self.name, self.vocabulary.features())
+        return _family(self.name, self.vocabulary, self.vector_names)
 
-    def scores(self, table: Table, generators: Generators) -> Floats:
-        return generators[self.name].scorer.score(plain_rows(self.vocabulary.encode(table)))[:, 0]
+    def scores(self, described: Described, generators: Generators) -> Floats:
+        scorer = generators[self.name].scorer_with(described.vectors)
+        return scorer.score(plain_rows(described.values(self.vocabulary)))[:, 0]
 
     def graded(self, scores: Floats) -> Column:
         return named(
@@ -67,11 +112,12 @@ class Filter:
 
 
 def learn_filter(
-    name: str, table: Table, is_gold: Flags, documents: Ints, recall: float
+    name: str, described: Described, is_gold: Flags, recall: float
 ) -> tuple[Filter, Generator, Floats]:
     """Also each training row's score from a model that never saw it, for later stages to learn from."""
-    vocabulary = Vocabulary.learn(table, documents)
-    values, family = vocabulary.encode(table), Family(name, vocabulary.features())
+    documents, vectors = described.text.documents[described.starts], described.vectors
+    vocabulary, vector_names = Vocabulary.learn(described.table, documents), list(described.positions())
+    values, family = described.values(vocabulary), _family(name, vocabulary, vector_names)
     blocks = np.append(np.arange(0, len(values), _ROWS_PER_BLOCK), len(values))
 
     def rows_of(chosen: Ints) -> tuple[Rows, Ints]:
@@ -84,7 +130,10 @@ def learn_filter(
 
     def train(chosen: Flags) -> Generator:
         generator = FEATURES.build(family, rows, design)
-        problem = FilterProblem(generator.scorer, values[chosen], is_gold[chosen], gold_weight)
+        if vectors is not None:
+            dense = DenseBlock.untrained(family, vectors.table.shape[1], _DENSE_WEIGHT, _DENSE_DROPOUT)
+            generator = replace(generator, dense=dense)
+        problem = FilterProblem(generator.scorer_with(vectors), values[chosen], is_gold[chosen], gold_weight)
         n_examples = int(chosen.sum()) // ROWS_PER_EXAMPLE + 1
         return Training().fit(Stage(problem, {name: generator}, np.arange(n_examples), LEARNER))[name]
 
@@ -94,8 +143,10 @@ def learn_filter(
     )
     scores = np.zeros(len(values), np.float32)
     for fold in range(_N_FOLDS):
-        scores[folds == fold] = train(folds != fold).scorer.score(plain_rows(values[folds == fold]))[:, 0]
-    return _calibrated(name, vocabulary, scores, is_gold, recall), train(np.ones(len(values), bool)), scores
+        scorer = train(folds != fold).scorer_with(vectors)
+        scores[folds == fold] = scorer.score(plain_rows(values[folds == fold]))[:, 0]
+    calibrated = replace(_calibrated(name, vocabulary, scores, is_gold, recall), vector_names=vector_names)
+    return calibrated, train(np.ones(len(values), bool)), scores
 
 
 def _calibrated(name: str, vocabulary: Vocabulary, scores: Floats, is_gold: Flags, recall: float) -> Filter:
@@ -167,7 +218,7 @@ class Found:
 
 
 Describe = Callable[[Text, Mentions], Table]
-Score = Callable[[str, Table, Ints, Callable[[Mentions], Flags]], tuple[Filter, Floats]]
+Score = Callable[[str, Described, Callable[[Mentions], Flags]], tuple[Filter, Floats]]
 
 
 class SpanFinder:
@@ -183,30 +234,31 @@ class SpanFinder:
         self.longest = int(np.quantile(gold.ends - gold.starts, 0.99, method="higher")) if len(gold) else 0
 
         def learn(
-            name: str, table: Table, tokens: Ints, is_gold: Callable[[Mentions], Flags]
+            name: str, described: Described, is_gold: Callable[[Mentions], Flags]
         ) -> tuple[Filter, Floats]:
             self.filters[name], generators[name], scores = learn_filter(
-                name, table, is_gold(gold), text.documents[tokens], recall
+                name, described, is_gold(gold), recall
             )
             return self.filters[name], scores
 
         return self._search(text, proposed, learn), generators
 
     def find(self, text: Text, proposed: Mentions, generators: Generators) -> Found:
-        def score(name: str, table: Table, *_: Any) -> tuple[Filter, Floats]:
-            return self.filters[name], self.filters[name].scores(table, generators)
+        def score(name: str, described: Described, *_: Any) -> tuple[Filter, Floats]:
+            return self.filters[name], self.filters[name].scores(described, generators)
 
         return self._search(text, proposed, score)
 
     def _search(self, text: Text, proposed: Mentions, score: Score) -> Found:
         spans, opinions = proposed, {}
         if self.learns_boundaries:
-            table, tokens = token_table(text), np.arange(text.n_tokens)
+            tokens = np.arange(text.n_tokens)
+            described = Described(text, token_table(text), tokens)
             first, first_scores = score(
-                f"{self.name}_starts", table, tokens, lambda gold: np.isin(tokens, gold.starts)
+                f"{self.name}_starts", described, lambda gold: np.isin(tokens, gold.starts)
             )
             last, last_scores = score(
-                f"{self.name}_ends", table, tokens, lambda gold: np.isin(tokens + 1, gold.ends)
+                f"{self.name}_ends", described, lambda gold: np.isin(tokens + 1, gold.ends)
             )
             starts = np.flatnonzero(first_scores >= first.threshold)
             limits = np.minimum(text.sentence_ends[starts], starts + self.longest)
@@ -228,8 +280,7 @@ class SpanFinder:
             }
         whole, scores = score(
             self.name,
-            self.describe(text, spans) | opinions,
-            spans.starts,
+            Described(text, self.describe(text, spans) | opinions, spans.starts, spans.ends - 1),
             lambda gold: gold.find(spans.starts, spans.ends) >= 0,
         )
         kept = scores >= whole.threshold
