@@ -19,6 +19,7 @@ ON_REQUEST = [
     "estimators",
     "lemmas",
     "reading",
+    "raw_text",
     "lent_templates",
     "long_inputs",
     "scale",

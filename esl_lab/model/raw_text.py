@@ -10,8 +10,8 @@ from esl_lab.advice import option
 from esl_lab.corpus.brackets import read_brackets
 from esl_lab.corpus.formats import TREEBANK_ALIASES, render_corpus
 from esl_lab.corpus.keys import split_key
-from esl_lab.corpus.schemes import Spans, checked_tags, read_spans
-from esl_lab.corpus.spelling import STANDARD
+from esl_lab.corpus.schemes import Spans, read_spans
+from esl_lab.corpus.spelling import OUTSIDE, STANDARD
 from esl_lab.corpus.table import Corpus
 from esl_lab.corpus.text.character_spans import spans_by_text
 from esl_lab.corpus.text.conllu import as_conllu
@@ -68,7 +68,9 @@ class TextPredictor:
             spans = read_brackets(predicted, target)
         else:
             spelling = getattr(self._model.task, "spelling", STANDARD)
-            spans = read_spans(checked_tags(predicted, target, spelling), predicted.offsets)
+            tags = predicted[target]
+            standard = tags.with_values([spelling.standard(tag) or OUTSIDE for tag in tags.values])
+            spans = read_spans(standard, predicted.offsets)
         spans = _with_characters(spans, tokens) if tokens.forms else spans
         figures = {name: predicted[name] for name in self.measures}
         return spans_by_text(spans, tokens.starts, tokens.ends, tokens.text_offsets, figures)
@@ -136,7 +138,7 @@ def _places(model: "Model") -> dict[str, str]:
         if own.task_name in ("lemma", "parse"):
             place = "lemma" if own.task_name == "lemma" else "head"
         elif own.task_name == "pos" and (place == "pos" or not _has_a_place(place)):
-            place = "pos" if _UNIVERSAL_TAGS.issuperset(own.commonest_values(name)) else "xpos"
+            place = "pos" if _UNIVERSAL_TAGS.issuperset(getattr(own.task, "tags", ())) else "xpos"
         is_free = _has_a_place(place) and place not in places.values()
         places[name] = place if is_free else f"misc:{name.capitalize()}"
     return places

@@ -41,9 +41,9 @@ class Refusals:
     def wrong_width(self, corpus: Corpus) -> EslError:
         """For a file without names whose number of columns fits no layout of the model's."""
         width = len(corpus.columns)
-        lines = (
-            " For a sentence on each line, use --lines." if offers("lines") and len(self.inputs) == 1 else ""
-        )
+        lines = ""
+        if offers("lines") and len(self.inputs) == 1:
+            lines = " For raw text, use --text; for a tokenised sentence on each line, use --lines."
         return EslError(
             f"{corpus.name} has {width} column{'' if width == 1 else 's'}, but the model reads "
             f"{', '.join(self.inputs)} and was trained on {', '.join(self.settings.columns or ())}."

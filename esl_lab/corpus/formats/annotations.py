@@ -130,7 +130,6 @@ def _report(annotations: Annotations, tokens: Tokens, placement: Placement, lang
     def lines_of(flags: Flags) -> list[int]:
         return np.array(annotations.lines, np.int64)[placement.owners[flags]].tolist()
 
-    missed = "and no model can find it"
     if (is_cut := placement.cuts_token).any():
         span = int(is_cut.argmax())
         words = tokens.words.take(np.arange(placement.spans.starts[span], placement.spans.ends[span]))
@@ -145,10 +144,11 @@ def _report(annotations: Annotations, tokens: Tokens, placement: Placement, lang
         advice = ""
         if language == ANY_LANGUAGE:
             advice = f" The language's own tokeniser may fit better, as with {option('language', 'en')}."
-        _note(annotations.name, lines_of(is_cut), f"{cut}. It is read as whole tokens, {missed}", advice)
+        problem = f"{cut}. It is learned as whole tokens, but in a score only its own characters are right"
+        _note(annotations.name, lines_of(is_cut), problem, advice)
     if (is_covered := ~placement.is_tagged).any():
         problem = f"{first_of(is_covered)} overlaps another, which takes its tokens. It is not learned"
-        _note(annotations.name, lines_of(is_covered), f"{problem}, {missed}")
+        _note(annotations.name, lines_of(is_covered), f"{problem}, but it counts in a score")
     if (is_across := placement.crosses_sentences & placement.is_tagged).any():
         problem = f"{first_of(is_across)} holds a sentence break. It is learned whole, but new text is cut"
         _note(

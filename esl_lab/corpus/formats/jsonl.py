@@ -167,7 +167,7 @@ def _key_of_words(record: Record, place: str) -> str:
         return found[0]
     texts = [value for key, value in record.items() if usual_name(key) == "word" and isinstance(value, str)]
     if texts and any(isinstance(value, list) for value in record.values()):
-        layout = "text that is not cut into tokens. Character spans are read only from a JSON Lines file"
+        layout = "a text beside tags or spans, but no tokens. Only a file's character spans need none"
     elif texts and " " not in texts[0]:
         raise EslError(f"{place}: one token on each line. Save such a table as CSV, with a sentence column.")
     elif texts:

@@ -15,6 +15,7 @@ from esl_lab.corpus.formats.jsonl import SAMPLE_RECORDS, JsonFormat, Record, num
 from esl_lab.corpus.formats.span_records import SpanLayout
 from esl_lab.corpus.formats.token_lines import sparse_note
 from esl_lab.corpus.schemes import checked_tags, read_spans, write_spans
+from esl_lab.corpus.spelling import is_span_tag
 from esl_lab.corpus.table import Column, Corpus, as_numbers
 from esl_lab.corpus.text.character_spans import UNREACHABLE, spans_by_text
 from esl_lab.corpus.text.tokeniser import tokeniser_for
@@ -104,7 +105,7 @@ def _is_cut_into_tokens(records: list[Record], layout: SpanLayout) -> bool:
     if any(map(layout.holds_spans, records)):
         # Tags for the file's own tokens say more than spans beside them.
         return bool(token_lists(records[0])) and any(map(_has_tag_list, records))
-    if token_lists(records[0]):
+    if token_lists(records[0]) or _has_tag_list(records[0]):
         return True
     is_one_word = all(len(str(record.get(layout.text_key)).split()) == 1 for record in records)
     labels = [key for key, value in records[0].items() if isinstance(value, str) and is_known_name(key)]
@@ -112,8 +113,9 @@ def _is_cut_into_tokens(records: list[Record], layout: SpanLayout) -> bool:
 
 
 def _has_tag_list(record: Record) -> bool:
+    """Whether the record lists span tags, and not just the classes of its whole text."""
     lists = [value for key, value in record.items() if is_answer_name(key) and isinstance(value, list)]
-    return any(value and isinstance(value[0], str) for value in lists)
+    return any(value and all(isinstance(tag, str) and is_span_tag(tag) for tag in value) for value in lists)
 
 
 def _sources(text: str, lines: list[int]) -> list[str]:

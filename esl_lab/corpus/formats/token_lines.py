@@ -67,7 +67,11 @@ def _likely_cause(line: str, found: int, wanted: int) -> str:
     if found > wanted > 1 and all(map(is_span_tag, line.split()[wanted - 1 :])):
         return "It has two tags on one token. Keep one, or give each layer of tags a column on every line."
     cause = "Each line must hold one token, with tabs between its columns if a word has spaces."
-    return f"{cause} To predict a sentence a line, use --lines." if offers("lines") else cause
+    return (
+        f"{cause} For raw text, use --text; for a tokenised sentence a line, use --lines."
+        if offers("lines")
+        else cause
+    )
 
 
 def sparse_note(texts: Mapping[int, str], n_tokens: int) -> Column:

@@ -79,13 +79,19 @@ class Tokeniser:
     def _start_afresh(self) -> None:
         self._nlp = _blank_pipeline(self.language)
         self._sentencizer = self._nlp.add_pipe("sentencizer")
+        from spacy.tokenizer import Tokenizer
+
         rules = self._nlp.tokenizer
         # The tokenisers of languages without spaces have no such rules.
-        infixes, prefix = getattr(rules, "infix_finditer", None), getattr(rules, "prefix_search", None)
+        if not isinstance(rules, Tokenizer):
+            return
+        infixes, prefix = rules.infix_finditer, rules.prefix_search
         if self._keeps_hyphens and infixes:
             rules.infix_finditer = lambda word: [found for found in infixes(word) if found[0] != "-"]
         if self._keeps_hashtags and prefix:
             rules.prefix_search = lambda word: None if HASHTAG.match(word) else prefix(word)
+        # Its usual cache is soon full, and a long text then takes twice the time.
+        rules.max_cache_size = _MOST_WORDS_KEPT
 
     def cut(self, texts: Sequence[str], given: Mapping[int, Bounds] | None = None) -> Tokens:
         """The tokens and sentences of the texts. Those whose numbers are in `given` keep those tokens."""

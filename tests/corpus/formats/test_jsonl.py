@@ -48,6 +48,7 @@ GOOD = {"tokens": ["a", "b"], "tags": ["O", "O"]}
     ("text", "message"),
     [
         (lines({"tokens": ["Rui"], "ner_tags": [1]}), '"ner_tags" are numbers, and tags need their names'),
+        (lines({"text": "Rui left", "labels": ["B-PER", "O"]}), "beside tags or spans, but no tokens"),
         (lines({"word": "Rui", "tag": "O"}), "one token on each line"),
         (lines(GOOD, GOOD | {"tags": ["O"]}), 'line 2: 2 "tokens", but 1 "tags"'),
         (lines(GOOD, {"tokens": ["a"]}), 'line 2: no list of "tags"'),
