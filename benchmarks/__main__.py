@@ -16,6 +16,7 @@ USUAL = ["matrix", "defaults", "peers", "targets"]
 ON_REQUEST = [
     "brown",
     "crf",
+    "encoders",
     "estimators",
     "lemmas",
     "reading",

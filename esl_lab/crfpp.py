@@ -27,6 +27,8 @@ def crfpp_templates(model: Model) -> str:
     columns = list(task.lexicon.values)
     macros = {f"{name}[{offset}]": f"%x[{offset},{columns.index(name)}]" for name, offset in task.window}
     lines = [f"# Columns: {' '.join(columns)}, then the answer."]
+    if task.settings.has_vectors:
+        lines.append("# The model also has a dense block, which CRF++ cannot express.")
     for number, template in enumerate(model.templates[TOKENS]):
         lines.append(f"U{number:03}:{'/'.join(macros[name] for name in template.features)}")
     return "\n".join([*lines, "B\n"])

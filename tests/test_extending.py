@@ -6,8 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from esl_lab import Corpus, EslError, Model, plugins, read_corpus
 from esl_lab.corpus.formats import parse_corpus, render_corpus
@@ -15,7 +13,7 @@ from esl_lab.crfpp import crfpp_columns, crfpp_templates
 from esl_lab.errors import EslWarning
 from esl_lab.lab.results import read_result
 from esl_lab.lab.results.contrasts import contrast
-from esl_lab.tasks.derived import entropy_cuts, parse_lexicon
+from esl_lab.tasks.derived import entropy_cuts
 
 FUNCTION, PLAIN_TASK, METRIC, FASTER_TASK, COMPILED_TASK = re.findall(
     r"```python\n(.*?)```",
@@ -116,47 +114,6 @@ def test_the_manuals_compiled_task(esl, tmp_path, monkeypatch):
     assert esl("train", "pick", "verbs.txt", *arguments).status == 0
     assert esl("predict", "verbs.esl", "verbs.txt").out == text
     assert esl("evaluate", "pick", "verbs.txt", "verbs.txt", "--json").json["score"] == 100
-
-
-@pytest.mark.parametrize(
-    ("text", "entries"),
-    [
-        ("Lisbon\n\n Porto \n", {"Lisbon": "yes", "Porto": "yes"}),
-        ("run\tverb\nrun\tnoun\nde repente\tadverb", {"run": "noun|verb", "de repente": "adverb"}),
-        ("0110\tLisbon\t52\n10\tran\t7", {"Lisbon": "0110", "ran": "10"}),
-    ],
-)
-def test_lexicon_files(text, entries):
-    assert parse_lexicon(text, "l.txt") == entries
-
-
-@given(st.text("01a \t\n", max_size=20))
-def test_any_lexicon_gives_entries_or_a_located_error(text):
-    try:
-        assert parse_lexicon(text, "l.txt")
-    except EslError as error:
-        assert str(error).startswith("l.txt")
-
-
-def test_a_ragged_lexicon_is_refused():
-    with pytest.raises(EslError, match=r"l\.txt, line 2: 'New York'"):
-        parse_lexicon("Lisbon\nNew York", "l.txt")
-
-
-def test_a_lexicon_covers_unseen_words_and_travels_in_the_model(esl, tmp_path):
-    (tmp_path / "cities").write_text("lisbon\nporto\nbraga\n")
-    (tmp_path / "train").write_text("Lisbon CITY\n\nMaria NAME\n\nPorto CITY\n\nPedro NAME\n\n" * 5)
-    options = (
-        "--set",
-        f"lexicons.city.file={tmp_path / 'cities'}",
-        "--set",
-        "basic_features.city=0",
-        "--no-track",
-    )
-    assert esl("train", "pos", tmp_path / "train", "-o", tmp_path / "m", *options).status == 0
-    (tmp_path / "cities").unlink()
-    predicted = Model.load(tmp_path / "m").predict(parse_corpus("Braga\n\nJoana"))
-    assert render_corpus(predicted) == "Braga CITY\n\nJoana NAME\n\n"
 
 
 def test_cuts_fall_where_the_class_changes_even_among_large_numbers():

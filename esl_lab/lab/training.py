@@ -13,7 +13,7 @@ from esl_lab.errors import EslError, EslWarning
 from esl_lab.files import atomic_write
 from esl_lab.lab.identity.run import Identifier, RunData
 from esl_lab.lab.runner import LiveRun, describe
-from esl_lab.lab.runs.checks import check_job
+from esl_lab.lab.runs.checks import check_job, check_lexicons
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
 from esl_lab.lab.runs.progress import Display
@@ -63,6 +63,7 @@ def train_file(
         data_keys={"corpus": files | {"encoding": encoding} | ({"language": language} if language else {})},
     )
     intake = check_job(job)
+    coverages = check_lexicons(job, intake)
     for message in intake.warnings() + preset_advice(task, settings, intake.choice):
         warnings.warn(message, EslWarning, stacklevel=2)
     if task == "parse" and "pos" in intake.choice.settings.given_inputs and not start:
@@ -72,7 +73,8 @@ def train_file(
     if track:
         job = job.identified(Identifier())
     with Display() as display, Tracker(EXPERIMENT) if track else nullcontext() as tracker:
-        display.say(intake.choice.summary())
+        for line in (intake.choice.summary(), *coverages):
+            display.say(line)
         if settings != asked:
             display.say(f"The answers look like {settings['preset']}, so that preset gives the defaults.")
         run_id = tracker.start(job) if tracker else ""

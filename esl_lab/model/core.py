@@ -34,6 +34,7 @@ from esl_lab.model.template_file import template_file
 from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
+from esl_lab.tasks.gazetteers.coverage import Coverage, coverage_of
 from esl_lab.tasks.settings import Settings
 from esl_lab.validation import merge, validate
 
@@ -413,6 +414,15 @@ class Model:
             f"{name}_accuracy": tagger.task.evaluate(named, answers).score
             for name, tagger in taggers.items()
             if name in named.columns and name in answers.columns and not is_blank(named[name])
+        }
+
+    @safe_interrupts
+    def coverage(self, corpus: CorpusLike) -> dict[str, Coverage]:
+        """For each of the model's `lexicons`, how many of its entries and of the corpus's tokens match."""
+        derived, linked = self._preparation.derived, self._preparation.linked(self.named(corpus))
+        return {
+            name: coverage_of(gazetteer, linked, derived.word, self.settings.target_column)
+            for name, gazetteer in derived.lexicons.items()
         }
 
     def score(self, gold: CorpusLike) -> float:

@@ -1,16 +1,19 @@
 """The columns and vectors that a model adds to a corpus before its task reads it."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic
 
 from esl_lab.corpus.table import Corpus
+from esl_lab.errors import EslWarning
 from esl_lab.learners.training import Training
 from esl_lab.model.chain import LinkT, fit_chain, make_link
 from esl_lab.model.vectoriser import Vectoriser
 from esl_lab.pretrained import Progress
 from esl_lab.tasks.derived import DerivedColumns
+from esl_lab.tasks.gazetteers.matching import ABSENT
 from esl_lab.tasks.settings import Settings
 
 
@@ -54,7 +57,12 @@ class Preparation(Generic[LinkT]):
         if settings.has_vectors:
             vectoriser, vectors = Vectoriser.learn(settings, train, training.monitor.tokens_encoded)
             train = replace(train, vectors=vectors)
-        return cls(links, derived, vectoriser), derived.added_to(train)
+        train = derived.added_to(train)
+        for name, lexicon in settings.lexicons.items():
+            if train[name].values == [ABSENT]:
+                message = f"no entry of {lexicon.file} occurs in the training data, so it teaches nothing."
+                warnings.warn(message, EslWarning, stacklevel=2)
+        return cls(links, derived, vectoriser), train
 
     def linked(self, corpus: Corpus) -> Corpus:
         for link in self.links:

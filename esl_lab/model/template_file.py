@@ -48,6 +48,8 @@ def _starting_point(settings: Mapping[str, Any], task: Task) -> dict[str, Any]:
     # Training on words alone would otherwise choose a preset for itself.
     if task.presets and (settings["preset"] in task.presets or len(task.settings.given_inputs) == 1):
         start["preset"] = settings["preset"]
+    if task.settings.has_vectors:
+        start |= {key: settings[key] for key in ("encoder", "vectors", "numeric", "dense") if settings[key]}
     return start
 
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from esl_lab.arrays import Floats, Ints
-from esl_lab.corpus.table import Column, Corpus, normalised
+from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError, SettingsError
+from esl_lab.tasks.gazetteers.matching import ABSENT, Gazetteer
+from esl_lab.tasks.gazetteers.reading import read_gazetteer
 from esl_lab.tasks.settings import Settings
 
-ABSENT = "_"
 _MISSING_NUMBERS = {"", "_", "-", "na", "n/a", "nan", "null", "none"}
 _MOST_BINS = 16
 _BITS_PER_CUT = 4
@@ -22,7 +23,7 @@ _BITS_PER_CUT = 4
 @dataclass(frozen=True)
 class DerivedColumns:
     word: str
-    lexicons: dict[str, dict[str, str]]
+    lexicons: dict[str, Gazetteer]
     cuts: dict[str, list[float]]
 
     @classmethod
@@ -32,7 +33,7 @@ class DerivedColumns:
         """`classes` is what the bins should tell apart, and `read` gives a file's text."""
         return cls(
             (settings.inputs or [])[0],
-            {name: parse_lexicon(read(entry.file), entry.file) for name, entry in settings.lexicons.items()},
+            {name: read_gazetteer(read(own.file), own, name) for name, own in settings.lexicons.items()},
             {
                 # A column without cuts tells the templates only whether its number is missing.
                 name: entropy_cuts(numbers_in(train, name), classes.codes) if settings.bins_numbers else []
@@ -42,10 +43,8 @@ class DerivedColumns:
 
     def added_to(self, corpus: Corpus) -> Corpus:
         columns = {}
-        for name, entries in self.lexicons.items():
-            words = normalised(corpus[self.word].values)
-            found = [entries.get(word) or entries.get(word.lower(), ABSENT) for word in words]
-            columns[name] = corpus[self.word].with_values(found)
+        for name, gazetteer in self.lexicons.items():
+            columns[name] = gazetteer.column(corpus[self.word], corpus.offsets)
         for name, cuts in self.cuts.items():
             columns[name] = binned(numbers_in(corpus, name), cuts)
         return corpus.with_columns(columns) if columns else corpus
@@ -58,13 +57,20 @@ class DerivedColumns:
         return replace(corpus, columns=kept | {name: original[name] for name in self.cuts})
 
     def to_state(self) -> dict[str, Any]:
-        lexicons = [(name, list(entries.items())) for name, entries in self.lexicons.items()]
-        return {"word": self.word, "lexicons": lexicons, "cuts": list(self.cuts.items())}
+        return {
+            "word": self.word,
+            "lexicons": [(name, list(own.entries.items())) for name, own in self.lexicons.items()],
+            "with_phrases": [name for name, own in self.lexicons.items() if own.has_phrases],
+            "cuts": list(self.cuts.items()),
+        }
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "DerivedColumns":
+        # A model of format version 1 matched single tokens only.
+        with_phrases = state.get("with_phrases", [])
         lexicons = {
-            name: {word: str(value) for word, value in entries} for name, entries in state["lexicons"]
+            name: Gazetteer({str(entry): str(value) for entry, value in entries}, name in with_phrases)
+            for name, entries in state["lexicons"]
         }
         return cls(state["word"], lexicons, {name: list(map(float, cuts)) for name, cuts in state["cuts"]})
 
@@ -75,27 +81,6 @@ def check_numeric(settings: Settings) -> None:
     for name in settings.numeric:
         if name not in inputs or name in settings.lexicons:
             raise SettingsError("numeric", f"{name!r} is not one of the input columns, {', '.join(inputs)}")
-
-
-def parse_lexicon(text: str, name: str) -> dict[str, str]:
-    """A word on each line; or a word and its value; or a Brown clustering's bits, word and count."""
-    separator = "\t" if "\t" in text.strip() else None
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
-    if not lines:
-        raise EslError(f"{name} holds no words")
-    rows = [[field.strip() for field in line.split(separator)] for _, line in lines]
-    for (number, line), row in zip(lines, rows, strict=True):
-        is_cluster = len(row) == 3 and not row[0].strip("01")
-        if len(row) != len(rows[0]) or (len(row) > 2 and not is_cluster):
-            raise EslError(
-                f"{name}, line {number}: {line[:80]!r}. Every line must be a word, or a word and its "
-                "value, or a cluster's bits, word and count. Entries are single tokens."
-            )
-    pairs = [(row[1], row[0]) if len(row) == 3 else (row[0], row[1] if row[1:] else "yes") for row in rows]
-    values: dict[str, dict[str, None]] = {}
-    for word, (_, value) in zip(normalised([word for word, _ in pairs]), pairs, strict=True):
-        values.setdefault(word, {})[value] = None
-    return {word: "|".join(sorted(own)) for word, own in values.items()}
 
 
 def numbers_in(corpus: Corpus, name: str) -> Floats:

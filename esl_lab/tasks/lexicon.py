@@ -17,6 +17,8 @@ BEFORE, AFTER = 0, 1
 """The codes that every attribute has outside the sentence."""
 UNSEEN = -1
 _BOUNDARIES = ["<start>", "<end>"]
+# Words need only short affixes, but a Brown cluster is often cut at 10 or 20 bits.
+_LONG_AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]{1,5})")
 _RUN = re.compile(r"(.)\1+")
 
 
@@ -69,6 +71,8 @@ def split_attribute(attribute: str, inputs: Sequence[str]) -> tuple[str, str]:
 
 def _transform(name: str) -> Callable[[Sequence[str]], Sequence[str]]:
     known = plugins.ATTRIBUTES | TRANSFORMS
+    if name not in known and (affix := _LONG_AFFIX.fullmatch(name)):
+        return (_prefixes if affix[1] == "prefix" else _suffixes)(int(affix[2]))
     if name not in known:
         raise plugins.PluginMismatch(
             f"unknown attribute {name!r}. {suggestion(name, filter(None, known))} {plugins.HINT}"
@@ -100,7 +104,7 @@ class _ColumnLexicon:
     def check_plugins(self) -> None:
         """Refuse a user's attribute that no longer returns what it did for the training strings."""
         for number, (name, values) in enumerate(self.values.items()):
-            if name in TRANSFORMS:
+            if name in TRANSFORMS or name not in plugins.ATTRIBUTES:
                 continue
             learned = [values[code - len(_BOUNDARIES)] for code in self.table[:, number].tolist()]
             returned = _transform(name)(normalised(self.strings))

@@ -13,6 +13,7 @@ from esl_lab.learners.base import EXPLICIT_FEATURES, MARGINALS
 from esl_lab.learners.settings import LearnerSettings
 from esl_lab.pretrained.settings import EncoderSettings, VectorSettings
 from esl_lab.tasks.dense import DenseSettings
+from esl_lab.tasks.gazetteers.reading import LexiconSettings
 from esl_lab.validation import Section
 
 
@@ -42,10 +43,6 @@ def refuse_unmet_needs(kind: str, lacking: Mapping[str, str]) -> None:
             raise SettingsError("learner.kind", f"{kind} needs {need}: {lacking[need]}")
 
 
-class LexiconSettings(Section):
-    file: str
-
-
 class Settings(Section):
     seed: int = Field(default=0, ge=0)
     columns: Names | None = None
@@ -59,7 +56,7 @@ class Settings(Section):
     jackknife: Annotated[int, Field(ge=0, le=100), AfterValidator(_not_one)] = 5
     """In how many folds those columns are predicted for training. 0 trains on the gold ones."""
     lexicons: dict[str, LexiconSettings] = Field(default_factory=dict)
-    """Further input columns, each the word's entry in a list, a table or a file of Brown clusters."""
+    """Further input columns, each the token's entry in a list, a table or a file of Brown clusters."""
     encoder: EncoderSettings | None = None
     """A frozen transformer, by its Hugging Face name or its folder, whose vectors join the score."""
     vectors: VectorSettings | None = None

@@ -15,6 +15,7 @@ from esl_lab import plugins
 from esl_lab.corpus.table import Column
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.probe_corpus import probe_corpora
+from esl_lab.lab.identity.probe_vectors import vector_file
 from esl_lab.lab.identity.settings import template_meaning
 from esl_lab.model import FitContext, Model, stored_settings
 from esl_lab.tasks import TASKS, task_class
@@ -37,6 +38,10 @@ class _Fit:
 
     def but(self, layout: str | None = None, **settings: Any) -> "_Fit":
         return _Fit(self.task, layout or self.layout, merge(self.settings, settings))
+
+    def outcome_with_vectors(self) -> Any:
+        with vector_file(probe_corpora(self.layout)[0]) as file:
+            return self.but(vectors=file, dense=self.settings.get("dense", {})).outcome()
 
     def outcome(self) -> Any:
         train, dev = probe_corpora(self.layout)
@@ -66,7 +71,11 @@ def _rounded(value: Any) -> Any:
     return round(float(value), 5) if isinstance(value, int | float) else value
 
 
-_LEXICON_FILES = {"names": "Tom\nEva\nHill\n", "clusters": "010\tthe\t9\n011\ta\t5\n10\tof\t4\n"}
+_LEXICON_FILES = {
+    "names": "Tom\nEva\nHill\n",
+    "clusters": "010\tthe\t9\n011\ta\t5\n10\tof\t4\n",
+    "phrases": "OF THE\tlink\nOF\tword\nTHE\tword\nOF A\tlink\n",
+}
 _COMMON = {"features": {"kind": "basic"}, "learner": {"epochs": 3, "margin": 4, "dropout": 0.1}}
 _PLAIN_LEARNER = {"margin": 0, "dropout": 0, "average": False, "shuffle": False, "decay": 0.5}
 _REFIT = {"refit": True, "patience": 1}
@@ -197,6 +206,7 @@ _OPTIONS = {
         _CHUNK.but("entities", preset="entities", features={"kind": "manual"}),
         _FILTER_RANK.but("entities", preset="entities"),
     ],
+    "gazetteers": [_CHUNK.but(lexicons={"phrase": {"file": "phrases"}}, basic_features={"phrase": "0..1"})],
     "predicted inputs": [_CHUNK.but(predicted=_LINKED, jackknife=2)],
     "derived inputs": [
         _CHUNK.but(
@@ -206,6 +216,22 @@ _OPTIONS = {
             lexicons={"name": {"file": "names"}, "bits": {"file": "clusters"}},
         )
     ],
+}
+_NO_TEMPLATES = {"kind": "none"}
+_PRODUCT = {"components": 8, "whitening": 0.5}
+# For each task or method that has a dense block, the fits that probe it.
+_DENSE = {
+    "pos": [_POS, _POS.but(learner=_CRF, features=_NO_TEMPLATES)],
+    "chunk": [
+        _CHUNK.but(learner=_CRF),
+        _CHUNK.but(learner=_MIRA),
+        _CHUNK.but("numbers", inputs="word,pos,place", numeric="place", dense={"numeric": "values"}),
+    ],
+    "chunk by greedy": [_GREEDY],
+    "chunk by filter_rank": [_FILTER_RANK],
+    "clause": [_CLAUSE, _CLAUSE.but(learner=_NO_DROPOUT | {"feedback": "svm"})],
+    "parse": [_PARSE.but(dense=_PRODUCT), _PARSE.but(order=1, learner=_CRF, dense=_PRODUCT)],
+    "coref": [_COREF.but(dense=_PRODUCT), _COREF.but("stories", inputs=["word"], dense=_PRODUCT)],
 }
 _LANGUAGES = ("en", "pt", "zh", "ar")
 
@@ -260,6 +286,8 @@ def _probes() -> dict[str, list[Callable[[], Any]]]:
             probes[f"{name} under {learner}"] = [fit.outcome for fit in fits]
     for name, fits in _OPTIONS.items():
         probes[name] = [fit.outcome for fit in fits]
+    for name, fits in _DENSE.items():
+        probes[f"{name} with a dense block"] = [fit.outcome_with_vectors for fit in fits]
     for code in _LANGUAGES:
         probes[f"language {code}"] = [partial(_word_lists, code)]
     probes["lemma"].append(_lemma_candidates)
@@ -322,6 +350,10 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
         yield "predicted inputs"
     if settings["lexicons"] or settings["numeric"]:
         yield "derived inputs"
+    if settings["lexicons"]:
+        yield "gazetteers"
+    if settings.get("dense"):
+        yield f"{name} with a dense block"
     if settings.get("encoder") or settings.get("vectors"):
         yield "pretrained inputs"
     if "language" in settings and not settings.get("language_file"):

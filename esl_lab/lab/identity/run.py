@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -24,7 +24,7 @@ from esl_lab.learners import BUILT_IN_LEARNERS, learner_class
 from esl_lab.metrics.evaluation import BUILT_IN_METRICS, metric_named
 from esl_lab.model import resolve_settings, settle_columns
 from esl_lab.tasks import TASKS, task_class
-from esl_lab.tasks.derived import parse_lexicon
+from esl_lab.tasks.gazetteers.reading import LexiconSettings, read_gazetteer
 
 UNKNOWN = ""
 
@@ -123,7 +123,7 @@ class Identifier:
         for name in sorted(attributes):
             read = _columns_read(name, text, columns["columns"], data)
             returned = [self._returned(name, column) for column in read]
-            returned += [_returned(name, _values_of(lexicon)) for lexicon in lexicon_texts.values()]
+            returned += [_returned(name, values) for values in _lexicon_values(task, settings, lexicon_texts)]
             of_plugins[name] = digest_of(returned)[:16]
         return Identity(
             own,
@@ -223,11 +223,14 @@ def _columns_read(attribute: str, settings_text: str, names: list[str] | None, d
     return read
 
 
-def _values_of(lexicon_text: str) -> Column:
-    try:
-        return Column.from_strings(list(parse_lexicon(lexicon_text, "").values()))
-    except EslError:
-        return Column.from_strings([])
+def _lexicon_values(task: str, settings: Mapping[str, Any], texts: Mapping[str, str]) -> Iterator[Column]:
+    """The values that each lexicon can give, since an attribute may be applied to those too."""
+    for _, own in models_in(task, settings):
+        for lexicon in own["lexicons"].values():
+            # A faulty file fails its run.
+            with suppress(EslError):
+                gazetteer = read_gazetteer(texts.get(lexicon["file"], ""), LexiconSettings(**lexicon))
+                yield Column.from_strings(gazetteer.possible_values)
 
 
 def _returned(attribute: str, column: Column) -> str:

@@ -16,7 +16,7 @@ from esl_lab.lab.identity.pretrained import pretrained_meaning, with_pins
 from esl_lab.model import resolve_settings
 from esl_lab.pretrained.checksums import checksum_of
 from esl_lab.pretrained.keys import kind_of, paths_in
-from esl_lab.tasks.derived import parse_lexicon
+from esl_lab.tasks.gazetteers.reading import LexiconSettings, read_gazetteer
 
 LATER_SETTINGS: dict[str, Any] = {
     "learner.kind": "perceptron",
@@ -123,7 +123,8 @@ def meaning_of(task: str, settings: Mapping[str, Any], lexicon_texts: Mapping[st
             if isinstance(section.get("language_file"), list):
                 section["language_file"] = _parsed_language(section["language_file"])
             if isinstance(section.get("file"), str):
-                section["file"] = _lexicon_digest(lexicon_texts.get(section["file"], ""))
+                text = lexicon_texts.get(section["file"], "")
+                section["file"] = _lexicon_digest(text, section.get("format"))
         meanings.append((own_task, _in_order(meaning)))
     del meanings[0][1]["seed"]
     return meanings
@@ -173,8 +174,10 @@ def _parsed_language(lines: list[str]) -> Any:
 
 
 @lru_cache(maxsize=16)
-def _lexicon_digest(text: str) -> str:
+def _lexicon_digest(text: str, layout: Any = None) -> str:
+    """How case is matched is a setting, and so is left out here."""
     try:
-        return digest_of(sorted(parse_lexicon(text, "").items()))
+        gazetteer = read_gazetteer(text, LexiconSettings(file="", format=layout, ignore_case=False))
     except EslError:
         return digest_of(text)
+    return digest_of(sorted(gazetteer.entries.items()), gazetteer.has_phrases)

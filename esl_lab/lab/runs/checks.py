@@ -19,7 +19,8 @@ from esl_lab.model.intake import Intake
 from esl_lab.model.presets import preset_advice
 from esl_lab.model.vectoriser import word_column
 from esl_lab.pretrained import open_sources
-from esl_lab.tasks.derived import parse_lexicon
+from esl_lab.tasks.gazetteers.coverage import coverage_of
+from esl_lab.tasks.gazetteers.reading import read_gazetteer
 
 
 def advising_for_specs() -> AbstractContextManager[None]:
@@ -37,6 +38,7 @@ def check_jobs(spec: Spec, jobs: Sequence[Job]) -> list[str]:
         if key not in checked:
             with locating(spec.layers, job.system_key):
                 intake = check_job(job)
+                notes += check_lexicons(job, intake)
             given = next(system.settings for system in spec.declared if system.key == job.system_key)
             advice = preset_advice(spec.task, given, intake.choice)
             found = intake.choice.warnings() + advice + _overlaps(spec, job, intake)
@@ -61,11 +63,23 @@ def check_job(job: Job) -> Intake:
         if isinstance(path := model.settings.features.user_templates, str):
             with _blaming("features.templates"):
                 read_text(path)
-        for name, lexicon in model.settings.lexicons.items():
-            with _blaming(f"lexicons.{name}.file"):
-                parse_lexicon(job.lexicon_texts.get(lexicon.file) or read_text(lexicon.file), lexicon.file)
         _check_pretrained(intake)
     return intake
+
+
+def check_lexicons(job: Job, intake: Intake) -> list[str]:
+    """Refuse a faulty lexicon. Returns a line for each, with its coverage of the training data."""
+    if job.start is not None:
+        return []
+    settings, lines = intake.choice.settings, []
+    for name, lexicon in settings.lexicons.items():
+        with _blaming(f"lexicons.{name}.file"):
+            text = job.lexicon_texts.get(lexicon.file) or read_text(lexicon.file)
+            gazetteer = read_gazetteer(text, lexicon, name)
+        if (word := settings.input_columns[0]) in intake.train.columns:
+            coverage = coverage_of(gazetteer, intake.train, word, settings.target_column)
+            lines.append(f"lexicon {name}, in the training data: {coverage}.")
+    return lines
 
 
 def _check_pretrained(intake: Intake) -> None:

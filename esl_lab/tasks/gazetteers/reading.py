@@ -1,0 +1,109 @@
+"""Reading a list, a table or a Brown clustering, and telling which of those a file is."""
+
+import unicodedata
+from typing import Literal, NamedTuple
+
+from esl_lab.advice import option
+from esl_lab.errors import EslError
+from esl_lab.tasks.gazetteers.matching import Gazetteer
+from esl_lab.validation import Section
+
+LISTED = "yes"
+"""The value of each entry of a plain list."""
+MAX_PHRASE_LENGTH = 1000
+"""In characters. A longer line is running text, and no entry."""
+
+# A list in capitals may still have a few entries such as McDONALD.
+_SHARE_IN_CAPITALS = 0.9
+
+
+class LexiconSettings(Section):
+    file: str
+    format: Literal["list", "table"] | None = None
+    """Whether a line such as `Lisbon city` is one phrase, or a word and its value. Tabs say so too."""
+    ignore_case: bool | None = None
+    """By default, case is ignored if the entries are all in capitals or all in lower case."""
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
+def read_gazetteer(text: str, settings: LexiconSettings, name: str = "NAME") -> Gazetteer:
+    """The gazetteer in a file's text. `name` is its key under `lexicons`, for messages."""
+    stripped = (line.strip() for line in unicodedata.normalize("NFC", text).split("\n"))
+    lines = [_Line(number, line) for number, line in enumerate(stripped, start=1) if line]
+    if not lines:
+        raise EslError(f"{settings.file} holds no words")
+    longest = max(lines, key=lambda line: len(line.text))
+    if len(longest.text) > MAX_PHRASE_LENGTH:
+        raise _fault(settings.file, longest, f"An entry may have up to {MAX_PHRASE_LENGTH:,} characters.")
+
+    are_clusters = settings.format is None and _is_cluster(lines[0].text)
+    if are_clusters:
+        pairs = [_word_and_bits(settings.file, line) for line in lines]
+    elif (settings.format or _format_of(lines, settings.file, name)) == "list":
+        pairs = [(" ".join(line.text.split()), LISTED) for line in lines]
+    else:
+        has_tabs = any("\t" in line.text for line in lines)
+        pairs = [_entry_and_value(settings.file, line, has_tabs) for line in lines]
+
+    ignores_case = settings.ignore_case
+    if ignores_case is None:
+        ignores_case = _are_in_capitals([entry for entry, _ in pairs])
+    values: dict[str, set[str]] = {}
+    for entry, value in pairs:
+        # An entry in lower case matches any case.
+        values.setdefault(entry.lower() if ignores_case else entry, set()).add(value)
+    entries = {entry: "|".join(sorted(own)) for entry, own in values.items()}
+    return Gazetteer(entries, has_phrases=not are_clusters)
+
+
+def _fault(file: str, line: _Line, advice: str) -> EslError:
+    return EslError(f"{file}, line {line.number}: {line.text[:80]!r}. {advice}")
+
+
+def _is_cluster(line: str) -> bool:
+    fields = line.split("\t" if "\t" in line else None)
+    return len(fields) == 3 and not fields[0].strip("01 ") and fields[2].strip().isdecimal()
+
+
+def _word_and_bits(file: str, line: _Line) -> tuple[str, str]:
+    if not _is_cluster(line.text):
+        raise _fault(file, line, "Like the first line, it must have a cluster's bits, a word and a count.")
+    bits, word, _ = line.text.split("\t" if "\t" in line.text else None)
+    return word.strip(), bits.strip()
+
+
+def _entry_and_value(file: str, line: _Line, has_tabs: bool) -> tuple[str, str]:
+    fields = line.text.split("\t") if has_tabs else line.text.rsplit(maxsplit=1)
+    if len(fields) != 2:
+        between = "one tab" if has_tabs else "a space"
+        raise _fault(file, line, f"Every line of a table must have an entry, {between} and a value.")
+    return " ".join(fields[0].split()), fields[1].strip()
+
+
+def _format_of(lines: list[_Line], file: str, name: str) -> str:
+    """A tab shows a table, and a word alone on its line shows a list."""
+    if any("\t" in line.text for line in lines):
+        return "table"
+    several = [line for line in lines if len(line.text.split()) > 1]
+    last_words = {line.text.split()[-1] for line in several}
+    # A table may have lost the values of a few lines. It still has few distinct values.
+    is_table_with_gaps = len(several) >= 0.8 * len(lines) and 4 * len(last_words) <= len(several)
+    if len(several) < len(lines) and not is_table_with_gaps:
+        return "list"
+    entry, value = several[0].text.rsplit(maxsplit=1)
+    key = f"lexicons.{name}.format"
+    raise _fault(
+        file,
+        several[0],
+        f"That could be one phrase, or {entry[:40]!r} with the value {value[:40]!r}. For phrases, use "
+        f"{option(key, 'list')}. For values, put a tab before each, or use {option(key, 'table')}.",
+    )
+
+
+def _are_in_capitals(entries: list[str]) -> bool:
+    with_letters = [entry for entry in entries if entry.lower() != entry.upper()]
+    return sum(map(str.isupper, with_letters)) >= _SHARE_IN_CAPITALS * len(with_letters)
