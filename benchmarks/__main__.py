@@ -17,6 +17,7 @@ ON_REQUEST = [
     "brown",
     "crf",
     "encoders",
+    "entities",
     "estimators",
     "lemmas",
     "reading",

@@ -18,17 +18,19 @@ def best_tags(scores: Floats, offsets: Ints, transitions: Transitions, tags: Int
         viterbi(scores[start:end], transitions, tags[start:end])
 
 
-def leads(scores: Floats, offsets: Ints, transitions: Transitions, backward: Transitions) -> Floats:
-    """For each token, by how much the best sequence beats the best one that tags it otherwise.
+def tags_with_leads(
+    scores: Floats, offsets: Ints, transitions: Transitions, backward: Transitions
+) -> tuple[Ints, Floats]:
+    """The best tags, and for each token by how much they beat the best sequence that tags it otherwise.
 
     `scores` covers several sentences, and `backward` has the pairs of `transitions` reversed.
     """
     before, after = scores.copy(), scores[::-1].copy()
     tags = np.empty(len(scores), np.int32)
     best_tags(before, offsets, transitions, tags)
-    best_tags(after, offsets[-1] - offsets[::-1], backward, tags)
+    best_tags(after, offsets[-1] - offsets[::-1], backward, np.empty_like(tags))
     second, best = np.partition(before + (after[::-1] - scores), -2, axis=1)[:, -2:].T
-    return best - second
+    return tags, best - second
 
 
 def best_sequences(scores: Floats, transitions: Transitions, n: int) -> list[tuple[float, Ints]]:

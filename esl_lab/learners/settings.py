@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import Field, create_model, field_validator, model_serializer, model_validator
 
+from esl_lab.features.pruning import PruningSettings
 from esl_lab.learners import learner_class
 from esl_lab.validation import Section
 
@@ -36,6 +37,8 @@ class LearnerSettings(Section):
     """With development data, stop after this many epochs without a better score. The best is kept."""
     refit: bool = False
     """Then train again on training plus development data, for the number of epochs that was best."""
+    pruning: PruningSettings | None = None
+    """After training, drop the features with the least weight. null keeps them all."""
 
     def learner(self) -> "Learner":
         return learner_class(self.kind)()

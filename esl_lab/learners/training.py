@@ -12,6 +12,7 @@ import numpy as np
 from esl_lab.arrays import Ints
 from esl_lab.errors import EslError
 from esl_lab.features.memory import memory_limit
+from esl_lab.features.pruning import pruned
 from esl_lab.learners.blocks import timed_blocks
 from esl_lab.learners.monitor import Epoch, Monitor
 from esl_lab.learners.stage import Generators, Stage
@@ -53,8 +54,9 @@ class Training:
         return compute() if self.cache is None else self.cache.get((self.cache_scope, key), compute)
 
     def fit(self, stage: Stage) -> Generators:
-        """The stage's generators, trained by the learner that its settings name."""
-        return stage.settings.learner().fit(stage, self)
+        """The stage's generators, trained by the learner that its settings name, and pruned if they ask."""
+        trained = stage.settings.learner().fit(stage, self)
+        return {name: pruned(generator, stage.settings.pruning) for name, generator in trained.items()}
 
     def run(
         self,

@@ -315,10 +315,10 @@ class Model:
         if confidence and probabilities:
             raise EslError("ask for either confidence or probabilities")
         original = as_corpus(corpus)
-        answered, inputs = self._predict_with_inputs(self.named(original, known), known)
+        answered, inputs, leads = self._decode(self.named(original, known), known, confidence)
         predicted = self._reader.written_back(answered, original)
-        if confidence:
-            predicted = with_certainty(predicted, "confidence", self.task.confidences(inputs))
+        if leads is not None:
+            predicted = with_certainty(predicted, "confidence", leads)
         if probabilities:
             values = self.task.probabilities(inputs, self._checked_temperature())
             predicted = with_certainty(predicted, "probability", values)
@@ -341,20 +341,25 @@ class Model:
         return TextPredictor(self, language, confidence, probabilities).answers(texts)
 
     def _predict(self, named: Corpus) -> Corpus:
-        return self._predict_with_inputs(named, known=False)[0]
+        return self._decode(named)[0]
 
-    def _predict_with_inputs(self, named: Corpus, known: bool) -> tuple[Corpus, Corpus]:
-        """The predictions, and the corpus as the task read it, so that linked models need not run again."""
+    def _decode(
+        self, named: Corpus, known: bool = False, confidence: bool = False
+    ) -> tuple[Corpus, Corpus, Floats | None]:
+        """The predictions, the corpus as the task read it, and with `confidence` each answer's lead."""
         task, preparation = self.task, self._preparation
         linked = preparation.linked(named)
-        inputs = preparation.added_to(linked)
-        annotated = inputs.with_columns(self.task.complete(inputs)) if known else task.annotate(inputs)
-        return preparation.taken_from(annotated, linked), inputs
+        inputs, leads = preparation.added_to(linked), None
+        if confidence:
+            predicted, leads = task.predict_with_confidence(inputs)
+        else:
+            predicted = task.complete(inputs) if known else task.predict(inputs)
+        return preparation.taken_from(task.annotated(inputs, predicted), linked), inputs, leads
 
     @safe_interrupts
     def confidences(self, corpus: CorpusLike) -> Floats:
         """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
-        return self.task.confidences(self.inputs_of(self.named(corpus)))
+        return self.task.predict_with_confidence(self.inputs_of(self.named(corpus)))[1]
 
     @safe_interrupts
     def probabilities(self, corpus: CorpusLike) -> Floats:

@@ -12,13 +12,14 @@ import numpy as np
 
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, atomic_write
+from esl_lab.model.packing import Packing, packed, unpacked
 from esl_lab.outputs import check_writable, has_contents
 from esl_lab.plugins import PluginMismatch
 
 FORMAT_VERSION = 2
-"""Version 2 added what a model remembers of its columns, and the `allow` setting."""
+"""Version 2 added what a model remembers of its columns, and packed arrays."""
 _DOCUMENT = "model.json"
-_ARRAY_KEY = "$array"
+_ARRAY_KEY, _PACKING_KEY = "$array", "$packing"
 
 
 def check_model_path(path: Path) -> None:
@@ -39,16 +40,22 @@ def _is_model_file(path: Path) -> bool:
 def write_model_file(path: PathLike, state: dict[str, Any]) -> None:
     """Write nested JSON values and arrays. The same state gives the same bytes."""
     check_model_path(Path(path))
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with (
+        atomic_write(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
 
-        def store(array: np.ndarray) -> dict[str, str]:
+        def store(array: np.ndarray) -> dict[str, Any]:
             name = f"arrays/{len(archive.filelist)}.npy"
-            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
-            return {_ARRAY_KEY: name}
+            small, packing = packed(array)
+            with archive.open(name, "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, small, allow_pickle=False)
+            return {_ARRAY_KEY: name, _PACKING_KEY: packing._asdict()}
 
         document = json.dumps({"format_version": FORMAT_VERSION, **state}, default=store)
-        archive.writestr(zipfile.ZipInfo(_DOCUMENT), document)
+        # Unlike `writestr`, `open` gives the member a fixed date.
+        with archive.open(_DOCUMENT, "w", force_zip64=True) as member:
+            member.write(document.encode())
 
 
 @contextmanager
@@ -58,14 +65,14 @@ def read_model_file(path: PathLike) -> Iterator[dict[str, Any]]:
         with zipfile.ZipFile(path) as archive:
 
             def load(value: dict[str, Any]) -> Any:
-                if list(value) != [_ARRAY_KEY]:
+                if list(value) not in ([_ARRAY_KEY], [_ARRAY_KEY, _PACKING_KEY]):
                     return value
                 with archive.open(value[_ARRAY_KEY]) as member:
                     array = np.lib.format.read_array(member, allow_pickle=False)
                     # The checksum is tested only at the member's end.
                     if member.read(1):
                         raise ValueError("an array is longer than it says")
-                return array
+                return unpacked(array, Packing(**value[_PACKING_KEY])) if _PACKING_KEY in value else array
 
             state = json.loads(archive.read(_DOCUMENT), object_hook=load)
         version = state["format_version"]

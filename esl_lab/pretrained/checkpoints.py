@@ -30,7 +30,7 @@ def require_libraries(name: str) -> None:
     if not has_libraries():
         raise EslError(
             f"the encoder {name} needs PyTorch and transformers. "
-            "Install them with: pip install 'esl-lab[encoders]' (in a checkout: uv sync --extra encoders)"
+            "In your clone of ESL Lab, run: pip install '.[encoders]', or uv sync --extra encoders"
         )
 
 

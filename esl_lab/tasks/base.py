@@ -118,16 +118,16 @@ class Task(ABC):
         """The settings that choose a family's templates, or `None` if the user has no say in them."""
         return self.settings.features
 
-    def annotate(self, corpus: Corpus) -> Corpus:
+    def annotated(self, corpus: Corpus, predicted: Mapping[str, Column]) -> Corpus:
         """The corpus with its predicted columns. A task whose answers also stand in the notes clears them."""
-        return corpus.with_columns(self.predict(corpus))
+        return corpus.with_columns(predicted)
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         """Optional, for `esl explain`: what `predict` chose at one sentence's tokens, against its rivals."""
         raise EslError(f"the {self.name} task cannot explain its predictions")
 
-    def confidences(self, corpus: Corpus) -> Floats:
-        """Optional: by how much each token's answer leads its best rival, or NaN where there is no answer."""
+    def predict_with_confidence(self, corpus: Corpus) -> tuple[dict[str, Column], Floats]:
+        """Optional: `predict`, and by how much each token's answer leads its best rival, or NaN for none."""
         raise EslError(
             f"this {self.name} model gives no confidence; `esl explain` shows each decision's lead"
         )

@@ -16,6 +16,8 @@ from esl_lab.tasks.dense import DenseSettings
 from esl_lab.tasks.gazetteers.reading import LexiconSettings
 from esl_lab.validation import Section
 
+_WORK_OF_A_DENSE_BLOCK = 150
+
 
 def _as_name(value: Any) -> Any:
     return str(value) if type(value) is int else value
@@ -110,6 +112,11 @@ class Settings(Section):
     def vector_window(self) -> list[int]:
         """The offsets of the tokens whose vectors a token's row has."""
         return [] if self.dense is None else self.dense.window
+
+    @property
+    def work_per_token(self) -> float:
+        """About how many templates' worth of work a token costs in each epoch."""
+        return self.features.expected_templates + (_WORK_OF_A_DENSE_BLOCK if self.has_vectors else 0)
 
     @property
     def target_column(self) -> str:

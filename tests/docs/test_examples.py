@@ -15,6 +15,7 @@ from ruamel.yaml import YAML
 from esl_lab import Model, read_corpus
 from esl_lab.corpus.catalogue import MissingCorpus
 from esl_lab.lab.identity.probe_corpus import probe_text
+from esl_lab.lab.identity.probe_vectors import vector_file
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.plans import plan_jobs
@@ -33,6 +34,7 @@ NOT_RUN = {
     r"^esl ui": "a server, which tests/lab/tracking/test_faults.py starts",
     r"^esl notebooks": "a server; tests/docs/test_notebooks.py runs the notebooks",
     r"^dask |--scheduler": "a cluster, which tests/lab/runs/test_cluster.py starts",
+    r"encoder=": "it downloads a large model; tests/pretrained/test_encoder.py runs a small one",
     r"SLURMCluster": "it needs a SLURM queue",
     r"@plugins\.|ESL_PLUGINS|pairs\.txt|align\.esl": "tests/test_extending.py runs it",
 }
@@ -83,6 +85,10 @@ class Reader:
         self.give_files(self.task)
         for lexicon in ("clusters.txt", "cities.txt"):
             Path(lexicon).write_text("Alder\n")
+        Path("story.txt").write_text("Tom saw the dog. It barked.\n")
+        words = read_corpus("train.txt")
+        with vector_file(words) as vectors:
+            shutil.copy(vectors, "vectors.txt")
         Path("conllx.yaml").write_text("task: parse\ncorpus: conllx_portuguese\n")
         dev = read_corpus("dev.txt")
         self.names = {"dev": dev, "model": Model(self.task, learner={"epochs": 2}).fit(dev)}
@@ -157,6 +163,8 @@ class Reader:
 
 @pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_work(page, esl, tmp_path, shared_home, monkeypatch):
+    if page.stem == "raw-text":
+        pytest.importorskip("spacy")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ESL_DATA_MIRROR", raising=False)
     # The manual's MLflow example names the store by its default place, and sets this variable.

@@ -259,4 +259,4 @@ sys.modules["spacy"] = None
 assert run_command(["predict", "m.esl", "new.txt", "--text", "--language", "en"]) == 1
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0 and "pip install 'esl-lab[spacy]'" in done.stderr, done.stderr
+    assert done.returncode == 0 and "pip install '.[spacy]'" in done.stderr, done.stderr

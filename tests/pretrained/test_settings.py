@@ -36,4 +36,4 @@ source.vectors_of(corpus["1"], corpus.offsets)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "some/name\n"
-    assert "pip install 'esl-lab[encoders]'" in done.stderr.splitlines()[-1]
+    assert "pip install '.[encoders]'" in done.stderr.splitlines()[-1]

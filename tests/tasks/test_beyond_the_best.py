@@ -14,8 +14,9 @@ from esl_lab.corpus.catalogue import load_corpus
 from esl_lab.corpus.formats import parse_corpus, render_corpus
 from esl_lab.corpus.schemes import all_tags, read_spans, write_spans
 from esl_lab.corpus.table import Column
-from esl_lab.decoders.alternatives import best_sequences, leads
+from esl_lab.decoders.alternatives import best_sequences, tags_with_leads
 from esl_lab.decoders.viterbi import Transitions
+from esl_lab.lab.identity.probe_corpus import probe_corpora
 from esl_lab.tasks.tagging.partial import known_span_tags
 from tests.tasks.parsing.test_parse import CROSSING, PLAIN
 
@@ -46,7 +47,7 @@ def test_alternatives_against_exhaustive_search(seed, n_tokens, n_tags, forbidde
     ]
     twice, offsets = np.vstack([scores, scores]), np.array([0, n_tokens, 2 * n_tokens])
     assert (
-        leads(twice, offsets, forward, Transitions.of(allowed.T.copy(), pairs.T.copy())).tolist()
+        tags_with_leads(twice, offsets, forward, Transitions.of(allowed.T.copy(), pairs.T.copy()))[1].tolist()
         == expected * 2
     )
 
@@ -205,3 +206,24 @@ def test_continuing_by_command(esl, chunker, tmp_path):
         ["B-INTJ"],
         ["B-NP", "I-NP"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("task", "layout", "settings"),
+    [
+        ("pos", "tags", {}),
+        ("chunk", "entities", {}),
+        ("chunk", "chunks", {"method": "filter_rank"}),
+        ("clause", "clauses", {}),
+        ("parse", "treebank", {}),
+        ("lemma", "lemmas", {}),
+    ],
+)
+def test_confidence_comes_with_the_usual_answers_from_one_decoding(task, layout, settings, monkeypatch):
+    train, dev = probe_corpora(layout)
+    model = Model(task, features="basic", learner={"epochs": 2}, **settings).fit(train)
+    usual = model.predict(dev)
+    monkeypatch.setattr(type(model.task), "predict", None)
+    confident = model.predict(dev, confidence=True)
+    for name in set(usual.columns) - {"misc"}:
+        assert confident[name].strings() == usual[name].strings()

@@ -10,9 +10,10 @@ from esl_lab.errors import EslError
 
 _SAMPLE_ROWS = 50
 _TO_COLUMNS = "Write one token on each line, with the word first and a blank line after each sentence."
+_TO_SPANS = 'Write JSON Lines, with a "text" and its "spans" on each line.'
 _BY_OPENING = {
     r"#FORMAT=WebAnno|#Text=.*\n1-1\t": "WebAnno TSV. Export the project as CoNLL 2002 or CoNLL-U.",
-    r"T\d+\t\S+ \d+ \d+[\t;]": f"brat's standoff annotation, with character spans. {_TO_COLUMNS}",
+    r"T\d+\t\S+ \d+ \d+[\t;]": f"brat's standoff annotation, with character spans. {_TO_SPANS}",
     r"<\?xml |<!DOCTYPE ": f"XML or HTML. {_TO_COLUMNS}",
     r"\(\s*(ROOT|TOP|S)?\s*\([A-Z]+[\w-]* ?\(": f"bracketed phrase-structure trees. {_TO_COLUMNS}",
     r'\[\s*(\{\s*"|\[\s*["\[])': (

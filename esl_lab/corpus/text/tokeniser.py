@@ -144,8 +144,8 @@ def _blank_pipeline(code: str) -> Any:
         import spacy.lang
     except ImportError:
         raise EslError(
-            "raw text needs spaCy's tokenisers. Install the extra: pip install 'esl-lab[spacy]', "
-            "or in a checkout, uv sync --extra spacy"
+            "raw text needs spaCy's tokenisers. In your clone of ESL Lab, install the extra: "
+            "pip install '.[spacy]', or uv sync --extra spacy"
         ) from None
     known = [module.name for module in pkgutil.iter_modules(spacy.lang.__path__) if module.ispkg]
     if code not in known:

@@ -20,6 +20,7 @@ from esl_lab.validation import Section, merge, validate
 
 # A generator that a task has no defaults for borrows those of the first of these that it has.
 _LENDERS = ("manual", "efg", "kernel", "basic")
+USUAL_BASIC_FEATURES = 20
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,11 @@ class FeatureGenerator(Section):
         """The manual generator's settings under which this one's templates learn as they do here."""
         usual = {name: TemplateGenerator.model_fields[name].default for name in _AFTER_DESIGN}
         return {"kind": "manual", "singles": False, **usual}
+
+    @property
+    def expected_templates(self) -> int:
+        """A guess, made before the basic features are known, by which the runner orders its jobs."""
+        return 2 * USUAL_BASIC_FEATURES
 
     @property
     def user_templates(self) -> str | list[str] | None:

@@ -1,7 +1,7 @@
 """The baseline without conjunctions."""
 
 from esl_lab import plugins
-from esl_lab.features.generators.base import Design, DesignRequest, TemplateGenerator
+from esl_lab.features.generators.base import USUAL_BASIC_FEATURES, Design, DesignRequest, TemplateGenerator
 
 
 @plugins.generator
@@ -9,6 +9,10 @@ class Basic(TemplateGenerator):
     """Each basic feature is a template by itself."""
 
     kind: str = "basic"
+
+    @property
+    def expected_templates(self) -> int:
+        return USUAL_BASIC_FEATURES
 
     def design(self, request: DesignRequest) -> Design:
         return Design(request.singles)

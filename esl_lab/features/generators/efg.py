@@ -12,7 +12,7 @@ from esl_lab import plugins
 from esl_lab.arrays import Flags, Ints, offsets_of, owners_of, positions_in
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
 from esl_lab.features.forest import Forest, TreeColumn
-from esl_lab.features.generators.base import Design, DesignRequest, TemplateGenerator
+from esl_lab.features.generators.base import USUAL_BASIC_FEATURES, Design, DesignRequest, TemplateGenerator
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
 from esl_lab.features.selection import select_templates
 from esl_lab.features.templates import Template
@@ -68,6 +68,10 @@ class Efg(TemplateGenerator):
     @property
     def judges_by_held_out_gain(self) -> bool:
         return self.select
+
+    @property
+    def expected_templates(self) -> int:
+        return USUAL_BASIC_FEATURES + (_MOST_PROPOSED if self.max_templates is None else self.max_templates)
 
     def design(self, request: DesignRequest) -> Design:
         """The single features come first, and then the conjunctions, each in order of gain."""

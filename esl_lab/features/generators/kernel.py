@@ -11,7 +11,7 @@ from esl_lab import plugins
 from esl_lab.errors import SettingsError
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
 from esl_lab.features.generator import Generator
-from esl_lab.features.generators.base import Design, DesignRequest, FeatureGenerator
+from esl_lab.features.generators.base import USUAL_BASIC_FEATURES, Design, DesignRequest, FeatureGenerator
 from esl_lab.features.memory import refuse_if_too_large
 from esl_lab.features.rows import BasicFeature, Family, TrainingRows
 from esl_lab.features.templates import MAX_TEMPLATES, Template
@@ -30,6 +30,10 @@ class PolynomialKernel(FeatureGenerator):
     @property
     def has_explicit_features(self) -> bool:
         return self.solver == "explicit"
+
+    @property
+    def expected_templates(self) -> int:
+        return comb(USUAL_BASIC_FEATURES + self.degree, self.degree)
 
     def design(self, request: DesignRequest) -> Design:
         if self.solver == "dual":

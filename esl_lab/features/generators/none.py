@@ -11,5 +11,9 @@ class NoTemplates(TemplateGenerator):
 
     kind: str = "none"
 
+    @property
+    def expected_templates(self) -> int:
+        return 1
+
     def design(self, request: DesignRequest) -> Design:
         return Design([Template(())])

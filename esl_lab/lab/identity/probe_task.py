@@ -37,5 +37,5 @@ def plain_outcome(settings: Mapping[str, Any]) -> Any:
     train, dev = probe_corpora("treebank")
     task, training = _Nouns(_Nouns.settings_class(**settings, target="pos")), Training()
     task.fit(train, dev, training)
-    evaluation = task.evaluate(dev, task.annotate(dev))
+    evaluation = task.evaluate(dev, task.annotated(dev, task.predict(dev)))
     return [[epoch.mistakes for epoch in training.history], evaluation.counts.tolist(), evaluation.to_dict()]

@@ -185,6 +185,7 @@ _LEARNERS = {
 }
 
 _NO_DROPOUT = {"dropout": 0}
+_PRUNED = {"pruning": {"keep": 0.3, "min_features": 20}}
 _LINKED = {"pos": {"features": "basic", "learner": {"epochs": 1, "margin": 1, "dropout": 0}}}
 _OPTIONS = {
     "dual solver": [_CHUNK.but(features={"kind": "kernel", "solver": "dual", "degree": 3})],
@@ -206,6 +207,12 @@ _OPTIONS = {
         _CHUNK.but("entities", preset="entities", features={"kind": "manual"}),
         _FILTER_RANK.but("entities", preset="entities"),
     ],
+    "pruning": [
+        _CHUNK.but(learner=_PRUNED),
+        _PARSE.but(learner=_PRUNED, labeller={"learner": _PRUNED}),
+    ],
+    "screen": [_PARSE.but(pruner={"least_probability": 0.02})],
+    "triple beam": [_PARSE.but(triple_beam=0.3)],
     "gazetteers": [_CHUNK.but(lexicons={"phrase": {"file": "phrases"}}, basic_features={"phrase": "0..1"})],
     "predicted inputs": [_CHUNK.but(predicted=_LINKED, jackknife=2)],
     "derived inputs": [
@@ -336,6 +343,12 @@ def probes_for(task: str, settings: Values) -> Iterator[str]:
                 yield "dual solver"
             if name in _LEARNERS.get(learner := model["learner"].get("kind"), ()):
                 yield f"{name} under {learner}"
+            if model["learner"].get("pruning"):
+                yield "pruning"
+    if (settings.get("pruner") or {}).get("least_probability"):
+        yield "screen"
+    if settings.get("triple_beam") is not None:
+        yield "triple beam"
     if settings.get("labeller") and settings["labeller"]["features"]["kind"] == "manual":
         yield "manual labeller"
     if settings["learner"].get("vote"):

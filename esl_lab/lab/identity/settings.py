@@ -27,6 +27,10 @@ LATER_SETTINGS: dict[str, Any] = {
     "encoder": None,
     "vectors": None,
     "dense": None,
+    "pruner.least_probability": 0,
+    "triple_beam": None,
+    "learner.pruning": None,
+    "labeller.learner.pruning": None,
 }
 """The settings that version 0.1.0 lacked, by dotted key, each with the value that behaves as 0.1.0 did.
 

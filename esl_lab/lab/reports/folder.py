@@ -10,6 +10,7 @@ from urllib.parse import quote
 from esl_lab.lab.published import published
 from esl_lab.lab.reports.markup import GENERATED, Table, markdown_text, to_latex, to_markdown
 from esl_lab.lab.reports.page import render_page
+from esl_lab.lab.reports.pretrained import pretrained_table
 from esl_lab.lab.reports.question import TITLE, Answer, answer
 from esl_lab.lab.reports.rows import collect_rows
 from esl_lab.lab.reports.tables import paper_table, spec_table
@@ -63,14 +64,14 @@ def _answer_section(found: Answer) -> str:
     return "\n".join(parts)
 
 
-def _index(found: Answer | None, papers: Sequence[Table], specs: Sequence[Table]) -> str:
+def _index(found: Answer | None, tables: Sequence[Table], specs: Sequence[Table]) -> str:
     links = [f"- [{markdown_text(table.title)}](specs/{quote(table.name)}.md)" for table in specs]
     sections = [
         f"<!-- {GENERATED} -->\n\n# Results\n",
         "[report.html](report.html) adds curves and templates, and [results.csv](results.csv) lists every "
         "test score. `tables/` and `specs/` hold each table as Markdown and LaTeX.\n",
         *([_answer_section(found)] if found else []),
-        *map(to_markdown, papers),
+        *map(to_markdown, tables),
         *(["## Each spec\n\n" + "\n".join(links) + "\n"] if specs else []),
     ]
     return "\n".join(sections)
@@ -82,17 +83,18 @@ def report_files(results: Sequence[Result]) -> dict[str, str]:
     papers = [paper_table(name, layout, rows) for name, layout in published().tables.items()]
     specs = [spec_table(result) for result in results]
     records = [row.to_record() for row in rows.values()]
-    found = answer(results)
+    found, pretrained = answer(results), pretrained_table(results)
+    own = [pretrained] if pretrained else []
     texts = {
-        "README.md": _index(found, papers, specs),
-        "report.html": render_page(found, papers, results, specs),
+        "README.md": _index(found, papers + own, specs),
+        "report.html": render_page(found, papers, pretrained, results, specs),
         "results.csv": _csv(list(records[0]), [list(record.values()) for record in records]),
         "curves.csv": _csv(("spec", "system", "epoch", "dev_score"), list(_curves(results))),
         "metrics.json": json.dumps(_metrics(results), indent=1, ensure_ascii=False) + "\n",
     }
     if found:
         texts[_FOREST_PLOT] = f"<!-- {GENERATED} -->\n{found.svg}"
-    for folder, tables in (("tables", papers + (found.tables if found else [])), ("specs", specs)):
+    for folder, tables in (("tables", papers + own + (found.tables if found else [])), ("specs", specs)):
         for table in tables:
             texts[f"{folder}/{table.name}.md"] = f"<!-- {GENERATED} -->\n\n{to_markdown(table)}"
             texts[f"{folder}/{table.name}.tex"] = to_latex(table)

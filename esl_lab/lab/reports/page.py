@@ -48,7 +48,11 @@ def _template_lists(result: Result) -> Iterator[dict]:
 
 
 def render_page(
-    answer: Answer | None, papers: Sequence[Table], results: Sequence[Result], tables: Sequence[Table]
+    answer: Answer | None,
+    papers: Sequence[Table],
+    pretrained: Table | None,
+    results: Sequence[Result],
+    tables: Sequence[Table],
 ) -> str:
     specs = [
         {
@@ -60,7 +64,7 @@ def render_page(
     ]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     source = files("esl_lab.lab.reports").joinpath("page.html").read_text(encoding="utf-8")
+    page = environment.from_string(source)
     return (
-        environment.from_string(source).render(question=TITLE, answer=answer, papers=papers, specs=specs)
-        + "\n"
+        page.render(question=TITLE, answer=answer, papers=papers, pretrained=pretrained, specs=specs) + "\n"
     )

@@ -13,6 +13,7 @@ from esl_lab.lab.identity.run import Identifier, RunData
 from esl_lab.lab.identity.settings import self_contained
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.model import Model, resolve_settings
+from esl_lab.model.settings import complete_settings
 from esl_lab.validation import merge
 
 MODEL_ARTIFACT = "model/model.esl"
@@ -63,6 +64,13 @@ class Job:
         return replace(
             self, labels=replace(labels, identity=identity, data_hash=data_hash, code_hash=identity.behaviour)
         )
+
+    @property
+    def estimated_work(self) -> float:
+        """A rough measure of its training time, which is good only for ordering the jobs of one task."""
+        settings = complete_settings(self.labels.task, self.labels.settings)
+        n_fits = 2 if settings.learner.refit else 1
+        return self.data.train.n_tokens * settings.learner.epochs * n_fits * settings.work_per_token
 
     def new_model(self) -> Model:
         """The job's model, before training."""

@@ -4,6 +4,7 @@ import gc
 import logging
 import pickle
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -86,7 +87,8 @@ class Cluster(Workers):
     def results(self, jobs: Sequence[Job], start: Start) -> Iterator[tuple[Job, Outcome | Exception]]:
         from distributed import KilledWorker
 
-        waiting = list(reversed(jobs))
+        # The longest go first, so that the other workers do not wait for one of those at the end.
+        waiting = deque(sorted(jobs, key=lambda job: -job.estimated_work))
         running: dict[Any, Job] = {}
         done: SimpleQueue[Any] = SimpleQueue()
 
@@ -101,7 +103,7 @@ class Cluster(Workers):
             # No more than can run at once, so that a run is marked as running only while it is.
             capacity = self._capacity()
             while waiting and len(running) < capacity:
-                job = waiting.pop()
+                job = waiting.popleft()
                 start(job)
                 submit(job)
             try:

@@ -70,7 +70,7 @@ class CorefTask(DocumentTask):
         },
         "kernel": {"learner": {"epochs": 4, "margin": 500}, "features": {"scale": 0.1}},
     }
-    defaults_with_vectors: ClassVar = {}
+    defaults_with_vectors: ClassVar = {"any": {"dense": {"weight": 100, "whitening": 0.5, "components": 256}}}
     settings: CorefSettings
     vocabulary: Vocabulary
     predicts_singletons: bool
@@ -246,8 +246,8 @@ class CorefTask(DocumentTask):
         mentions = self._entities(candidates.found, parents)
         return {name: write_entities(mentions, corpus) if name == MISC else write_mentions(mentions, corpus)}
 
-    def annotate(self, corpus: Corpus) -> Corpus:
-        annotated = super().annotate(corpus)
+    def annotated(self, corpus: Corpus, predicted: Mapping[str, Column]) -> Corpus:
+        annotated = super().annotated(corpus, predicted)
         return as_corefud(annotated) if self._column(corpus) == MISC else annotated
 
     def evaluate(self, gold: Corpus, predicted: Corpus) -> Evaluation:

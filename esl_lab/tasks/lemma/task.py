@@ -197,16 +197,21 @@ class LemmaTask(Task):
         chosen = encoded.candidates.offsets[encoded.words]
         for tokens, offsets, _, scores in self._scored(generators, encoded):
             chosen[tokens] += best_rows(scores, offsets)
+        return self._spelt(encoded.candidates, chosen)
+
+    def _spelt(self, candidates: Candidates, chosen: Ints) -> dict[str, Column]:
         distinct, codes = np.unique(chosen, return_inverse=True)
-        lemmas = self.dictionary.spelt(encoded.candidates, distinct)
+        lemmas = self.dictionary.spelt(candidates, distinct)
         return {self.settings.target_column: Column(codes, lemmas).with_values(lemmas)}
 
-    def confidences(self, corpus: Corpus) -> Floats:
-        leads = np.full(corpus.n_tokens, np.inf)
-        for tokens, offsets, _, scores in self._scored(self.generators, self._encode(corpus)):
+    def predict_with_confidence(self, corpus: Corpus) -> tuple[dict[str, Column], Floats]:
+        encoded = self._encode(corpus)
+        chosen, leads = encoded.candidates.offsets[encoded.words], np.full(corpus.n_tokens, np.inf)
+        for tokens, offsets, _, scores in self._scored(self.generators, encoded):
             best, second = offsets[:-1] + _best_two(scores, offsets)
+            chosen[tokens] += best - offsets[:-1]
             leads[tokens] = scores[best] - scores[second]
-        return leads
+        return self._spelt(encoded.candidates, chosen), leads
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
         encoded, decisions = self._encode(corpus.select([sentence])), []

@@ -16,7 +16,15 @@ from esl_lab.features.rows import Rows
 from esl_lab.features.scorer import Scorer
 from esl_lab.learners.problem import NEGLIGIBLE_GRADIENT, weighted_score
 from esl_lab.tasks.parsing.guide import N_GUIDE_FEATURES, fill_guide
-from esl_lab.tasks.parsing.rows import Sentences, arc_rows, grandparent_rows, sibling_rows, with_vectors
+from esl_lab.tasks.parsing.rows import (
+    Sentences,
+    Words,
+    arc_rows,
+    grandparent_rows,
+    sibling_rows,
+    with_vectors,
+)
+from esl_lab.tasks.parsing.shortlist import shortlisted
 
 EACH_WORD, PROJECTIVE, NON_PROJECTIVE = range(3)
 
@@ -65,17 +73,27 @@ class PartReader(Struct):
 
     @kernel
     def read(self, sentence: int) -> Parts:
+        words = self.sentences.words(sentence)
+        graph, arcs = self.read_arcs(sentence, words)
+        return self.with_triples(words, graph, arcs)
+
+    @kernel
+    def read_arcs(self, sentence: int, words: Words) -> tuple[ArcGraph, Rows]:
         first, last = self.sentences.offsets[sentence], self.sentences.offsets[sentence + 1]
         starts, heads = (
             (self.starts[first : last + 1], self.heads) if len(self.starts) else all_heads(last - first)
         )
-        graph, words = arc_graph(starts, heads), self.sentences.words(sentence)
+        graph = arc_graph(starts, heads)
         n_guide = N_GUIDE_FEATURES if len(self.favourites) else 0
         arcs = arc_rows(words, graph.heads, graph.modifiers, self.arc_width, self.with_sets, n_guide)
         if n_guide:
             fill_guide(words, graph, self.favourites[first:last], arcs.values)
         if self.with_vectors:
             arcs = with_vectors(arcs, graph.heads, graph.modifiers, first)
+        return graph, arcs
+
+    @kernel
+    def with_triples(self, words: Words, graph: ArcGraph, arcs: Rows) -> Parts:
         if self.triple_width == 0:
             nothing = Rows(arcs.values[:0], arcs.members)
             return Parts(graph, arcs, nothing, nothing)
@@ -110,11 +128,19 @@ class Parser(Struct):
     search: int
     single_root: bool
     gold_heads: Ints
+    """Empty, unless it is being trained."""
+    triple_beam: float
+    """An arc that is further than this behind its word's best is dropped before triples are made."""
 
     @kernel
     def score(self, sentence: int) -> Scored:
-        parts = self.reader.read(sentence)
-        arcs = self.arcs.score(parts.arcs).ravel()
+        words = self.reader.sentences.words(sentence)
+        graph, rows = self.reader.read_arcs(sentence, words)
+        arcs = self.arcs.score(rows).ravel()
+        if self.triple_beam < np.inf:
+            gold_heads = self.gold_heads[self.reader.sentences.offsets[sentence] :]
+            graph, rows, arcs = shortlisted(graph, rows, arcs, self.triple_beam, gold_heads)
+        parts = self.reader.with_triples(words, graph, rows)
         if self.reader.triple_width == 0:
             return parts, arcs, arcs[:0], arcs[:0]
         siblings, grandparents = (

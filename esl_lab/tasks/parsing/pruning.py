@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from esl_lab.arrays import Floats, Ints, offsets_of, owners_of
+from esl_lab.arrays import Flags, Floats, Ints, offsets_of, owners_of
 from esl_lab.features.generator import Generator
 from esl_lab.features.rows import Family
 from esl_lab.features.templates import Template
@@ -17,6 +17,7 @@ from esl_lab.learners.training import Training
 from esl_lab.tasks.parsing.features import PRUNER
 from esl_lab.tasks.parsing.problem import EACH_WORD, Candidates, Parser, PartReader
 from esl_lab.tasks.parsing.rows import Sentences
+from esl_lab.tasks.parsing.screening import screened
 from esl_lab.tasks.written_templates import built_in_templates
 from esl_lab.validation import Section
 
@@ -35,6 +36,8 @@ class PrunerSettings(Section):
     max_heads: int = Field(default=12, ge=1, le=100)
     beam: float = Field(default=2.2, ge=0)
     """A head is kept if it scores within this many of the pruner's margins of the best."""
+    least_probability: float = Field(default=0.0, ge=0, le=0.1)
+    """The pruner skips an arc if those with its tags and length were right less often than this."""
 
 
 class _Ranking(NamedTuple):
@@ -57,6 +60,8 @@ class Pruning:
     sentences: Sentences
     width: int
     settings: PrunerSettings
+    screen: Flags | None
+    """Without one, the pruner scores every arc."""
 
     def candidates(self, pruner: Generator, *required: Ints) -> Candidates:
         kept = self._no_heads()
@@ -92,15 +97,17 @@ class Pruning:
         return own.fit(Stage(parser, {PRUNER: generator}, examples, settings, name=stage))[PRUNER]
 
     def _parser(self, generator: Generator, heads: Ints) -> Parser:
+        """`heads` has the gold ones for training, and is empty for pruning."""
         reader = PartReader(
             self.sentences,
-            *EVERY_ARC,
+            *(EVERY_ARC if self.screen is None else screened(self.sentences, self.screen, heads)),
             arc_width=self.width,
             triple_width=0,
             with_sets=False,
             with_vectors=False,
         )
-        return Parser(reader, generator.scorer, generator.scorer, generator.scorer, EACH_WORD, False, heads)
+        scorer = generator.scorer
+        return Parser(reader, scorer, scorer, scorer, EACH_WORD, False, heads, np.inf)
 
     def _no_heads(self) -> _Ranking:
         shape = self.sentences.offsets[-1], self.settings.max_heads

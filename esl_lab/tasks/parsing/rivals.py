@@ -45,14 +45,14 @@ def head_decisions(parser: Parser, words: Sequence[str], start: int) -> Iterator
             yield Decision(start + word, choice(word, best, rival), choice(word, rival, best), start)
 
 
-def head_leads(parser: Parser, sentence: int) -> Floats:
-    """By how much each word's head beats its next best, with the other words' heads held still."""
+def heads_with_leads(parser: Parser, sentence: int) -> tuple[Ints, Floats]:
+    """Each word's head, and by how much it beats the next best with the other words' heads held still."""
     scored = parts, arcs, siblings, grandparents = parser.score(sentence)
     chosen, worth = parser.best_arcs(scored), arcs.astype(np.float64)
     if len(chosen) == 0:
-        return worth
+        return chosen, worth
     if len(siblings):
         weigh_arcs(parts.graph, arcs, siblings, grandparents, chosen, worth)
     own = worth[chosen]
     worth[chosen] = -np.inf
-    return own - np.maximum.reduceat(worth, parts.graph.first_into[1:-1])
+    return parts.graph.heads[chosen], own - np.maximum.reduceat(worth, parts.graph.first_into[1:-1])

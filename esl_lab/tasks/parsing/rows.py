@@ -93,7 +93,7 @@ class Sentences(Struct):
 
 
 @inlined
-def _distance(one: int, other: int) -> int:
+def distance_bin(one: int, other: int) -> int:
     return _DISTANCE_BINS[unsigned(min(abs(one - other), len(_DISTANCE_BINS) - 1))]
 
 
@@ -143,7 +143,7 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
         values[arc, own + ARC.like_head] = min(alike[head, last] - alike[head, first], MOST_COUNTED)
         values[arc, own + ARC.like_mod] = min(alike[modifier, last] - alike[modifier, first], MOST_COUNTED)
         values[arc, own + ARC.direction] = direction
-        values[arc, own + ARC.distance] = direction * N_DISTANCES + _distance(head, modifier)
+        values[arc, own + ARC.distance] = direction * N_DISTANCES + distance_bin(head, modifier)
         values[arc, own + ARC.agreement] = words.agreement[head] & words.agreement[modifier]
         values[arc, own + ARC.unpaired] = words.marks[first] ^ words.marks[last]
         values[arc, own + ARC.likeness] = (
@@ -186,8 +186,8 @@ def sibling_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
                 _copy_window(values, row, SIBLING_WORDS.mod * width, windows, modifier, width)
                 _count_between(values, row, between, counts, near, far)
                 values[row, own + SIBLING.direction] = side
-                values[row, own + SIBLING.distance] = side * N_DISTANCES + _distance(head, far)
-                values[row, own + SIBLING.gap] = side * N_DISTANCES + _distance(near, far)
+                values[row, own + SIBLING.distance] = side * N_DISTANCES + distance_bin(head, far)
+                values[row, own + SIBLING.gap] = side * N_DISTANCES + distance_bin(near, far)
                 values[row, own + SIBLING.agreement] = words.agreement[sibling] & words.agreement[modifier]
     return Rows(values, words.members)
 
@@ -207,10 +207,10 @@ def grandparent_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
             side = signed(modifier > head)
             upper_side = _FROM_ROOT if grandparent == 0 else signed(head > grandparent)
             order = 3 * side + signed(grandparent > head) + signed(grandparent > modifier)
-            head_distance = upper_side * N_DISTANCES + _distance(grandparent, head)
+            head_distance = upper_side * N_DISTANCES + distance_bin(grandparent, head)
             agreement = words.agreement[grandparent] & words.agreement[modifier]
             values[row, own + GRANDPARENT.order] = order
-            values[row, own + GRANDPARENT.distance] = side * N_DISTANCES + _distance(head, modifier)
+            values[row, own + GRANDPARENT.distance] = side * N_DISTANCES + distance_bin(head, modifier)
             values[row, own + GRANDPARENT.head_distance] = head_distance
             values[row, own + GRANDPARENT.agreement] = agreement
     return Rows(values, words.members)

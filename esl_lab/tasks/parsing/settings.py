@@ -38,8 +38,15 @@ class ParseSettings(Settings):
     """null keeps every arc."""
     max_triple_templates: int = Field(default=35, ge=0)
     """For EFG, in place of `features.max_templates` for siblings and for grandparents."""
+    triple_beam: float | None = Field(default=None, ge=0)
+    """At order 2, drop an arc whose own score is this many margins behind its word's best. null keeps all."""
     labeller: LabellerSettings | None = LabellerSettings()
     """null predicts heads only."""
+
+    @property
+    def work_per_token(self) -> float:
+        # Without the pruner, a word has some five times as many heads to score.
+        return super().work_per_token * self.order * (1 if self.pruner else 5)
 
     def lacks(self) -> dict[str, str]:
         lacking = super().lacks()

@@ -1,6 +1,7 @@
 """Fitting and running the parser's stages."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from esl_lab.corpus.trees import read_heads, share_with_several_roots, without_o
 from esl_lab.corpus.vectors import TokenVectors
 from esl_lab.errors import EslError, SettingsError
 from esl_lab.features.ablation import check_without
+from esl_lab.features.generator import Generator
 from esl_lab.features.generators.base import FeatureGenerator
 from esl_lab.features.rows import Family, Rows, TrainingRows, concat_rows
 from esl_lab.features.warm_start import warm_started
@@ -35,9 +37,10 @@ from esl_lab.tasks.parsing.labeller import Labeller, TreeReader
 from esl_lab.tasks.parsing.probabilities import head_marginals, head_probabilities
 from esl_lab.tasks.parsing.problem import NON_PROJECTIVE, PROJECTIVE, Candidates, Parser, PartReader
 from esl_lab.tasks.parsing.pruning import EVERY_ARC, Pruning, share_reachable
-from esl_lab.tasks.parsing.rivals import head_decisions, head_leads
+from esl_lab.tasks.parsing.rivals import head_decisions, heads_with_leads
 from esl_lab.tasks.parsing.rows import Sentences
 from esl_lab.tasks.parsing.samples import training_rows
+from esl_lab.tasks.parsing.screening import SCREEN_SHAPE, learn_screen
 from esl_lab.tasks.parsing.settings import ParseSettings
 from esl_lab.tasks.written_templates import check_templates, user_templates
 
@@ -84,7 +87,7 @@ class ParseTask(Task):
         "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}, "labeller": _LABELLER},
     }
     defaults_for_learner: ClassVar = {"crf": {"order": 1, "learner": {"rate": 0.15}}}
-    defaults_with_vectors: ClassVar = {}
+    defaults_with_vectors: ClassVar = {"any": {"dense": {"weight": 40, "whitening": 0.5}}}
     can_continue = True
     settings: ParseSettings
     tokens: TokenFeatures
@@ -92,6 +95,7 @@ class ParseTask(Task):
     relations: list[str]
     """Empty if the model predicts heads only."""
     allowed_relations: Flags
+    screen: Flags | None = None
 
     def check(self, train: Corpus) -> None:
         settings = self.settings
@@ -131,6 +135,10 @@ class ParseTask(Task):
         else:
             self.tokens = training.reuse("tokens", lambda: TokenFeatures.learn(train, settings.input_columns))
         sentences = self.tokens.encode(train)
+        if self.start:
+            self.screen = self.start.screen
+        elif settings.pruner and settings.pruner.least_probability:
+            self.screen = learn_screen(sentences, heads, settings.pruner.least_probability)
         yield self._head_stage(train, sentences, heads, dev, training)
         if self.relations:
             yield self._relation_stage(train, sentences, heads, dev, training)
@@ -227,9 +235,9 @@ class ParseTask(Task):
         return [families[name] for name in names]
 
     def _pruning(self, sentences: Sentences) -> Pruning | None:
-        return (
-            Pruning(sentences, self.tokens.widths[1], self.settings.pruner) if self.settings.pruner else None
-        )
+        if self.settings.pruner is None:
+            return None
+        return Pruning(sentences, self.tokens.widths[1], self.settings.pruner, self.screen)
 
     def _reader(self, sentences: Sentences, candidates: Candidates) -> PartReader:
         _, short, full = self.tokens.widths
@@ -265,12 +273,21 @@ class ParseTask(Task):
             generators.get(name, generators[ARCS]).scorer for name in (SIBLINGS, GRANDPARENTS)
         )
         search = PROJECTIVE if self.settings.projective else NON_PROJECTIVE
-        return Parser(reader, arcs, siblings, grandparents, search, self.single_root, gold_heads)
+        beam = self._triple_beam(generators[ARCS])
+        return Parser(reader, arcs, siblings, grandparents, search, self.single_root, gold_heads, beam)
+
+    def _triple_beam(self, arcs: Generator) -> float:
+        settings = self.settings
+        if settings.triple_beam is None or settings.order == 1:
+            return np.inf
+        # Under a small margin, the size of one update sets the scale of the scores.
+        update = sum(template.scale for template in arcs.templates)
+        return float(settings.triple_beam * max(settings.learner.margin, update))
 
     def _parse(self, reader: PartReader, generators: Generators, vectors: TokenVectors | None) -> Ints:
         offsets = reader.sentences.offsets
         heads = np.zeros(offsets[-1], np.int32)
-        parser = self.parser(reader, generators, heads, vectors)
+        parser = self.parser(reader, generators, np.zeros(0, np.int32), vectors)
         for first, last in timed_blocks(len(offsets) - 1):
             parser.parse(first, last, heads)
         return heads
@@ -286,6 +303,9 @@ class ParseTask(Task):
     def predict(self, corpus: Corpus) -> dict[str, Column]:
         sentences = self.tokens.encode(_within_limit(corpus))
         heads = self._parse(self.pruned_reader(sentences), self.generators, corpus.vectors)
+        return self._with_relations(corpus, sentences, heads)
+
+    def _with_relations(self, corpus: Corpus, sentences: Sentences, heads: Ints) -> dict[str, Column]:
         predicted = {self.settings.target_column: write_heads(heads)}
         if self.relations:
             predicted[DEPREL] = self._label(
@@ -296,9 +316,9 @@ class ParseTask(Task):
             predicted[DEPREL] = Column(np.zeros(len(heads), np.int32), ["_"])
         return predicted
 
-    def annotate(self, corpus: Corpus) -> Corpus:
+    def annotated(self, corpus: Corpus, predicted: Mapping[str, Column]) -> Corpus:
         """Left as it was, the gold enhanced graph would pass for a prediction."""
-        annotated = super().annotate(corpus)
+        annotated = super().annotated(corpus, predicted)
         return without_other_trees(annotated) if corpus.is_treebank else annotated
 
     def decisions(self, corpus: Corpus, sentence: int) -> list[Decision]:
@@ -311,11 +331,12 @@ class ParseTask(Task):
         reader = self.pruned_reader(self.tokens.encode(_within_limit(corpus)))
         return self.parser(reader, self.generators, np.zeros(0, np.int32), corpus.vectors)
 
-    def confidences(self, corpus: Corpus) -> Floats:
+    def predict_with_confidence(self, corpus: Corpus) -> tuple[dict[str, Column], Floats]:
         parser = self._trained_parser(corpus)
-        return np.concatenate(
-            [np.zeros(0), *(head_leads(parser, sentence) for sentence in range(len(corpus)))]
-        )
+        heads, leads = np.zeros(corpus.n_tokens, np.int32), np.zeros(corpus.n_tokens)
+        for sentence, (start, end) in enumerate(pairwise(corpus.offsets.tolist())):
+            heads[start:end], leads[start:end] = heads_with_leads(parser, sentence)
+        return self._with_relations(corpus, parser.reader.sentences, heads), leads
 
     def probabilities(self, corpus: Corpus, temperature: float) -> Floats:
         parser, found = self._trained_parser(corpus), np.zeros(corpus.n_tokens)
@@ -346,12 +367,15 @@ class ParseTask(Task):
             "single_root": self.single_root,
             "relations": self.relations,
             "allowed_relations": self.allowed_relations if self.relations else None,
+            "screen": self.screen,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.tokens = TokenFeatures.from_state(state["tokens"])
         self.single_root = bool(state["single_root"])
         self.relations = [str(name) for name in state["relations"]]
+        if state.get("screen") is not None:
+            self.screen = checked(state["screen"], np.bool_, SCREEN_SHAPE)
         if self.relations:
             self.allowed_relations = checked(state["allowed_relations"], np.bool_, (2, len(self.relations)))
 

@@ -61,14 +61,14 @@ def span_decisions(
     return sorted(decisions, key=lambda decision: decision.token)
 
 
-def span_leads(recognizer: Recognizer, sentence: int) -> list[tuple[int, float]]:
-    """Each found span's start, and the least of the three scores that had to be positive for it."""
+def spans_with_leads(recognizer: Recognizer, sentence: int) -> tuple[Ints, Floats]:
+    """Each found span's start, end and type, and the least of the three scores that had to be positive."""
     _, (start_scores, end_scores), filtered, signs = _filter(recognizer, sentence)
     starts, ends, kinds, rows = recognizer.search(filtered, signs, 0.0, 0.0).T
     least = np.min(
         [start_scores[starts, kinds], end_scores[ends - 1, kinds], recognizer.scores[rows, kinds]], axis=0
     )
-    return list(zip(starts.tolist(), least.tolist(), strict=True))
+    return np.column_stack((starts, ends, kinds)), least
 
 
 def _verdicts(

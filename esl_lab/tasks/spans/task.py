@@ -30,7 +30,7 @@ from esl_lab.tasks.lexicon import Lexicon
 from esl_lab.tasks.settings import Names, Settings
 from esl_lab.tasks.spans.layout import FeatureNames, Layout
 from esl_lab.tasks.spans.markers import DEFAULT_MARKERS, DERIVED, Markers, derive_columns, readable_inputs
-from esl_lab.tasks.spans.rivals import span_decisions, span_leads
+from esl_lab.tasks.spans.rivals import span_decisions, spans_with_leads
 from esl_lab.tasks.windows import Offsets, window_of
 from esl_lab.tasks.written_templates import user_templates
 
@@ -266,14 +266,18 @@ class SpanTask(Task):
         words = alone[self.settings.input_columns[0]].strings()
         return span_decisions(recognizer, words, self.types, int(corpus.offsets[sentence]))
 
-    def confidences(self, corpus: Corpus) -> Floats:
-        """At each span's first token; where several start together, that of the least certain."""
-        leads = np.full(corpus.n_tokens, np.nan)
+    def predict_with_confidence(self, corpus: Corpus) -> tuple[dict[str, Column], Floats]:
+        """A span's lead is at its first token. Where several start together, the least certain counts."""
+        leads, blocks = np.full(corpus.n_tokens, np.nan), [np.zeros((0, 3), np.int64)]
         recognizer = self._recognizer(self._predictors(corpus), corpus, self._encode(corpus))
         for sentence, first in enumerate(corpus.offsets[:-1].tolist()):
-            for start, lead in span_leads(recognizer, sentence):
-                leads[first + start] = np.fmin(leads[first + start], lead)
-        return leads
+            found, own_leads = spans_with_leads(recognizer, sentence)
+            found[:, :2] += first
+            np.fmin.at(leads, found[:, 0], own_leads)
+            blocks.append(found)
+        starts, ends, types = np.concatenate(blocks).T
+        spans = Spans(starts, ends, Column(types.astype(np.int32), self.types))
+        return {self.settings.target_column: self.write(spans, corpus)}, leads
 
     def to_state(self) -> dict[str, Any]:
         return {

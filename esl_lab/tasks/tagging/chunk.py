@@ -38,7 +38,7 @@ from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled, known_span_t
 from esl_lab.tasks.tagging.problem import pair_rows
 from esl_lab.tasks.tagging.span_bonus import ScoredSentences, span_marks
 from esl_lab.tasks.tagging.span_probabilities import span_probabilities
-from esl_lab.tasks.tagging.task import PAIRS, TaggingSettings, TaggingTask
+from esl_lab.tasks.tagging.task import PAIRS, TaggingSettings, TaggingTask, tagger_defaults_with_vectors
 
 # Under dropout the development score rises slowly, and a short patience would stop at a lucky epoch.
 _LEARNER = {"epochs": 20, "patience": 8, "dropout": 0.15}
@@ -85,11 +85,12 @@ class ChunkTask(TaggingTask):
         "manual": {"sharing": 0.5, "learner": _LEARNER | {"margin": 15}},
         "efg": {
             "sharing": 0.5,
-            "learner": _LEARNER | {"margin": 40},
+            "learner": _LEARNER | {"epochs": 10, "margin": 15, "dropout": 0.13, "pruning": {"keep": 0.3}},
             "features": {
                 "select": True,
                 "damping": 0.8,
-                "max_templates": 60,
+                "max_templates": 40,
+                "max_rows": 100_000,
                 "min_count": 2,
                 "spare_singles": True,
             },
@@ -99,10 +100,13 @@ class ChunkTask(TaggingTask):
     # On development data, twice the templates and more epochs gave the CRF nothing for twice the time.
     defaults_for_learner: ClassVar = {
         "crf with efg": {
-            "features": {"max_templates": 30, "max_rows": 100_000},
+            "features": {"max_templates": 30},
             "learner": {"epochs": 4, "dropout": 0.1},
         }
     }
+    defaults_with_vectors: ClassVar = tagger_defaults_with_vectors(
+        {"epochs": 8, "margin": 40, "dropout": 0.15}
+    )
     presets: ClassVar[Mapping[str, Preset]] = {ENTITIES: ENTITY_PRESET}
     settings: ViterbiSettings
     file_scheme: str
@@ -201,18 +205,16 @@ class ChunkTask(TaggingTask):
             self._given_tags(corpus, marker), unlabelled, corpus.offsets, *schemes, self.tags
         )
 
-    def confidences(self, corpus: Corpus) -> Floats:
+    def predict_with_confidence(self, corpus: Corpus) -> tuple[dict[str, Column], Floats]:
         """The tokens of a span share the lead of its least certain one."""
-        leads = super().confidences(corpus)
-        tags = checked_tags(
-            corpus.with_columns(self.predict(corpus)), self.settings.target_column, self.spelling
-        )
+        predicted, leads = super().predict_with_confidence(corpus)
+        tags = checked_tags(corpus.with_columns(predicted), self.settings.target_column, self.spelling)
         spans = read_spans(tags, corpus.offsets)
         if len(spans):
             bounds = np.column_stack((spans.starts, spans.ends)).ravel()
             least = np.minimum.reduceat(np.append(leads, np.inf), bounds)[::2]
             leads[positions_in(spans.starts, spans.ends)] = np.repeat(least, spans.ends - spans.starts)
-        return leads
+        return predicted, leads
 
     def answer_probabilities(
         self, posterior: Posterior, potentials: Potentials, tags: Ints, offsets: Ints

@@ -77,6 +77,7 @@ class GreedyChunkTask(ChunkTask):
         "efg": {"learner": _LEARNER, "features": {"damping": 0.5}},
         "kernel": {"learner": _LEARNER},
     }
+    defaults_with_vectors: ClassVar = {}
     presets: ClassVar = {}
     can_continue = False
     settings: GreedySettings  # type: ignore[assignment]

@@ -10,7 +10,7 @@ from esl_lab.metrics.accuracy import count_correct, universal_features
 from esl_lab.metrics.evaluation import Evaluation, percent
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.tagging.partial import KnownTags, is_unlabelled
-from esl_lab.tasks.tagging.task import UNLABELLED, TaggingSettings, TaggingTask
+from esl_lab.tasks.tagging.task import UNLABELLED, TaggingSettings, TaggingTask, tagger_defaults_with_vectors
 
 _LEARNER = {"epochs": 8, "dropout": 0.05}
 
@@ -23,11 +23,12 @@ class PosTask(TaggingTask):
         "basic": {"learner": _LEARNER | {"margin": 30}},
         "manual": {"learner": _LEARNER | {"margin": 40}},
         "efg": {
-            "learner": _LEARNER | {"margin": 50},
-            "features": {"select": True, "damping": 0.6, "max_templates": 28},
+            "learner": {"epochs": 6, "margin": 35, "dropout": 0.08, "pruning": {"keep": 0.25}},
+            "features": {"select": True, "damping": 0.5, "max_templates": 28, "max_rows": 150_000},
         },
         "kernel": {"learner": _LEARNER | {"margin": 70}, "features": {"scale": 0.3}},
     }
+    defaults_with_vectors: ClassVar = tagger_defaults_with_vectors({"epochs": 5, "margin": 50, "dropout": 0.05})
 
     def default_window(self) -> dict[str, Any]:
         word, *others = self.settings.input_columns

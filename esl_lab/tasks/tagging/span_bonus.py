@@ -12,7 +12,7 @@ import numpy as np
 from esl_lab.arrays import Flags, Floats, Ints
 from esl_lab.corpus.schemes import Spans, read_spans
 from esl_lab.corpus.table import Column
-from esl_lab.decoders.alternatives import best_tags, leads
+from esl_lab.decoders.alternatives import best_tags, tags_with_leads
 from esl_lab.decoders.viterbi import Transitions
 from esl_lab.metrics.spans import correct_spans
 
@@ -72,4 +72,5 @@ class ScoredSentences:
         """The median, over tokens, of how far the best sequence is ahead of one that tags it otherwise."""
         forward = Transitions.of(self.allowed, self.pair_scores)
         backward = Transitions.of(self.allowed.T.copy(), self.pair_scores.T.copy())
-        return float(np.median(leads(self.token_scores, self.offsets, forward, backward)))
+        _, leads = tags_with_leads(self.token_scores, self.offsets, forward, backward)
+        return float(np.median(leads))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -14,7 +14,7 @@ from esl_lab.advice import option
 from esl_lab.arrays import Flags, Floats, Ints, members_of
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.corpus.vectors import TokenVectors
-from esl_lab.decoders.alternatives import best_sequences, best_tags, leads
+from esl_lab.decoders.alternatives import best_sequences, best_tags, tags_with_leads
 from esl_lab.decoders.forward_backward import Posterior, Potentials, posterior_of
 from esl_lab.decoders.viterbi import Transitions
 from esl_lab.errors import EslError
@@ -61,6 +61,13 @@ UNLABELLED = "_"
 _NOTHING_KNOWN = KnownTags.exactly(np.zeros(0, np.int32), 0)
 
 
+def tagger_defaults_with_vectors(learner: Mapping[str, Any]) -> dict[str, Any]:
+    """The dense block does most of the work, so every generator gets the same `learner` settings."""
+    shared = {**learner, "pruning": None}
+    crf = shared | {"margin": 3, "rate": 0.15}
+    return {"perceptron": {"learner": shared}, "mira": {"learner": shared}, "crf": {"learner": crf}}
+
+
 class TaggingSettings(Settings):
     basic_features: dict[str, Offsets] | None = Field(default=None, min_length=1)
     """Each attribute's offsets, such as `{word.lower: -2..2}`. By default, the task's rich set."""
@@ -73,7 +80,6 @@ class TaggingSettings(Settings):
 
 class TaggingTask(Task):
     can_continue = True
-    defaults_with_vectors: ClassVar = {}
     settings: TaggingSettings
     dictionary: TagDictionary | None
     lexicon: Lexicon
@@ -345,11 +351,15 @@ class TaggingTask(Task):
         blocks = [scores[:, :n_tags] for scores, _ in self._scores(corpus, known=False)]
         return np.concatenate([np.zeros((0, n_tags)), *blocks]) + pairs[-1, :-1] + pairs[:-1, -1]
 
-    def confidences(self, corpus: Corpus) -> Floats:
-        tagger = self.tagger
+    def predict_with_confidence(self, corpus: Corpus) -> tuple[dict[str, Column], Floats]:
+        forward = self.tagger.transitions
         backward = Transitions.of(self.allowed_pairs().T.copy(), self.pair_scores().T.copy())
-        blocks = [leads(*block, tagger.transitions, backward) for block in self._scores(corpus, known=False)]
-        return np.concatenate([np.zeros(0), *blocks])
+        tags, leads, start = np.empty(corpus.n_tokens, np.int32), np.empty(corpus.n_tokens), 0
+        for scores, offsets in self._scores(corpus, known=False):
+            end = start + len(scores)
+            tags[start:end], leads[start:end] = tags_with_leads(scores, offsets, forward, backward)
+            start = end
+        return {self.settings.target_column: self.written(Column(tags, self.tags), corpus)}, leads
 
     def _potentials(self, temperature: float) -> Potentials:
         potentials = Potentials.for_tags(len(self.tags))

@@ -18,6 +18,7 @@ PIPELINES = {
     "dvc.yaml": "papers",
     "pipelines/extended/dvc.yaml": "extended",
     "pipelines/tuning/dvc.yaml": "tuning",
+    "pipelines/pretrained/dvc.yaml": "pretrained",
 }
 TINY = "experiments/tiny.yaml"
 
@@ -67,7 +68,9 @@ def dvc(project, edit, tmp_path_factory):
     Path("experiments/licensed.yaml").write_text(
         "task: parse\ncorpus: {name: conllx_portuguese, path: nowhere}"
     )
-    for pipeline, specs in zip(PIPELINES, (["tiny", "licensed"], ["extra"], ["tiny"]), strict=True):
+    for pipeline, specs in zip(
+        PIPELINES, (["tiny", "licensed"], ["extra"], ["tiny"], ["extra"]), strict=True
+    ):
         values = YAML(typ="safe").load(ROOT / pipeline)
         values["vars"][0][PIPELINES[pipeline]]["specs"] = specs
         YAML().dump(values, project / pipeline)
@@ -121,7 +124,8 @@ def test_the_other_pipelines_write_a_result_and_a_tuned_spec(dvc):
 
 def test_every_built_in_spec_is_in_one_pipeline():
     reported = [name for name in builtin_specs() if not name.endswith(".tuned") and load_spec(name).report]
-    assert sorted(listed("dvc.yaml") + listed("pipelines/extended/dvc.yaml")) == sorted(reported)
+    run = [name for pipeline in PIPELINES if "tuning" not in pipeline for name in listed(pipeline)]
+    assert sorted(run) == sorted(reported)
     assert set(listed("pipelines/tuning/dvc.yaml")) <= set(reported)
 
 

@@ -69,3 +69,17 @@ def test_a_missing_scheduler_is_reported(esl, write_spec, free_port, tracked, mo
     spec = write_spec()
     assert "no Dask scheduler answers" in esl("run", spec, "--scheduler", f"tcp://127.0.0.1:{free_port}").err
     assert not tracked(spec)
+
+
+def test_a_cluster_starts_its_longest_jobs_first(esl, write_spec, tracked):
+    systems = {
+        "basic": {"learner": {"epochs": 1}},
+        "manual": {"learner": {"epochs": 3}},
+        "kernel": {"learner": {"epochs": 3}},
+        "efg": {"learner": {"epochs": 3}, "train_sentences": 5},
+    }
+    spec = write_spec(systems=systems)
+    printed = esl("run", spec, "--json", "--jobs", 2).json
+    assert [run["system"] for run in printed] == list(systems)
+    started = sorted(tracked(spec), key=lambda run: run.info.start_time)
+    assert [run.data.params["system"] for run in started] == ["kernel", "manual", "basic", "efg"]

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
 from esl_lab.lab.identity.settings import file_digests
 from esl_lab.lab.results.pipeline_inputs import inputs_of
@@ -141,7 +142,7 @@ def test_reports_need_neither_torch_nor_the_hub(
 
     monkeypatch.setattr("esl_lab.pretrained.checkpoints.has_libraries", lambda: False)
     assert reported(esl) == ("measured", tiny_encoder)
-    assert "esl-lab[encoders]" in esl("run", spec).err
+    assert "[encoders]" in esl("run", spec).err
     edit(spec, "{name:", "{layers: 1, name:")
     assert "tiny is out of date" in esl("status").out
 
@@ -183,3 +184,24 @@ def test_a_worker_is_sent_the_encoders(write_spec, tiny_encoder, encoder_folder,
     jobs = plan_jobs(load_spec(write_spec(systems={"dense": ALONE | {"encoder": tiny_encoder} | link})))
     encoder_folder.rename("tiny")
     assert on_another_machine(jobs) == [Path(tiny_encoder).name, "tiny"]
+
+
+def test_systems_with_vectors_get_a_table_of_their_own(esl, project, write_vectors):
+    write_vectors(Path("experiments/v.txt"))
+    spec = Path("experiments/tiny.yaml")
+    values = YAML(typ="safe").load(SPEC.format(name="beside-vectors", setting="vectors: v.txt"))
+    values["systems"] = {
+        "alone": {"features": "none"},
+        "efg": {"features": "efg"},
+        "plain": {"features": "efg", "vectors": None},
+    }
+    spec.write_text(json.dumps(values))
+    scores = {run["system"]: f"{run['test_score']:.2f}" for run in esl("run", spec, "--json").json}
+    assert esl("report").status == 0
+    header, _, row = Path("reports/tables/pretrained.md").read_text().split("\n\n")[2].splitlines()
+    cells = dict(zip(header.split(" | "), row.split(" | "), strict=True))
+    shown = [cells[name] for name in ("Vectors: alone", "Vectors: EFG", "EFG without vectors")]
+    assert shown == list(scores.values())
+    difference = float(cells["With vectors, EFG minus: vectors alone"].split()[0])
+    assert difference == pytest.approx(float(scores["efg"]) - float(scores["alone"]), abs=0.011)
+    assert 'id="pretrained"' in Path("reports/report.html").read_text()

@@ -1,0 +1,50 @@
+"""What templates add to pretrained vectors: a table with a row for each spec that asks that question."""
+
+from collections.abc import Sequence
+
+from esl_lab.lab.reports.markup import Table
+from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrast
+from esl_lab.lab.results.systems import Result, SystemResult
+
+_BESIDE_VECTORS = {"none": "alone", "basic": "single features", "manual": "manual templates", "efg": "EFG"}
+_NOTES = [
+    "Scores are on test data, and are means ± standard deviations where there are several seeds. Parsers "
+    "have UAS without punctuation. No score here stands for a published one.",
+    INTERVAL_NOTE,
+]
+
+
+def _by_generator(result: Result, with_vectors: bool) -> dict[str, SystemResult]:
+    """The spec's first tested system of each kind, outside grids."""
+    found: dict[str, SystemResult] = {}
+    for system in result.measured:
+        if system.part == "test" and not system.runs[0].point and bool(system.pretrained) == with_vectors:
+            found.setdefault(system.kind, system)
+    return found
+
+
+def _cells(result: Result, systems: dict[str, SystemResult]) -> dict[tuple[str, str], str]:
+    first, plain = next(iter(systems.values())), _by_generator(result, with_vectors=False).get("efg")
+    cells = {
+        ("", "Corpus"): result.corpus_title,
+        ("", "Metric"): first.metric,
+        ("", "EFG without vectors"): plain.score_text() if plain else "",
+    }
+    for kind, heading in _BESIDE_VECTORS.items():
+        cells["Vectors", heading] = systems[kind].score_text() if kind in systems else ""
+    for kind, heading in (("none", "vectors alone"), ("basic", "single features")):
+        difference = contrast(systems["efg"], systems[kind]) if {"efg", kind} <= set(systems) else None
+        cells["With vectors, EFG minus", heading] = difference.interval_text if difference else ""
+    cells["", "Pretrained"] = first.pretrained
+    cells["", "Gold inputs"] = ", ".join(first.runs[0].gold_inputs)
+    return cells
+
+
+def pretrained_table(results: Sequence[Result]) -> Table | None:
+    """It is `None` unless some spec compares feature generators beside an encoder or word vectors."""
+    found = [(result, _by_generator(result, with_vectors=True)) for result in results]
+    rows = [_cells(result, systems) for result, systems in found if len(systems) > 1]
+    if not rows:
+        return None
+    title, cells = "What templates add to pretrained vectors", [list(row.values()) for row in rows]
+    return Table("pretrained", title, list(rows[0]), cells, _NOTES).without_empty_columns()

@@ -1,0 +1,19 @@
+description: What templates add to a frozen encoder on Portuguese entities. Every system has its defaults.
+task: chunk
+corpus: uner_portuguese
+seeds: [0, 1, 2]
+keep_model: false
+encoder:
+  name: FacebookAI/xlm-roberta-base
+  revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+  layers: 5..8
+  precision: bfloat16
+variant: with vectors
+
+systems:
+  vectors_alone: {features: none}
+  basic: {}
+  manual: {}
+  efg: {}
+  efg_alone: {system: efg, variant: without vectors, encoder: null}
+  manual_alone: {system: manual, variant: without vectors, features: manual, encoder: null}
