@@ -1,7 +1,8 @@
-description: What templates add to a frozen encoder in parsing with gold tags. Every system has its defaults, and keeps the pruner.
+description: What templates add to a frozen encoder in parsing with gold tags. All systems share their learner's settings and the pruner.
 task: parse
 corpus: ud_portuguese_bosque
 labeller: null
+learner: {margin: 200, patience: 2}
 keep_model: false
 encoder:
   name: FacebookAI/xlm-roberta-base

@@ -43,6 +43,7 @@ from esl_lab.tasks.parsing.samples import training_rows
 from esl_lab.tasks.parsing.screening import SCREEN_SHAPE, learn_screen
 from esl_lab.tasks.parsing.settings import ParseSettings
 from esl_lab.tasks.written_templates import check_templates, user_templates
+from esl_lab.validation import merge
 
 MAX_SENTENCE_LENGTH = 1500
 DEPREL = "deprel"
@@ -53,6 +54,8 @@ _LABELLER = {
     "features": {"kind": "efg", "damping": 0.5, "max_templates": 40, "max_rows": 100_000},
     "learner": {"epochs": 5, "margin": 30},
 }
+_COMMON = {"pruner": {"least_probability": 0.0003}, "labeller": _LABELLER}
+_PRUNED = {"pruning": {"keep": 0.4}}
 
 
 class ParseTask(Task):
@@ -65,10 +68,12 @@ class ParseTask(Task):
         also_predicted=(DEPREL,),
     )
     defaults: ClassVar = {
-        "basic": {"learner": {"epochs": 6, "margin": 30}, "labeller": _LABELLER},
-        "manual": {"learner": {"epochs": 6, "margin": 200}, "labeller": _LABELLER},
+        "basic": _COMMON | {"learner": {"epochs": 6, "margin": 30}},
+        "manual": _COMMON | {"learner": {"epochs": 6, "margin": 200}},
         "efg": {
-            "learner": {"epochs": 6, "margin": 200},
+            **_COMMON,
+            "triple_beam": 2.3,
+            "learner": {"epochs": 6, "margin": 200, **_PRUNED},
             "features": {
                 "select": True,
                 "ordered": True,
@@ -82,12 +87,14 @@ class ParseTask(Task):
                 "min_rows": 100,
                 "max_rows": 500_000,
             },
-            "labeller": _LABELLER,
+            "labeller": merge(_LABELLER, {"learner": _PRUNED}),
         },
-        "kernel": {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}, "labeller": _LABELLER},
+        "kernel": _COMMON | {"learner": {"epochs": 6, "margin": 50}, "features": {"scale": 0.2}},
     }
     defaults_for_learner: ClassVar = {"crf": {"order": 1, "learner": {"rate": 0.15}}}
-    defaults_with_vectors: ClassVar = {"any": {"dense": {"weight": 40, "whitening": 0.5}}}
+    defaults_with_vectors: ClassVar = {
+        "any": {"dense": {"weight": 40, "whitening": 0.5}, "triple_beam": None, "learner": {"pruning": None}}
+    }
     can_continue = True
     settings: ParseSettings
     tokens: TokenFeatures
@@ -280,8 +287,8 @@ class ParseTask(Task):
         settings = self.settings
         if settings.triple_beam is None or settings.order == 1:
             return np.inf
-        # Under a small margin, the size of one update sets the scale of the scores.
-        update = sum(template.scale for template in arcs.templates)
+        # Under a small margin, the scale is set by how far one update parts the right arc from a wrong one.
+        update = 2 * sum(template.scale for template in arcs.templates)
         return float(settings.triple_beam * max(settings.learner.margin, update))
 
     def _parse(self, reader: PartReader, generators: Generators, vectors: TokenVectors | None) -> Ints:

@@ -28,7 +28,9 @@ class PosTask(TaggingTask):
         },
         "kernel": {"learner": _LEARNER | {"margin": 70}, "features": {"scale": 0.3}},
     }
-    defaults_with_vectors: ClassVar = tagger_defaults_with_vectors({"epochs": 5, "margin": 50, "dropout": 0.05})
+    defaults_with_vectors: ClassVar = tagger_defaults_with_vectors(
+        {"epochs": 5, "margin": 50, "dropout": 0.05}
+    )
 
     def default_window(self) -> dict[str, Any]:
         word, *others = self.settings.input_columns
