@@ -3,16 +3,17 @@ task: chunk
 corpus: conll2000
 tuned: true
 seeds: [0, 1, 2]
-learner: {refit: true}
+# The tables favour accuracy over speed: longer training than the defaults, more rows for EFG, and no pruning.
+learner: {refit: true, epochs: 20, pruning: null}
 
 systems:
   # The task's default features: lowercased words, shapes, affixes and POS, with BIOES tags.
-  efg: {variant: rich}
+  efg: {variant: rich, features: &thorough {max_rows: 300000}}
   efg_published: &published
     variant: rich
     features:
       {kind: efg, select: false, trees: 1, max_length: 4, max_templates: null, singles: false, simplify: false,
-       damping: 1, min_count: 0}
+       damping: 1, min_count: 0, max_rows: 300000}
     learner: {margin: 300, epochs: 12, patience: 3, dropout: 0}
     sharing: 0
     tune:
@@ -27,6 +28,7 @@ systems:
   efg_words:
     <<: &words {variant: words, scheme: iob2, basic_features: {word: -2..2, pos: -2..2}}
     system: efg
+    features: *thorough
   efg_published_words: {<<: [*words, *published], system: efg_published}
   manual_words: {<<: *words, system: manual, features: manual}
   kernel_words: {<<: *words, system: kernel, features: kernel}

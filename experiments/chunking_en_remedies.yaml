@@ -5,7 +5,7 @@ dev_only: true
 keep_model: false
 scheme: iob2
 basic_features: {word: -2..2, pos: -2..2}
-learner: {epochs: 10, patience: null, dropout: 0}
+learner: {epochs: 10, patience: null, dropout: 0, pruning: null}
 sharing: 0
 system: efg
 
@@ -14,7 +14,7 @@ systems:
     variant: 0 as published but without a margin
     features:
       {kind: efg, select: false, trees: 1, max_length: 6, max_templates: null, singles: false, simplify: false,
-       damping: 1, min_count: 0}
+       damping: 1, min_count: 0, max_rows: 300000}
     learner: {margin: 0}
   margin: {extends: literal, variant: 1 with a margin, learner: {margin: 300}}
   singles: {extends: margin, variant: 2 and single features, features: {singles: true}}

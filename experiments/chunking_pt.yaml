@@ -5,12 +5,14 @@ task: chunk
 corpus: floresta
 tuned: true
 seeds: [0, 1, 2]
+# The tables favour accuracy over speed: longer training and more templates than the defaults, and no pruning.
+learner: {epochs: 20, pruning: null}
 systems:
-  efg: {}
+  efg: {features: {max_templates: 60, max_rows: 300000}}
   efg_published:
     features:
       {kind: efg, select: false, trees: 1, max_length: 5, max_templates: null, singles: false, simplify: false,
-       damping: 1, min_count: 0}
+       damping: 1, min_count: 0, max_rows: 300000}
     learner: {margin: 300, epochs: 12, patience: 3, dropout: 0}
     sharing: 0
     tune: {space: {learner.margin: {low: 5, high: 500, log: true}, learner.dropout: null, features.damping: null}}

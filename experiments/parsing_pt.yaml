@@ -5,7 +5,11 @@ task: parse
 corpus: conllx_portuguese
 tuned: true
 seeds: [0, 1, 2]
-learner: {patience: 2, refit: true}
+# The tables favour accuracy over speed, so the pruner sees every arc, and the weights stay whole.
+learner: {patience: 2, refit: true, pruning: null}
+pruner: {least_probability: 0}
+triple_beam: null
+labeller: {learner: {pruning: null}}
 order: 1
 variant: first_order
 

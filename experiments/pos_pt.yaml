@@ -3,13 +3,15 @@ task: pos
 corpus: mac_morpho
 tuned: true
 seeds: [0, 1, 2]
-learner: {patience: 3, refit: true}
+# The tables favour accuracy over speed: longer training than the defaults, more rows for EFG, and no pruning.
+learner: {epochs: 8, patience: 3, refit: true, pruning: null}
 
 systems:
-  efg: {}
+  efg: {features: {max_rows: 300000}}
   efg_published:
     features:
-      {kind: efg, select: false, trees: 1, max_length: 4, max_templates: 100, singles: false, simplify: false, damping: 1}
+      {kind: efg, select: false, trees: 1, max_length: 4, max_templates: 100, singles: false, simplify: false,
+       damping: 1, max_rows: 300000}
     learner: {margin: 150, dropout: 0}
     seeds: [0]
     note: Cut to the 100 conjunctions with the most gain.
