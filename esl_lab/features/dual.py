@@ -147,7 +147,7 @@ class DualScorer(Struct):
             values = "1 value" if count == 1 else f"{count} values"
             yield f"stored rows that share {values}", float(weight * (scale * count + constant) ** degree)
 
-    def averaged(self, steps: int | None) -> "DualScorer":
+    def averaged(self, steps: int | None, is_last: bool = False) -> "DualScorer":
         return self.with_arrays(self.to_arrays(steps))
 
     def to_arrays(self, steps: int | None = None) -> dict[str, Ints]:

@@ -64,10 +64,13 @@ class Generator:
         """Each basic feature alone, for parts such as tag pairs that no setting changes."""
         return cls.untrained(family, [Template((name,)) for name in family.symbolic_names])
 
-    def averaged(self, steps: int | None) -> "Generator":
-        """A frozen copy with the mean weights over `steps` examples, or with the current ones."""
+    def averaged(self, steps: int | None, is_last: bool = False) -> "Generator":
+        """A frozen copy with the mean weights over `steps` examples, or with the current ones.
+
+        `is_last` promises that no update follows, which saves memory.
+        """
         dense = None if self.dense is None else self.dense.averaged(steps)
-        return replace(self, scorer=self.scorer.averaged(steps), dense=dense)
+        return replace(self, scorer=self.scorer.averaged(steps, is_last), dense=dense)
 
     def scorer_with(self, vectors: TokenVectors | None) -> Any:
         """What scores and updates the rows of a corpus with these vectors: templates and any dense block."""

@@ -1,7 +1,7 @@
 """The scorer for explicit features: templates over a weight store."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,25 @@ from esl_lab.features.weights import WeightStore, own_rate
 
 # Enough keys at a time for their cache misses to overlap, and few enough to stay in the nearest cache.
 _KEYS_AT_ONCE = 256
+
+
+class Entries(NamedTuple):
+    """A scorer's weights, as parallel arrays in order of their owners, which are rows of `origins`."""
+
+    origins: Ints
+    owners: Ints
+    labels: Ints
+    weights: Floats
+
+    def to_arrays(self) -> dict[str, Ints]:
+        """`features` has a template and its values per row; each weight has an owner there, and a label."""
+        is_first = np.diff(self.owners, prepend=np.int32(-1)) > 0
+        return {
+            "features": self.origins[self.owners[is_first]],
+            "owners": np.cumsum(is_first, dtype=np.int32) - 1,
+            "labels": self.labels,
+            "weights": self.weights,
+        }
 
 
 class PrimalScorer(Struct):
@@ -77,23 +96,18 @@ class PrimalScorer(Struct):
         for owner, weight in zip(owners[labels == label], weights[labels == label], strict=True):
             yield describe(origins[owner]), float(weight)
 
-    def averaged(self, steps: int | None) -> "PrimalScorer":
-        store = self.store.averaged(steps)
+    def averaged(self, steps: int | None, is_last: bool = False) -> "PrimalScorer":
+        store = self.store.averaged(steps, is_last)
         return PrimalScorer(self.conjunctions, self.scales, store, self.origins, KeyTable.empty(1), 0)
 
-    def to_arrays(self) -> dict[str, Ints]:
-        """`features` has a template and its values per row; each weight has an owner there, and a label."""
+    def entries(self) -> Entries:
+        """The weights that are not zero."""
         size = self.conjunctions.features.shape[1] + 1
         origins = self.origins[: self.n_active * size].reshape(-1, size)
-        owners, labels, weights = self.store.entries(self.conjunctions.keys_of(origins))
-        is_first = np.diff(owners, prepend=-1) > 0
-        renumbered = np.cumsum(is_first, dtype=np.int32) - 1
-        return {
-            "features": origins[owners[is_first]],
-            "owners": renumbered,
-            "labels": labels,
-            "weights": weights,
-        }
+        return Entries(origins, *self.store.entries(self.conjunctions.keys_of(origins)))
+
+    def to_arrays(self) -> dict[str, Ints]:
+        return self.entries().to_arrays()
 
     def origins_in(self, arrays: Mapping[str, Ints]) -> Ints:
         """The part of `to_arrays` whose rows are each a template and its values."""

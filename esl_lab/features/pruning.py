@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
+from esl_lab.arrays import Floats
 from esl_lab.features.generator import Generator
+from esl_lab.features.primal import Entries
 from esl_lab.validation import Section
 
 # A feature that stays loses those of its labels' weights that are under this share of the cut.
@@ -19,30 +21,30 @@ class PruningSettings(Section):
     """A family keeps at least this many, so a small model loses nothing."""
 
 
-def pruned(generator: Generator, settings: PruningSettings | None) -> Generator:
-    """The trained generator with only its heaviest features, whose weights are rounded to 16 bits."""
+def pruned(generator: Generator, settings: PruningSettings | None, n_earlier: int = 0) -> Generator:
+    """The trained generator with only its heaviest features, whose weights are rounded to 16 bits.
+
+    If training continued from `n_earlier` features, only the growth is cut, or each round would erode them.
+    """
     if settings is None or generator.scorer.dual_kernel is not None:
         return generator
-    if generator.scorer.n_active <= settings.min_features:
+    scorer = generator.scorer.explicit()
+    if scorer.n_active <= settings.min_features:
         return generator
-    arrays = generator.scorer.to_arrays()
-    owners, weights = arrays["owners"], arrays["weights"]
+    origins, owners, labels, weights = scorer.entries()
     squared_norms = np.bincount(owners, weights * weights)
-    n_dropped = len(squared_norms) - max(round(settings.keep * len(squared_norms)), settings.min_features)
-    if n_dropped <= 0:
+    n_features = np.count_nonzero(squared_norms)
+    n_kept = max(n_earlier + round(settings.keep * (n_features - n_earlier)), settings.min_features)
+    if n_kept >= n_features:
         return generator
-    squared_cut = np.partition(squared_norms, n_dropped)[n_dropped]
+    squared_cut = np.partition(squared_norms, -n_kept)[-n_kept]
     is_kept = (squared_norms >= squared_cut)[owners]
     is_kept &= np.abs(weights) >= _NEGLIGIBLE_SHARE * np.sqrt(squared_cut)
-    kept = np.flatnonzero(is_kept)
-    is_first = np.diff(owners[kept], prepend=-1) > 0
-    weights = weights[kept]
-    if np.abs(weights).max(initial=0) <= np.finfo(np.float16).max:
-        weights = weights.astype(np.float16).astype(np.float32)
-    smaller = {
-        "features": arrays["features"][owners[kept[is_first]]],
-        "owners": np.cumsum(is_first, dtype=np.int32) - 1,
-        "labels": arrays["labels"][kept],
-        "weights": weights,
-    }
-    return replace(generator, scorer=generator.scorer.with_arrays(smaller))
+    kept = Entries(origins, owners[is_kept], labels[is_kept], _rounded(weights[is_kept]))
+    return replace(generator, scorer=scorer.with_arrays(kept.to_arrays()))
+
+
+def _rounded(weights: Floats) -> Floats:
+    if np.abs(weights).max() > np.finfo(np.float16).max:
+        return weights
+    return weights.astype(np.float16).astype(np.float32)

@@ -130,13 +130,17 @@ class WeightStore(Struct):
         weights[:] = values
         return cls._plain(KeyTable.empty(1), weights, np.zeros(len(values), np.float32), len(values), 1)
 
-    def averaged(self, steps: int | None) -> "WeightStore":
-        """A copy for prediction with the mean weights over `steps`, or with the current ones."""
+    def averaged(self, steps: int | None, is_last: bool = False) -> "WeightStore":
+        """A copy for prediction with the mean weights over `steps`, or with the current ones.
+
+        With `is_last`, no update may follow, so the copy shares the table of keys, which is the larger part.
+        """
         size = self.n_floats
         mean = allocate(self.weights, size)
         np.multiply(self.timed[:size], np.float32(-1 / steps if steps else 0), out=mean)
         mean += self.weights[:size]
-        return self._plain(self.table.copy(), mean, np.zeros(0, np.float32), size, self.n_labels)
+        table = self.table if is_last else self.table.copy()
+        return self._plain(table, mean, np.zeros(0, np.float32), size, self.n_labels)
 
     @property
     def n_bytes(self) -> int:

@@ -55,8 +55,9 @@ class Training:
 
     def fit(self, stage: Stage) -> Generators:
         """The stage's generators, trained by the learner that its settings name, and pruned if they ask."""
+        n_earlier = {name: generator.scorer.n_active for name, generator in stage.generators.items()}
         trained = stage.settings.learner().fit(stage, self)
-        return {name: pruned(generator, stage.settings.pruning) for name, generator in trained.items()}
+        return {name: pruned(trained[name], stage.settings.pruning, n_earlier[name]) for name in trained}
 
     def run(
         self,
@@ -92,9 +93,10 @@ class Training:
 
             score = None
             extra: dict[str, float] = {}
-            if score_dev or number == n_epochs:
+            is_last = number == n_epochs
+            if score_dev or is_last:
                 steps = number * n_examples if settings.average else None
-                frozen = {name: generator.averaged(steps) for name, generator in generators.items()}
+                frozen = {name: generator.averaged(steps, is_last) for name, generator in generators.items()}
                 if score_dev:
                     score, extra = score_dev(frozen)
                 # A tie goes to the later epoch: a small development set is soon perfect.

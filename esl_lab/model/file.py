@@ -48,7 +48,9 @@ def write_model_file(path: PathLike, state: dict[str, Any]) -> None:
         def store(array: np.ndarray) -> dict[str, Any]:
             name = f"arrays/{len(archive.filelist)}.npy"
             small, packing = packed(array)
-            with archive.open(name, "w", force_zip64=True) as member:
+            # Weights would hardly compress, so they are stored as they are, which a bare `ZipInfo` asks for.
+            entry = zipfile.ZipInfo(name) if small.dtype.kind == "f" else name
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, small, allow_pickle=False)
             return {_ARRAY_KEY: name, _PACKING_KEY: packing._asdict()}
 

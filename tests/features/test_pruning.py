@@ -58,6 +58,13 @@ def test_a_pruned_model_is_the_saved_one_and_can_be_explained_and_trained_furthe
     assert further.score(dev) > loaded.score(dev)
 
 
+def test_training_further_does_not_wear_a_pruned_model_away(small):
+    model, few = small, probe_corpora("chunks")[1].select([0, 1])
+    for _ in range(3):
+        model = model.continued().fit(few)
+    assert len(weights_of(small)) <= len(weights_of(model)) < 1.5 * len(weights_of(small))
+
+
 NUMBERS = st.sampled_from([np.int8, np.int32, np.int64, np.uint64, np.float16, np.float32, np.float64, bool])
 
 

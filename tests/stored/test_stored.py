@@ -56,8 +56,14 @@ def old_project(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def same_behaviour(old_project):
-    """Skips a test of reuse once the chunker behaves otherwise than it did in that version."""
+def same_behaviour(old_project, edit):
+    """Gives the spec that version's defaults, as the changelog says.
+
+    It skips a test of reuse once the chunker behaves otherwise than it did then.
+    """
+    edit("stored.yaml", "refit: true}", "refit: true, dropout: 0.15, pruning: null}")
+    edit("stored.yaml", "min_count: 0}", "min_count: 0, max_rows: 300000}")
+    edit("stored.yaml", "variant: short,", "variant: short, features: {max_templates: 60, max_rows: 300000},")
     for job in plan_jobs(load_spec("stored.yaml")):
         released = behaviour.behaviour_of("chunk", job.labels.settings, version1._release())
         if job.labels.identity.behaviour != released:
