@@ -23,13 +23,26 @@ from esl_lab.files import atomic_write
 
 UNCACHED = "uncached"
 _ROOT = Path(__file__).parents[2]
-_PACKAGE_IMPORT = re.compile(r"^from (esl_lab[\w.]*) import", re.MULTILINE)
+_PACKAGE_IMPORT = re.compile(r"^(?:from|import) (esl_lab[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
 @cache
 def _source(module: str) -> str:
     path = _ROOT.joinpath(*module.split("."))
     return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_text(encoding="utf-8")
+
+
+@cache
+def _imported_by(module: str) -> set[str]:
+    """The package's modules that it imports, also as in `from package import module`."""
+    found = set()
+    for parent, names in _PACKAGE_IMPORT.findall(_source(module)):
+        found.add(parent)
+        folder = _ROOT.joinpath(*parent.split("."))
+        if folder.is_dir():
+            children = {path.stem for path in folder.iterdir()}
+            found |= {f"{parent}.{name}" for name in re.findall(r"\w+", names) if name in children}
+    return found
 
 
 @cache
@@ -41,7 +54,7 @@ def source_stamp(module: str) -> str:
     for name in reached:
         # What this module imports serves the cache, and is never compiled.
         if name != __name__:
-            reached += sorted(set(_PACKAGE_IMPORT.findall(_source(name))) - set(reached))
+            reached += sorted(_imported_by(name) - set(reached))
     return hashlib.sha256("".join(map(_source, reached)).encode()).hexdigest()[:16]
 
 

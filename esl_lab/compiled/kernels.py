@@ -10,6 +10,12 @@ from esl_lab.compiled.dispatch import Kernel
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
+IS_COMPILING = not numba.config.DISABLE_JIT
+"""With `NUMBA_DISABLE_JIT=1`, kernels run as plain Python, in which a debugger can step."""
+if not IS_COMPILING:
+    # Hashing overflows on purpose, which compiled code does silently.
+    np.seterr(over="ignore")
+
 # Casts for kernels. numba mixes integer types freely, so mypy is not told which these give.
 signed: Callable[[Any], Any] = np.int64
 unsigned: Callable[[Any], Any] = np.uintp
@@ -17,7 +23,7 @@ unsigned: Callable[[Any], Any] = np.uintp
 
 
 def _compiled(function: FunctionT, allocates: bool) -> FunctionT:
-    compiled: Any = function if numba.config.DISABLE_JIT else Kernel(function, allocates)
+    compiled: Any = Kernel(function, allocates) if IS_COMPILING else function
     return compiled
 
 

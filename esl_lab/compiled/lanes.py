@@ -13,8 +13,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-LANES = 16
-"""float32 values in a vector, which is also one cache line."""
+from esl_lab.compiled import plain_lanes
+from esl_lab.compiled.kernels import IS_COMPILING
+
+LANES = plain_lanes.LANES
 
 _INT32 = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -39,6 +41,11 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _Lanes("lanes")
 
 
+def _instruction(definition: Callable[..., Any]) -> Any:
+    """The instruction or, if nothing is compiled, its plain twin."""
+    return intrinsic(definition) if IS_COMPILING else getattr(plain_lanes, definition.__name__)
+
+
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.bitcast(builder.gep(data, [arguments[1]]), target.as_pointer())
@@ -57,7 +64,7 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
-@intrinsic
+@_instruction
 def load(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments, _VECTOR), align=4)
@@ -65,7 +72,7 @@ def load(typing_context: Any, array: Any, index: Any) -> Any:
     return _lanes(array, types.intp), generate
 
 
-@intrinsic
+@_instruction
 def store(typing_context: Any, array: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments, _VECTOR), align=4)
@@ -73,22 +80,22 @@ def store(typing_context: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.none(array, types.intp, _lanes), generate
 
 
-@intrinsic
+@_instruction
 def splat(typing_context: Any, value: Any) -> Any:
     return _lanes(types.float32), lambda _, builder, __, values: _broadcast(builder, _VECTOR, values[0])
 
 
-@intrinsic
+@_instruction
 def add(typing_context: Any, left: Any, right: Any) -> Any:
     return _lanes(_lanes, _lanes), lambda _, builder, __, vectors: builder.fadd(*vectors)
 
 
-@intrinsic
+@_instruction
 def multiply(typing_context: Any, left: Any, right: Any) -> Any:
     return _lanes(_lanes, _lanes), lambda _, builder, __, vectors: builder.fmul(*vectors)
 
 
-@intrinsic
+@_instruction
 def maximum(typing_context: Any, left: Any, right: Any) -> Any:
     return _lanes(_lanes, _lanes), lambda _, builder, __, vectors: _larger(builder, *vectors)
 
@@ -101,7 +108,7 @@ def _folded(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> An
     return builder.extract_element(vector, _INT32(0))
 
 
-@intrinsic
+@_instruction
 def largest(typing_context: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _folded(builder, arguments[0], partial(_larger, builder))
@@ -109,12 +116,12 @@ def largest(typing_context: Any, vector: Any) -> Any:
     return types.float32(_lanes), generate
 
 
-@intrinsic
+@_instruction
 def total(typing_context: Any, vector: Any) -> Any:
     return types.float32(_lanes), lambda _, builder, __, vectors: _folded(builder, vectors[0], builder.fadd)
 
 
-@intrinsic
+@_instruction
 def at_least(typing_context: Any, left: Any, right: Any) -> Any:
     """A bit for each lane in which `left >= right`."""
 
@@ -124,7 +131,7 @@ def at_least(typing_context: Any, left: Any, right: Any) -> Any:
     return types.int64(_lanes, _lanes), generate
 
 
-@intrinsic
+@_instruction
 def matching_keys(typing_context: Any, array: Any, index: Any, key: Any) -> Any:
     """A bit for each of the eight 64-bit words from `index` on that equals `key`."""
 
@@ -136,13 +143,13 @@ def matching_keys(typing_context: Any, array: Any, index: Any, key: Any) -> Any:
     return types.int64(array, types.intp, types.uint64), generate
 
 
-@intrinsic
+@_instruction
 def lowest_bit(typing_context: Any, mask: Any) -> Any:
     """The position of the lowest bit that is set."""
     return types.int64(types.int64), lambda _, builder, __, masks: builder.cttz(masks[0], cgutils.false_bit)
 
 
-@intrinsic
+@_instruction
 def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments, ir.IntType(8))

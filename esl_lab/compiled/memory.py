@@ -6,11 +6,11 @@ import numpy as np
 from numba import types
 
 from esl_lab.arrays import Ints
-from esl_lab.compiled.kernels import kernel, signed
+from esl_lab.compiled.kernels import IS_COMPILING, kernel, signed
 
 _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
-_ON_LINUX = sys.platform == "linux"
+_ASKS_FOR_HUGE_PAGES = IS_COMPILING and sys.platform == "linux"
 _MADV_HUGEPAGE = 14
 _madvise = types.ExternalFunction("madvise", types.intc(types.intp, types.intp, types.intc))
 
@@ -23,7 +23,7 @@ def allocate(like: Ints, length: int) -> Ints:
     """
     array = np.empty(length + _CACHE_LINE // like.itemsize, like.dtype)
     address = signed(array.ctypes.data)
-    if _ON_LINUX:  # noqa: SIM102 (numba prunes only a branch on a bare constant)
+    if _ASKS_FOR_HUGE_PAGES:  # noqa: SIM102 (numba prunes only a branch on a bare constant)
         if array.nbytes > 2 * _HUGE_PAGE:
             to_page = -address % _HUGE_PAGE
             _madvise(address + to_page, array.nbytes - to_page, _MADV_HUGEPAGE)

@@ -18,7 +18,7 @@ from numba.experimental import structref
 from numba.extending import intrinsic, lower_builtin, lower_getattr_generic, models, register_model
 
 from esl_lab.compiled.cache import UNCACHED, source_stamp
-from esl_lab.compiled.kernels import kernel
+from esl_lab.compiled.kernels import IS_COMPILING, kernel
 
 _DATA_POINTER = 3
 
@@ -143,6 +143,10 @@ class Struct(structref.StructRefProxy):
         values = positional + tuple(named.pop(name) for name in cls.field_names[len(positional) :])
         if named:
             raise TypeError(f"{cls.__name__} has no field {', '.join(named)}")
+        if not IS_COMPILING:
+            plain: Any = object.__new__(cls)
+            vars(plain).update(zip(cls.field_names, values, strict=True))
+            return plain
         return _construct(_StructType(cls, tuple(map(numba.typeof, values))), values)
 
     @classmethod
@@ -159,7 +163,7 @@ class Struct(structref.StructRefProxy):
             return _field_values(self)[self.field_names.index(name)]
 
         def __setattr__(self, name: str, value: Any) -> None:
-            if name in self.field_names:
+            if IS_COMPILING and name in self.field_names:
                 raise AttributeError(f"only a kernel can set {type(self).__name__}.{name}")
             super().__setattr__(name, value)
 

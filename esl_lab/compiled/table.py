@@ -25,7 +25,7 @@ LOOK_AHEAD = 16
 @inlined
 def mixed(feature: int, value: int) -> np.uint64:
     """A well-mixed key for one value of one feature. Sums of these are keys for conjunctions."""
-    key = (np.uint64(feature + 1) << np.uint64(32)) | np.uint64(np.uint32(value))
+    key = (np.uint64(signed(feature) + 1) << np.uint64(32)) | np.uint64(np.uint32(value))
     key = key * np.uint64(0x9E3779B97F4A7C15)
     key = (key ^ (key >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
     return key ^ (key >> np.uint64(29))

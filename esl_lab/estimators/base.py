@@ -58,10 +58,9 @@ class Estimator(BaseEstimator):
         self.random_state = random_state
         self.numbers = numbers
 
-    def _new_model(
-        self, task: str, inputs: Sequence[str], binned: Sequence[str], own: Mapping[str, Any]
-    ) -> Model:
+    def _new_model(self, task: str, train: Corpus, binned: Sequence[str], own: Mapping[str, Any]) -> Model:
         """An unfitted model. The `own` settings of a subclass go under the user's `settings`."""
+        inputs = [name for name in train.columns if name != LABEL]
         of_generator = {
             "max_length": self.max_length,
             "max_templates": self.max_templates,
@@ -70,19 +69,20 @@ class Estimator(BaseEstimator):
         }
         settings = {
             "seed": self.random_state or 0,
-            "inputs": list(inputs),
+            "inputs": inputs,
             "target": LABEL,
             "numeric": list(binned),
             "basic_features": dict.fromkeys(inputs, 0),
             # The columns come by name, and not from a file that could have been misread.
             "allow": ["misfit", "unsplit"],
             "features": self._generator_settings(of_generator),
-            "learner": given({"epochs": self.epochs, "margin": self.margin}),
+            # The features may be for named entities, whose rare words pruning would drop.
+            "learner": given({"epochs": self.epochs, "margin": self.margin}) | {"pruning": None},
         }
-        settings = merge(settings, self._dense_settings(inputs, binned))
+        settings = merge(settings, self._dense_settings(train, inputs, binned))
         return Model(task, **merge(merge(settings, own), self.settings or {}))
 
-    def _dense_settings(self, inputs: Sequence[str], numeric: Sequence[str]) -> dict[str, Any]:
+    def _dense_settings(self, train: Corpus, inputs: Sequence[str], numeric: Sequence[str]) -> dict[str, Any]:
         """The settings by which a dense block reads the values of the numeric columns, if it is to."""
         if self.numbers not in _USES_OF_NUMBERS:
             raise EslError(f"numbers must be one of {', '.join(_USES_OF_NUMBERS)}, not {self.numbers!r}")
@@ -94,9 +94,9 @@ class Estimator(BaseEstimator):
             "dense": {"numeric": self.numbers, "window": 0, "weight": weight, "dropout": 0}
         }
         if self.numbers == "values":
-            # One column without bins stays, as the bias of each label.
-            others = [name for name in inputs if name not in numeric[1:]]
-            settings["basic_features"] = dict.fromkeys(others, 0)
+            # Without bins, a column tells the templates only where it is missing. One stays as the bias.
+            silent = [name for name in numeric[1:] if (train[name].codes_in({ABSENT: 0}) < 0).all()]
+            settings["basic_features"] = {name: 0 for name in inputs if name not in silent}
         return settings
 
     def _generator_settings(self, values: Mapping[str, Any]) -> dict[str, Any]:

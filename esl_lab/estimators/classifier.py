@@ -75,7 +75,7 @@ class TableClassifier(ClassifierMixin, Estimator):
             for name, column in table.items()
             if pd.api.types.is_numeric_dtype(column) and column.nunique() > FEW_NUMBERS
         ]
-        model = self._new_model("pos", list(corpus.columns), binned, {})
+        model = self._new_model("pos", corpus, binned, {})
         self.model_ = model.fit(corpus.with_columns({LABEL: answers}))
         return self
 

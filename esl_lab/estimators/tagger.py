@@ -181,13 +181,11 @@ class SequenceTagger(Estimator):
             answers = Column.from_strings([str(label) for label in _labels_of(features, y_dev)])
             dev = layout.corpus(features).with_columns({LABEL: answers})
         del features
-        inputs, binned, sets = (
-            list(map(input_name, names)) for names in (layout.columns, layout.binned, layout.sets)
-        )
+        binned, sets = list(map(input_name, layout.binned)), list(map(input_name, layout.sets))
         if sets:
-            model = self._new_model(SetTaggingTask.name, inputs, binned, {**own, "sets": sets})
+            model = self._new_model(SetTaggingTask.name, train, binned, {**own, "sets": sets})
         else:
-            model = self._new_model("pos", inputs, binned, own)
+            model = self._new_model("pos", train, binned, own)
         self.model_ = model.fit(train, dev, _Printer() if self.verbose else None)
         self.classes_, self.layout_ = classes.tolist(), layout
         return self
@@ -250,7 +248,10 @@ class SequenceTagger(Estimator):
 
     @property
     def state_features_(self) -> dict[tuple[str, Any], float]:
-        """The weight of each feature for each label. A conjunction is named by its parts, joined by ` & `."""
+        """The weight of each feature for each label. A conjunction is named by its parts, joined by ` & `.
+
+        Numbers that are read by their values are not listed, as their weights are on principal components.
+        """
         check_is_fitted(self, "model_")
         generator = self.model_.task.generators[TOKENS]
         scorer, family = generator.scorer.explicit(), generator.family

@@ -46,7 +46,7 @@ def stored_settings(task: str, stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
-    chosen = task_class(task, given.get("method"))
+    chosen, given = task_class(task, given.get("method")), _without_an_idle_block(given)
     features = given["features"]
     generator = str(features.get("kind") if isinstance(features, Mapping) else None)
     usual = Preset(chosen.defaults, chosen.defaults_for_learner)
@@ -55,6 +55,15 @@ def _over_defaults(task: str, given: Mapping[str, Any]) -> Settings:
     defaults = _with_learners_defaults(defaults, given.get("learner"), generator, preset.defaults_for_learner)
     defaults = _with_vectors_defaults(defaults, given, chosen)
     return validate(chosen.settings_class, merge(defaults, given))
+
+
+def _without_an_idle_block(given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A baseline that sets its vectors to null need not also undo the `dense` settings that it inherits."""
+    sources, dense = [given[key] for key in ("encoder", "vectors") if key in given], given.get("dense")
+    is_turned_off = bool(sources) and all(source is None for source in sources)
+    if is_turned_off and isinstance(dense, Mapping) and dense.get("numeric", "bins") == "bins":
+        return {**given, "dense": None}
+    return given
 
 
 def _with_vectors_defaults(

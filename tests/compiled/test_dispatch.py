@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from esl_lab.compiled import cache
 from esl_lab.compiled.kernels import kernel
 
 GROW = "from esl_lab.compiled.memory import *; import numpy as np\n"
@@ -55,3 +56,7 @@ def test_later_processes_reuse_both_bodies_and_entries(tmp_path):
     # The entry comes after its body has been loaded for another kernel.
     assert compiled_by(f"{growing}; {allocating}") == "['grown']"
     assert compiled_by(f"{allocating}; {growing}") == "[]"
+
+
+def test_the_cache_follows_a_module_that_is_imported_from_its_package():
+    assert "esl_lab.compiled.plain_lanes" in cache._imported_by("esl_lab.compiled.lanes")

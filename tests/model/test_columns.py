@@ -117,7 +117,7 @@ def test_a_header_names_its_column_in_any_language():
 def test_a_treebanks_columns_can_be_renamed(inputs):
     treebank = read_corpus(inputs / "names_in_misc.conllu")
     model = Model("pos", columns="id,word,lemma,xpos,pos,feats,head,deprel,deps,misc").fit(treebank)
-    assert model.tag([["owl"]]) == [["NN"]]
+    assert model.tag([["The", "owl", "sleeps"]]) == [["DT", "NN", "VBZ"]]
     assert render_corpus(model.predict(treebank)) == render_corpus(treebank)
 
 

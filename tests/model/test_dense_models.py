@@ -162,3 +162,15 @@ def test_a_classifier_finds_an_oblique_boundary_from_values_and_not_from_bins():
     assert accuracy("bins") < 0.85 < accuracy("both")
     with pytest.raises(EslError, match="numbers must be one of"):
         accuracy("floats")
+
+
+@pytest.mark.parametrize("column", [0, 1])
+def test_a_missing_number_is_a_value_of_its_own_in_any_column(column):
+    points = np.random.default_rng(0).normal(size=(200, 2))
+    points[::2, column] = np.nan
+    is_missing = np.isnan(points[:, column])
+    assert TableClassifier(numbers="values").fit(points, is_missing).score(points, is_missing) == 1
+
+
+def test_turning_the_vectors_off_takes_their_dense_block_too():
+    assert Model("chunk", vectors=None, dense={"weight": 60}).settings == Model("chunk").settings

@@ -164,7 +164,7 @@ def test_a_stored_result_keeps_its_other_systems_while_their_data_is_the_same(ol
     assert [system.system for system in read_result(RESULT).measured] == ["kernel"]
 
 
-def test_a_result_file_is_written_from_stored_runs(old_project, esl):
+def test_a_result_file_is_written_from_stored_runs(same_behaviour, esl):
     before = [system.score for system in read_result(RESULT).measured]
     RESULT.unlink()
     assert esl("results", "stored.yaml").status == 0

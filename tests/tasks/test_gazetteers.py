@@ -48,7 +48,13 @@ def test_the_kinds_of_file(text, settings, entries):
 
 
 @pytest.mark.parametrize(
-    "text", ["New York\nLos Angeles", "Lisbon city\nPorto city", "a city\nb city\nc\nd city\ne city"]
+    "text",
+    [
+        "New York\nLos Angeles",
+        "Lisbon city\nPorto city",
+        "a b c\nb c\nc\nd c\ne c",
+        "a b\nc d\ne f\ng h\ni j\nk",
+    ],
 )
 def test_a_file_that_could_be_a_list_or_a_table_must_say_which(text):
     with pytest.raises(EslError, match=r"l\.txt, line 1: .*could be one phrase.*lexicons\.city\.format"):
@@ -82,6 +88,7 @@ def test_any_file_gives_entries_or_a_located_error(text, layout):
         ("mary\nnew york", "Mary mary MARY New York", "yes yes yes B E"),
         ("Mary\nUS\nNew York", "Mary mary MARY us US new york NEW YORK", "yes _ yes _ yes _ _ B E"),
         ("Jose\u0301", "Jos\u00e9", "yes"),
+        ("İSTANBUL\nİZMİR\nANKARA", "İSTANBUL İZMİR İzmir Ankara", "yes yes yes yes"),
         ("01 e-mail 5", "e - mail E-mail", "_ _ _ 01"),
     ],
 )

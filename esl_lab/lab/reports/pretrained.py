@@ -1,4 +1,4 @@
-"""What templates add to pretrained vectors: a table with a row for each spec that asks that question."""
+"""What templates add to pretrained vectors: a table with a row for each spec and source of vectors."""
 
 from collections.abc import Sequence
 
@@ -14,17 +14,17 @@ _NOTES = [
 ]
 
 
-def _by_generator(result: Result, with_vectors: bool) -> dict[str, SystemResult]:
-    """The spec's first tested system of each kind, outside grids."""
+def _by_generator(result: Result, pretrained: str) -> dict[str, SystemResult]:
+    """The spec's first tested system of each kind, outside grids, that has just these vectors."""
     found: dict[str, SystemResult] = {}
     for system in result.measured:
-        if system.part == "test" and not system.runs[0].point and bool(system.pretrained) == with_vectors:
+        if system.part == "test" and not system.runs[0].point and system.pretrained == pretrained:
             found.setdefault(system.kind, system)
     return found
 
 
 def _cells(result: Result, systems: dict[str, SystemResult]) -> dict[tuple[str, str], str]:
-    first, plain = next(iter(systems.values())), _by_generator(result, with_vectors=False).get("efg")
+    first, plain = next(iter(systems.values())), _by_generator(result, pretrained="").get("efg")
     cells = {
         ("", "Corpus"): result.corpus_title,
         ("", "Metric"): first.metric,
@@ -42,8 +42,12 @@ def _cells(result: Result, systems: dict[str, SystemResult]) -> dict[tuple[str, 
 
 def pretrained_table(results: Sequence[Result]) -> Table | None:
     """It is `None` unless some spec compares feature generators beside an encoder or word vectors."""
-    found = [(result, _by_generator(result, with_vectors=True)) for result in results]
-    rows = [_cells(result, systems) for result, systems in found if len(systems) > 1]
+    rows = []
+    for result in results:
+        for source in dict.fromkeys(system.pretrained for system in result.measured if system.pretrained):
+            systems = _by_generator(result, source)
+            if len(systems) > 1:
+                rows.append(_cells(result, systems))
     if not rows:
         return None
     title, cells = "What templates add to pretrained vectors", [list(row.values()) for row in rows]

@@ -16,6 +16,11 @@ _PLACES = ("", "B-", "I-", "E-")
 _PIECE = re.compile(r"\w+|\S")
 
 
+def lowered(text: str) -> str:
+    """Python would lower a Turkish `İ` to `i` and a combining dot, which no text in lower case has."""
+    return text.replace("İ", "i").lower()
+
+
 def _in_pieces(text: str) -> str:
     """Tokenisers disagree about punctuation, so `Coca-Cola` and `Coca - Cola` both become the latter."""
     return " ".join(_PIECE.findall(text))
@@ -79,7 +84,7 @@ class Gazetteer:
             codes[starts[is_entry]] = len(entries) + stretches.codes[is_entry]
             entries += [entry or "" for entry in found]
 
-            can_grow = np.array([text.lower() in self._beginnings for text in stretches.values])
+            can_grow = np.array([lowered(text) in self._beginnings for text in stretches.values])
             grows = can_grow[stretches.codes] & (starts + length < sentence_ends[starts])
             starts = starts[grows]
             pairs = stretches.codes[grows].astype(np.int64) * len(spellings) + words.codes[starts + length]
@@ -92,7 +97,7 @@ class Gazetteer:
         return lengths, Column(codes, []).with_values(entries)
 
     def _entry_for(self, text: str) -> str | None:
-        return self._index.get(text) or self._index.get(text.lower())
+        return self._index.get(text) or self._index.get(lowered(text))
 
     @cached_property
     def _index(self) -> dict[str, str]:
@@ -108,5 +113,5 @@ class Gazetteer:
         """In lower case, each text that a longer entry starts with."""
         if not self.has_phrases:
             return set()
-        texts = {text.lower() for text in self._index if " " in text}
+        texts = {lowered(text) for text in self._index if " " in text}
         return {text[: space.start()] for text in texts for space in re.finditer(" ", text)}

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from esl_lab.advice import option
 from esl_lab.errors import EslError
-from esl_lab.tasks.gazetteers.matching import Gazetteer
+from esl_lab.tasks.gazetteers.matching import Gazetteer, lowered
 from esl_lab.validation import Section
 
 LISTED = "yes"
@@ -15,6 +15,7 @@ MAX_PHRASE_LENGTH = 1000
 
 # A list in capitals may still have a few entries such as McDONALD.
 _SHARE_IN_CAPITALS = 0.9
+_MOST = 0.8
 
 
 class LexiconSettings(Section):
@@ -55,7 +56,7 @@ def read_gazetteer(text: str, settings: LexiconSettings, name: str = "NAME") -> 
     values: dict[str, set[str]] = {}
     for entry, value in pairs:
         # An entry in lower case matches any case.
-        values.setdefault(entry.lower() if ignores_case else entry, set()).add(value)
+        values.setdefault(lowered(entry) if ignores_case else entry, set()).add(value)
     entries = {entry: "|".join(sorted(own)) for entry, own in values.items()}
     return Gazetteer(entries, has_phrases=not are_clusters)
 
@@ -85,13 +86,15 @@ def _entry_and_value(file: str, line: _Line, has_tabs: bool) -> tuple[str, str]:
 
 
 def _format_of(lines: list[_Line], file: str, name: str) -> str:
-    """A tab shows a table, and a word alone on its line shows a list."""
+    """A tab shows a table, and words that stand alone on their lines show a list."""
     if any("\t" in line.text for line in lines):
         return "table"
     several = [line for line in lines if len(line.text.split()) > 1]
     last_words = {line.text.split()[-1] for line in several}
-    # A table may have lost the values of a few lines. It still has few distinct values.
-    is_table_with_gaps = len(several) >= 0.8 * len(lines) and 4 * len(last_words) <= len(several)
+    # A table may have a heading, or lack a few values. It still has mostly pairs, or few distinct values.
+    has_mostly_pairs = sum(len(line.text.split()) == 2 for line in several) > _MOST * len(lines)
+    has_few_values = len(several) >= _MOST * len(lines) and 4 * len(last_words) <= len(several)
+    is_table_with_gaps = has_mostly_pairs or has_few_values
     if len(several) < len(lines) and not is_table_with_gaps:
         return "list"
     entry, value = several[0].text.rsplit(maxsplit=1)

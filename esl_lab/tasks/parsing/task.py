@@ -93,7 +93,12 @@ class ParseTask(Task):
     }
     defaults_for_learner: ClassVar = {"crf": {"order": 1, "learner": {"rate": 0.15}}}
     defaults_with_vectors: ClassVar = {
-        "any": {"dense": {"weight": 40, "whitening": 0.5}, "triple_beam": None, "learner": {"pruning": None}}
+        "any": {
+            "dense": {"weight": 40, "whitening": 0.5},
+            "triple_beam": None,
+            "learner": {"pruning": None},
+            "labeller": {"learner": {"pruning": None}},
+        }
     }
     can_continue = True
     settings: ParseSettings

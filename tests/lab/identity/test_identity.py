@@ -90,7 +90,7 @@ def test_an_edited_lexicon_of_a_linked_model_is_not_served_from_the_cache(write_
     rows = [line.split() for line in Path("train.txt").read_text().splitlines() if line]
     scores = []
     for entries in (rows, rows[:1]):
-        Path("tags.txt").write_text("".join(f"{word} {tag}\n" for word, tag, _ in entries))
+        Path("tags.txt").write_text("".join(f"{word}\t{tag}\n" for word, tag, _ in entries))
         scores.append(run_spec(spec, quiet=True).records[0].score)
     assert scores[0] > scores[1] + 20
 

@@ -123,7 +123,7 @@ def test_a_check_reads_a_corpus_once_for_all_its_specs_and_folds(project, esl, m
     for spec in (TINY, "experiments/folded.yaml"):
         assert esl("run", spec, "--system", "basic").status == 0
     read = []
-    monkeypatch.setattr(splits, "read_corpus", lambda path, _: read.append(path) or read_corpus(path))
+    monkeypatch.setattr(splits, "read_corpus", lambda path, *_: read.append(path) or read_corpus(path))
     assert esl("status").out == "No result is known to be out of date.\n"
     assert [Path(path).name for path in read] == ["train.txt", "test.txt"]
 

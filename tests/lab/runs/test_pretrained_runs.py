@@ -189,13 +189,13 @@ def test_a_worker_is_sent_the_encoders(write_spec, tiny_encoder, encoder_folder,
 def test_systems_with_vectors_get_a_table_of_their_own(esl, project, write_vectors):
     write_vectors(Path("experiments/v.txt"))
     spec = Path("experiments/tiny.yaml")
-    values = YAML(typ="safe").load(SPEC.format(name="beside-vectors", setting="vectors: v.txt"))
+    values = YAML(typ="safe").load(SPEC.format(name="beside-vectors", setting=""))
     values["systems"] = {
         "alone": {"features": "none"},
         "efg": {"features": "efg"},
         "plain": {"features": "efg", "vectors": None},
     }
-    spec.write_text(json.dumps(values))
+    spec.write_text(json.dumps(values | {"vectors": "v.txt"}))
     scores = {run["system"]: f"{run['test_score']:.2f}" for run in esl("run", spec, "--json").json}
     assert esl("report").status == 0
     header, _, row = Path("reports/tables/pretrained.md").read_text().split("\n\n")[2].splitlines()

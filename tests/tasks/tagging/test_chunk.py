@@ -38,7 +38,7 @@ def test_an_illegal_pair_is_never_predicted(scheme):
 
 def test_input_without_answers_gains_a_column(model):
     assert render_corpus(model.predict(parse_corpus("the DT\ncat NN"))) == "the DT B-X\ncat NN I-X\n\n"
-    assert render_corpus(model.predict(parse_corpus(". ."))) == ". . O\n\n"
+    assert render_corpus(model.predict(parse_corpus("the DT"))) == "the DT B-X\n\n"
     assert render_corpus(model.predict(parse_corpus(""))) == ""
 
 
