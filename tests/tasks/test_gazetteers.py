@@ -39,6 +39,9 @@ def looked_up(entries, text, **settings):
         ("Lisbon city\nNew York city", {"format": "table"}, {"Lisbon": "city", "New York": "city"}),
         ("run\tverb\nrun\tnoun\nde repente\tadverb", {}, {"run": "noun|verb", "de repente": "adverb"}),
         ("0110\tLisbon\t52\n10\tran\t7", {}, {"Lisbon": "0110", "ran": "10"}),
+        ('"New York"\t"city"\n"Ana"\t"name"', {}, {"New York": "city", "Ana": "name"}),
+        ('"\tquote\nAna\tname', {}, {'"': "quote", "Ana": "name"}),
+        ("Paris, Texas", {"format": "list"}, {"Paris, Texas": "yes"}),
         ("0110 Lisbon 52\n10 ran 7", {}, {"Lisbon": "0110", "ran": "10"}),
         ("10 Downing Street\nLisbon", {}, {"10 Downing Street": "yes", "Lisbon": "yes"}),
     ],
@@ -61,13 +64,19 @@ def test_a_file_that_could_be_a_list_or_a_table_must_say_which(text):
         gazetteer(text)
 
 
+@pytest.mark.parametrize("text", ["Lisbon,city\nAna,name", "Lisbon;city\nNew York;city", "0110,Lisbon,52"])
+def test_a_table_with_commas_is_not_taken_for_a_list(text):
+    with pytest.raises(EslError, match=r"l\.txt, line 1: .*Save a table with tabs"):
+        gazetteer(text)
+
+
 @pytest.mark.parametrize("text", ["a\tb\nc", "a\tb\nc\td\te", "01 a 5\nb", "a\n" + "b " * 600])
 def test_a_faulty_line_is_located(text):
     with pytest.raises(EslError, match=r"l\.txt, line 2: "):
         gazetteer(text)
 
 
-@given(st.text("01aA- \t\n", max_size=20), st.sampled_from([None, "list", "table"]))
+@given(st.text('01aA-," \t\n', max_size=20), st.sampled_from([None, "list", "table"]))
 def test_any_file_gives_entries_or_a_located_error(text, layout):
     try:
         assert len(looked_up(text, "a - A 1", format=layout).split(" ")) >= 4
@@ -140,7 +149,7 @@ def test_a_list_covers_unseen_names_and_travels_in_the_model(esl, tmp_path):
 
 
 def test_a_list_that_never_matches_is_reported(tmp_path):
-    (tmp_path / "cities").write_text("Lisbon,city\n")
+    (tmp_path / "cities").write_text("Porto\n")
     model = Model("chunk", features="basic", lexicons={"city": {"file": str(tmp_path / "cities")}})
     with pytest.warns(EslWarning, match=re.escape("cities occurs in the training data")):
         model.fit(parse_corpus(CITIES))

@@ -1,5 +1,7 @@
 """Reading a list, a table or a Brown clustering, and telling which of those a file is."""
 
+import csv
+import re
 import unicodedata
 from typing import Literal, NamedTuple
 
@@ -16,6 +18,8 @@ MAX_PHRASE_LENGTH = 1000
 # A list in capitals may still have a few entries such as McDONALD.
 _SHARE_IN_CAPITALS = 0.9
 _MOST = 0.8
+# A spreadsheet may quote every field. Elsewhere a quotation mark is a word like any other.
+_QUOTED_FIELDS = re.compile(r'"[^"\t]+"(\t"[^"\t]+")*')
 
 
 class LexiconSettings(Section):
@@ -40,6 +44,9 @@ def read_gazetteer(text: str, settings: LexiconSettings, name: str = "NAME") -> 
     longest = max(lines, key=lambda line: len(line.text))
     if len(longest.text) > MAX_PHRASE_LENGTH:
         raise _fault(settings.file, longest, f"An entry may have up to {MAX_PHRASE_LENGTH:,} characters.")
+    if all(_QUOTED_FIELDS.fullmatch(line.text) for line in lines):
+        rows = csv.reader((line.text for line in lines), delimiter="\t")
+        lines = [_Line(line.number, "\t".join(row)) for line, row in zip(lines, rows, strict=True)]
 
     are_clusters = settings.format is None and _is_cluster(lines[0].text)
     if are_clusters:
@@ -89,6 +96,13 @@ def _format_of(lines: list[_Line], file: str, name: str) -> str:
     """A tab shows a table, and words that stand alone on their lines show a list."""
     if any("\t" in line.text for line in lines):
         return "table"
+    key = f"lexicons.{name}.format"
+    with_commas = [line for line in lines if "," in line.text or ";" in line.text]
+    if len(with_commas) > _MOST * len(lines):
+        advice = (
+            f"Save a table with tabs between its columns. If these are phrases, use {option(key, 'list')}."
+        )
+        raise _fault(file, with_commas[0], advice)
     several = [line for line in lines if len(line.text.split()) > 1]
     last_words = {line.text.split()[-1] for line in several}
     # A table may have a heading, or lack a few values. It still has mostly pairs, or few distinct values.
@@ -98,7 +112,6 @@ def _format_of(lines: list[_Line], file: str, name: str) -> str:
     if len(several) < len(lines) and not is_table_with_gaps:
         return "list"
     entry, value = several[0].text.rsplit(maxsplit=1)
-    key = f"lexicons.{name}.format"
     raise _fault(
         file,
         several[0],
