@@ -23,6 +23,7 @@ def rows_of(path):
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
+@pytest.mark.slow
 def test_a_quick_trial_writes_each_sections_tables(tmp_path):
     # The others start many more processes.
     sections = [

@@ -18,7 +18,7 @@ _FIRST_NUMBER = 2 * _SLOTS
 _SPILL_WORD = _FIRST_NUMBER + _SLOTS
 _SPILLED = -1
 _KEYS_PER_BUCKET = 2.5
-LOOK_AHEAD = 16
+LOOK_AHEAD = 48
 """How many keys ahead to ask for a bucket, so that it has come when it is needed."""
 
 
@@ -54,6 +54,20 @@ def look_up(words: Ints, key: np.uint64) -> int:
     return number
 
 
+@inlined
+def ask_for_first_buckets(words: Ints, keys: Ints, n_keys: int) -> None:
+    """Prepare for `look_up_in_turn`. Asking for all buckets at once would overrun the processor's queue."""
+    for index in range(min(LOOK_AHEAD, n_keys)):
+        prefetch(words, home_bucket(words, keys[unsigned(index)]))
+
+
+@inlined
+def look_up_in_turn(words: Ints, keys: Ints, index: int, n_keys: int) -> int:
+    """`look_up` for one of many keys, while the bucket of a later one is fetched from memory."""
+    prefetch(words, home_bucket(words, keys[unsigned(min(index + LOOK_AHEAD, n_keys - 1))]))
+    return look_up(words, keys[unsigned(index)])
+
+
 @lean_kernel
 def _place(words: Ints, key: np.uint64, number: int) -> bool:
     """Set the key's number, and say whether the key is new."""
@@ -71,14 +85,15 @@ def _place(words: Ints, key: np.uint64, number: int) -> bool:
 
 
 @kernel
-def _rehashed(words: Ints, n_keys: int) -> Ints:
+def _rehashed(words: Ints, n_keys: int, least: int) -> Ints:
+    """A table with room for `n_keys`, which holds the keys whose numbers are at least `least`."""
     fresh = allocate(words, (int(n_keys / _KEYS_PER_BUCKET) + 2) * _BUCKET_WORDS)
     for word in range(len(fresh)):
         fresh[word] = 0
     for bucket in range(0, len(words), _BUCKET_WORDS):
         for slot in range(_SLOTS):
             number = signed(words[bucket + _FIRST_NUMBER + slot])
-            if number:
+            if number >= least:
                 low, high = np.uint32(words[bucket + 2 * slot]), np.uint32(words[bucket + 2 * slot + 1])
                 _place(fresh, np.uint64(high) << np.uint64(32) | np.uint64(low), number)
     return fresh
@@ -100,7 +115,7 @@ class KeyTable(Struct):
 
     @classmethod
     def empty(cls, expected_keys: int = 1024) -> "KeyTable":
-        return cls(_rehashed(np.zeros(0, np.int32), expected_keys), 0)
+        return cls(_rehashed(np.zeros(0, np.int32), expected_keys, 1), 0)
 
     @classmethod
     def of(cls, keys: Ints, numbers: Ints) -> "KeyTable":
@@ -117,4 +132,13 @@ class KeyTable(Struct):
     def put(self, key: np.uint64, number: int) -> None:
         self.n_keys += _place(self.words, key, number)
         if self.n_keys > len(self.words) // _BUCKET_WORDS * _KEYS_PER_BUCKET:
-            self.words = _rehashed(self.words, 2 * self.n_keys)
+            self.words = _rehashed(self.words, 2 * self.n_keys, 1)
+
+    @kernel
+    def drop_below(self, least: int) -> None:
+        """Forget the keys whose numbers are under `least`, which must be positive, and free their memory."""
+        words, n_kept = self.words, 0
+        for bucket in range(0, len(words), _BUCKET_WORDS):
+            for slot in range(_SLOTS):
+                n_kept += words[bucket + _FIRST_NUMBER + slot] >= least
+        self.words, self.n_keys = _rehashed(words, n_kept, least), n_kept

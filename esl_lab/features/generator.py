@@ -67,7 +67,7 @@ class Generator:
     def averaged(self, steps: int | None, is_last: bool = False) -> "Generator":
         """A frozen copy with the mean weights over `steps` examples, or with the current ones.
 
-        `is_last` promises that no update follows, which saves memory.
+        `is_last` promises that this generator is not used again, which saves memory.
         """
         dense = None if self.dense is None else self.dense.averaged(steps)
         return replace(self, scorer=self.scorer.averaged(steps, is_last), dense=dense)

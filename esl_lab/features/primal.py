@@ -7,15 +7,16 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints, checked
 from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
+from esl_lab.compiled.lanes import prefetch
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
-from esl_lab.compiled.table import KeyTable, look_up
+from esl_lab.compiled.table import KeyTable, ask_for_first_buckets, home_bucket, look_up, look_up_in_turn
 from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions, Fired, template_of
 from esl_lab.features.rows import Rows
 from esl_lab.features.weights import WeightStore, own_rate
 
 # Enough keys at a time for their cache misses to overlap, and few enough to stay in the nearest cache.
-_KEYS_AT_ONCE = 256
+_KEYS_AT_ONCE = 1024
 
 
 class Entries(NamedTuple):
@@ -186,6 +187,10 @@ class PrimalScorer(Struct):
         size = conjunctions.features.shape[1] + 1
         n_features = store.table.n_keys
         origins = self.origins = grown(self.origins, (n_features + n_keys) * size)
+        if self.min_count:
+            for entry in range(n_keys):
+                if positions[entry] < 0:
+                    prefetch(counts, home_bucket(counts, fired.keys[entry]))
         for entry in range(n_keys):
             key = fired.keys[entry]
             is_done = positions[entry] >= 0 or key == np.uint64(DROPPED_KEY)
@@ -205,8 +210,9 @@ class PrimalScorer(Struct):
         ends = np.empty(1, np.int64)
         for row in chosen:
             self.conjunctions.fire(rows, row, 1, fired, ends)
+            ask_for_first_buckets(self.counts.words, fired.keys, ends[0])
             for entry in range(ends[0]):
-                seen = signed(look_up(self.counts.words, fired.keys[entry]))
+                seen = signed(look_up_in_turn(self.counts.words, fired.keys, entry, ends[0]))
                 if seen < self.min_count:
                     template = template_of(plain_templates, fired, entry)
                     self.counts.put(fired.keys[entry], self.min_count if spared[template] else seen + 1)

@@ -15,7 +15,14 @@ from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsig
 from esl_lab.compiled.lanes import LANES, add, load, padded, prefetch, splat, store
 from esl_lab.compiled.memory import allocate, grown
 from esl_lab.compiled.structs import Struct
-from esl_lab.compiled.table import LOOK_AHEAD, KeyTable, home_bucket, look_up
+from esl_lab.compiled.table import (
+    LOOK_AHEAD,
+    KeyTable,
+    ask_for_first_buckets,
+    home_bucket,
+    look_up,
+    look_up_in_turn,
+)
 
 _UNIT = 8
 _TIERS = 4
@@ -133,10 +140,10 @@ class WeightStore(Struct):
     def averaged(self, steps: int | None, is_last: bool = False) -> "WeightStore":
         """A copy for prediction with the mean weights over `steps`, or with the current ones.
 
-        With `is_last`, no update may follow, so the copy shares the table of keys, which is the larger part.
+        With `is_last`, this store may not be used again, as the copy takes over its memory.
         """
         size = self.n_floats
-        mean = allocate(self.weights, size)
+        mean = self.timed[:size] if is_last else allocate(self.weights, size)
         np.multiply(self.timed[:size], np.float32(-1 / steps if steps else 0), out=mean)
         mean += self.weights[:size]
         table = self.table if is_last else self.table.copy()
@@ -170,11 +177,9 @@ class WeightStore(Struct):
         """Score rows whose keys lie one after another. The keys are overwritten."""
         words, weights, width = self.table.words, self.weights, self.width
         n_keys = ends[n_rows - 1]
+        ask_for_first_buckets(words, keys, n_keys)
         for index in range(n_keys):
-            prefetch(words, home_bucket(words, keys[index]))
-        for index in range(n_keys):
-            cell = look_up(words, keys[index])
-            keys[index] = cell
+            cell = keys[unsigned(index)] = look_up_in_turn(words, keys, index, n_keys)
             prefetch(weights, cell if width == 1 else _start(cell))
         start = 0
         for index in range(n_rows):
@@ -211,10 +216,9 @@ class WeightStore(Struct):
         """The position of a label's weight for each key, or -1 where `claim` must allocate one."""
         words, weights, timed, width = self.table.words, self.weights, self.timed, self.width
         squares, is_adaptive = self.squares, self.rate > 0
+        ask_for_first_buckets(words, keys, n_keys)
         for index in range(n_keys):
-            prefetch(words, home_bucket(words, keys[index]))
-        for index in range(n_keys):
-            cell = positions[index] = look_up(words, keys[index])
+            cell = positions[index] = look_up_in_turn(words, keys, index, n_keys)
             likely = cell if width == 1 else _start(cell) + label * (cell % _TIERS == _DENSE)
             prefetch(weights, likely)
             prefetch(timed, likely)

@@ -52,3 +52,11 @@ def test_a_table_can_be_filled_at_once():
     table = KeyTable.of(keys[:400], np.arange(1, 401))
     assert table.n_keys == 400
     assert look_up_all(table, keys) == [*range(1, 401), *[0] * 100]
+
+
+def test_a_table_can_forget_its_small_numbers():
+    keys = np.random.default_rng(0).integers(1, 2**64, 500, dtype=np.uint64)
+    table = KeyTable.of(keys, np.arange(1, 501))
+    table.drop_below(401)
+    assert table.n_keys == 100
+    assert look_up_all(table, keys) == [*[0] * 400, *range(401, 501)]

@@ -35,6 +35,7 @@ NOT_RUN = {
     r"^esl notebooks": "a server; tests/docs/test_notebooks.py runs the notebooks",
     r"^dask |--scheduler": "a cluster, which tests/lab/runs/test_cluster.py starts",
     r"encoder=": "it downloads a large model; tests/pretrained/test_encoder.py runs a small one",
+    r"^esl fingerprints": "it runs every probe, as tests/lab/identity/test_behaviour.py does",
     r"SLURMCluster": "it needs a SLURM queue",
     r"@plugins\.|ESL_PLUGINS|pairs\.txt|align\.esl": "tests/test_extending.py runs it",
 }

@@ -16,6 +16,7 @@ def test_a_notebook_is_kept_without_outputs_which_could_quote_a_corpus(path):
 
 
 @each_notebook
+@pytest.mark.slow
 def test_a_notebook_runs_on_the_sample_and_says_so(path, project, monkeypatch):
     monkeypatch.delenv("ESL_DATA_MIRROR", raising=False)
     notebook = nbformat.read(path, 4)

@@ -92,6 +92,7 @@ def language(tmp_path_factory):
         ("coref", documents, {"mentions": "gold"}),
     ],
 )
+@pytest.mark.slow
 def test_vectors_teach_about_unseen_words_and_travel_in_the_model(
     language, tmp_path, task, annotate, settings
 ):
@@ -104,6 +105,7 @@ def test_vectors_teach_about_unseen_words_and_travel_in_the_model(
     assert render_corpus(Model.load(tmp_path / "m").predict(dev)) == render_corpus(model.predict(dev))
 
 
+@pytest.mark.slow
 def test_the_labeller_reads_vectors_too(language):
     train, dev = language.corpora(trees)
     model = Model("parse", vectors=str(language.file), inputs="word,pos", labeller=BASIC, **BASIC).fit(train)

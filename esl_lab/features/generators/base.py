@@ -165,6 +165,7 @@ class TemplateGenerator(FeatureGenerator):
             for block, classes in rows.blocks():
                 counted = np.arange(len(classes)) if len(family.labels) > 1 else np.flatnonzero(classes)
                 generator.scorer.explicit().count(block, counted, spared)
+            generator.scorer.explicit().counts.drop_below(self.min_count)
         return generator
 
     def design_key(self) -> str:

@@ -21,7 +21,13 @@ from esl_lab.tasks import METHODS, TASKS
 RECORDED = json.loads(behaviour.RECORDED_FILE.read_bytes())["fingerprints"]
 
 
-@pytest.mark.parametrize("name", PROBES)
+def marked(name):
+    """A dense block compiles each task a second time, and a kernel has thousands of templates."""
+    is_slow = name.endswith("dense block") or name in ("parse with kernel", "coref with kernel")
+    return pytest.param(name, marks=[pytest.mark.slow] if is_slow else [])
+
+
+@pytest.mark.parametrize("name", list(map(marked, PROBES)))
 def test_the_library_behaves_as_recorded(name):
     for step in PROBES[name]:
         # A probe that raised would be hashed as such, and would then see nothing.

@@ -94,6 +94,7 @@ def stages_run(output):
     return [line.split("'")[1] for line in output.splitlines() if line.startswith("Running stage")]
 
 
+@pytest.mark.slow
 def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit):
     assert sorted(stages_run(dvc("repro"))) == ["inputs", "report", "run@licensed", "run@tiny"]
     assert "conllx_portuguese,efg,,not run" in Path("reports/results.csv").read_text()
@@ -116,6 +117,7 @@ def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit
     assert {point["system"] for point in plot["content"]["data"]["values"]} == {"efg", "basic"}
 
 
+@pytest.mark.slow
 def test_the_other_pipelines_write_a_result_and_a_tuned_spec(dvc):
     dvc("repro", "pipelines/extended/dvc.yaml", "pipelines/tuning/dvc.yaml")
     assert [path.name for path in Path("results").iterdir()] == ["extra.json"]

@@ -26,6 +26,7 @@ def test_a_job_needs_nothing_from_the_disk_of_its_driver(write_spec, folder):
     assert "word[0] pos[1]" in map(str, execute(pickle.loads(sent)).record.templates["tokens"])
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_serial_scores_though_a_worker_is_killed(
     esl, write_spec, spawn, wait_until, free_port, folder, tracked, network_log
 ):

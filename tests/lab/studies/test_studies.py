@@ -141,6 +141,7 @@ def test_pruning_spares_slow_starters():
     assert needed(*steady[:2]) == needed(*steady, prune=False) == {}
 
 
+@pytest.mark.slow
 def test_a_study_is_the_same_after_kills_and_with_two_workers(
     write_spec, spawn, tracked, network_log, without_plots
 ):

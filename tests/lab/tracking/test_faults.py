@@ -103,6 +103,7 @@ def test_a_full_disk_leaves_earlier_runs_whole(esl, write_spec, spawn, tracked, 
     assert "RUNNING" not in statuses(tracked(spec))
 
 
+@pytest.mark.slow
 def test_four_commands_share_a_fresh_home_which_can_then_move(
     esl, write_spec, spawn, folder, network_log, monkeypatch
 ):
@@ -165,6 +166,7 @@ def test_loading_a_model_runs_no_code_from_it(esl, folder):
     assert not (folder / "ran").exists()
 
 
+@pytest.mark.slow
 def test_ui_serves_the_runs_on_loopback_and_leaves_no_process(esl, write_spec, spawn, tracked, monkeypatch):
     spec = write_spec(systems={"basic": {}})
     esl("run", spec)

@@ -234,6 +234,7 @@ def test_a_tagger_feeds_the_parser(tmp_path):
     assert predicted["pos"].equals(corpus["pos"]).all() and predicted["head"].equals(corpus["head"]).all()
 
 
+@pytest.mark.slow
 def test_ud_portuguese(mirror):
     corpus = read_corpus(mirror("ud_portuguese_bosque") / "pt_bosque-ud-dev.conllu.gz")
     train, dev = corpus.select(range(500)), corpus.select(range(900, 1100))

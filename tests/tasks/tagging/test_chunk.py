@@ -129,6 +129,7 @@ def test_the_official_scorers_own_case(mirror):
         ]
 
 
+@pytest.mark.slow
 def test_conll2000(mirror):
     train, dev = read_corpus(mirror("conll2000") / "train.txt.gz").split(10, 9)
     assert Model("chunk").fit(train).score(dev) > 94.8
