@@ -1,4 +1,4 @@
-"""Ruling out arcs by their tags and length alone, which spares the pruner two thirds of its work.
+"""Ruling out arcs by their tags and length alone, which spares the pruner over half of its work.
 
 An article is hardly ever a head, and never takes one that lies ten words away. The *screen* is a table of
 such facts, counted in the training trees. Its cells are [head's tag, modifier's tag, side and distance].
