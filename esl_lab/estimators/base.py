@@ -95,7 +95,7 @@ class Estimator(BaseEstimator):
         }
         if self.numbers == "values":
             # Without bins, a column tells the templates only where it is missing. One stays as the bias.
-            silent = [name for name in numeric[1:] if (train[name].codes_in({ABSENT: 0}) < 0).all()]
+            silent = {name for name in numeric[1:] if (train[name].codes_in({ABSENT: 0}) < 0).all()}
             settings["basic_features"] = {name: 0 for name in inputs if name not in silent}
         return settings
 

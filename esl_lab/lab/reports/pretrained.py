@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from esl_lab.lab.reports.markup import Table
+from esl_lab.lab.reports.markup import Cells, Table
 from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrast
 from esl_lab.lab.results.systems import Result, SystemResult
 
@@ -23,7 +23,7 @@ def _by_generator(result: Result, pretrained: str) -> dict[str, SystemResult]:
     return found
 
 
-def _cells(result: Result, systems: dict[str, SystemResult]) -> dict[tuple[str, str], str]:
+def _cells(result: Result, systems: dict[str, SystemResult]) -> Cells:
     first, plain = next(iter(systems.values())), _by_generator(result, pretrained="").get("efg")
     cells = {
         ("", "Corpus"): result.corpus_title,
@@ -50,5 +50,4 @@ def pretrained_table(results: Sequence[Result]) -> Table | None:
                 rows.append(_cells(result, systems))
     if not rows:
         return None
-    title, cells = "What templates add to pretrained vectors", [list(row.values()) for row in rows]
-    return Table("pretrained", title, list(rows[0]), cells, _NOTES).without_empty_columns()
+    return Table.of_cells("pretrained", "What templates add to pretrained vectors", rows, _NOTES)

@@ -145,9 +145,7 @@ def _table(name: str, title: str, found: Sequence[Duel]) -> Table:
     ]
     if not all(duel.is_tuned_equally for duel in found):
         notes.append(f"{_MARK} Untuned, or with unequal numbers of trials.")
-    return Table(
-        name, title, list(rows[0]), [list(row.values()) for row in rows], notes
-    ).without_empty_columns()
+    return Table.of_cells(name, title, rows, notes)
 
 
 @styled

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from esl_lab.lab.published import CAVEATS, PaperTable, RowKey, TableRow, error_reduction, published
-from esl_lab.lab.reports.markup import Table
+from esl_lab.lab.reports.markup import Cells, Table
 from esl_lab.lab.reports.rows import CITED, NOT_RUN, Row, find_row
 from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrast, contrasts
 from esl_lab.lab.results.systems import Result, SystemResult
@@ -12,7 +12,6 @@ from esl_lab.lab.runs.records import PARTS, UD_FIGURES
 from esl_lab.lab.specs.systems import label_of
 from esl_lab.metrics.significance import Difference
 
-Cells = dict[tuple[str, str], str]
 """One row, by each column's group and heading."""
 
 _SPREAD_NOTE = "Measured scores are means ± standard deviations over seeds or folds. Time is per run."
@@ -51,10 +50,9 @@ def _paired(row: Row, baseline: Row | None) -> Difference | None:
 
 
 def _table(name: str, title: str, rows: Sequence[Cells], notes: Iterable[str]) -> Table:
-    cells = [list(row.values()) for row in rows]
     has_intervals = any(text for row in rows for (_, heading), text in row.items() if heading == "difference")
     kept = [note for note in dict.fromkeys([*notes, INTERVAL_NOTE * has_intervals]) if note]
-    return Table(name, title, list(rows[0]), cells, kept).without_empty_columns()
+    return Table.of_cells(name, title, rows, kept)
 
 
 def _pair_cells(layout: TableRow, row: Row, baseline: Row) -> Cells:

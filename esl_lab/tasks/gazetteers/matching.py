@@ -1,7 +1,7 @@
 """Finding a gazetteer's entries in a corpus, by longest match."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -26,6 +26,11 @@ def _in_pieces(text: str) -> str:
     return " ".join(_PIECE.findall(text))
 
 
+def _column_values(values: Iterable[str]) -> list[str]:
+    """`ABSENT`, and then each value at each of its places in a phrase."""
+    return [ABSENT] + [place + value for value in values for place in _PLACES]
+
+
 class Matches(NamedTuple):
     """Stretches of tokens that do not overlap, each with the entry that it spells."""
 
@@ -44,7 +49,7 @@ class Gazetteer:
     @property
     def possible_values(self) -> list[str]:
         """All that `column` may hold."""
-        return [ABSENT] + [place + value for value in sorted(set(self.entries.values())) for place in _PLACES]
+        return _column_values(sorted(set(self.entries.values())))
 
     def column(self, words: Column, offsets: Ints) -> Column:
         """Each token's value. The tokens of a phrase get it as `B-city`, `I-city` and `E-city`."""
@@ -55,8 +60,7 @@ class Gazetteer:
         codes[positions_in(starts, ends)] = np.repeat(firsts + _PLACES.index("I-"), ends - starts)
         codes[ends - 1] = firsts + _PLACES.index("E-")
         codes[starts] = firsts + np.where(ends - starts > 1, _PLACES.index("B-"), _PLACES.index(""))
-        names = [ABSENT] + [place + value for value in values.values for place in _PLACES]
-        return Column(codes, []).with_values(names).take(np.arange(len(codes)))
+        return Column(codes, []).with_values(_column_values(values.values)).take(np.arange(len(codes)))
 
     def matches(self, words: Column, offsets: Ints) -> Matches:
         """Reading from the left, the longest entry that starts at each token that is still free."""

@@ -48,7 +48,7 @@ def read_gazetteer(text: str, settings: LexiconSettings, name: str = "NAME") -> 
         rows = csv.reader((line.text for line in lines), delimiter="\t")
         lines = [_Line(line.number, "\t".join(row)) for line, row in zip(lines, rows, strict=True)]
 
-    are_clusters = settings.format is None and _is_cluster(lines[0].text)
+    are_clusters = settings.format is None and _is_cluster(_cluster_fields(lines[0].text))
     if are_clusters:
         pairs = [_word_and_bits(settings.file, line) for line in lines]
     elif (settings.format or _format_of(lines, settings.file, name)) == "list":
@@ -72,15 +72,19 @@ def _fault(file: str, line: _Line, advice: str) -> EslError:
     return EslError(f"{file}, line {line.number}: {line.text[:80]!r}. {advice}")
 
 
-def _is_cluster(line: str) -> bool:
-    fields = line.split("\t" if "\t" in line else None)
+def _cluster_fields(line: str) -> list[str]:
+    return line.split("\t" if "\t" in line else None)
+
+
+def _is_cluster(fields: list[str]) -> bool:
     return len(fields) == 3 and not fields[0].strip("01 ") and fields[2].strip().isdecimal()
 
 
 def _word_and_bits(file: str, line: _Line) -> tuple[str, str]:
-    if not _is_cluster(line.text):
+    fields = _cluster_fields(line.text)
+    if not _is_cluster(fields):
         raise _fault(file, line, "Like the first line, it must have a cluster's bits, a word and a count.")
-    bits, word, _ = line.text.split("\t" if "\t" in line.text else None)
+    bits, word, _ = fields
     return word.strip(), bits.strip()
 
 
