@@ -98,6 +98,7 @@ def test_any_file_gives_entries_or_a_located_error(text, layout):
         ("Mary\nUS\nNew York", "Mary mary MARY us US new york NEW YORK", "yes _ yes _ yes _ _ B E"),
         ("Jose\u0301", "Jos\u00e9", "yes"),
         ("İSTANBUL\nİZMİR\nANKARA", "İSTANBUL İZMİR İzmir Ankara", "yes yes yes yes"),
+        ("İzmir\nKuzey İzmir Limanı".lower(), "İzmir izmir Kuzey İzmir Limanı", "yes yes B I E"),
         ("01 e-mail 5", "e - mail E-mail", "_ _ _ 01"),
     ],
 )

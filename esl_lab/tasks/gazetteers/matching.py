@@ -106,9 +106,12 @@ class Gazetteer:
     @cached_property
     def _index(self) -> dict[str, str]:
         """The entry that each spelling stands for."""
+        # An entry that Python has lowered has the combining dot that `lowered` leaves out.
+        spellings = {entry.replace("i\N{COMBINING DOT ABOVE}", "i"): entry for entry in self.entries}
+        spellings |= {entry: entry for entry in self.entries}
         if not self.has_phrases:
-            return {entry: entry for entry in self.entries}
-        exact = {_in_pieces(entry): entry for entry in self.entries}
+            return spellings
+        exact = {_in_pieces(spelling): entry for spelling, entry in spellings.items()}
         # A headline in capitals has no case to compare.
         return {text.upper(): entry for text, entry in exact.items() if not text.islower()} | exact
 
