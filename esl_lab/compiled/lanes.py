@@ -14,18 +14,27 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from esl_lab.compiled import plain_lanes
-from esl_lab.compiled.kernels import IS_COMPILING
+from esl_lab.compiled.kernels import IS_COMPILING, inlined
 
-LANES = plain_lanes.LANES
+LANES, KEY_LANES = plain_lanes.LANES, plain_lanes.KEY_LANES
 
 _INT32 = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_KEY_VECTOR = ir.VectorType(ir.IntType(64), LANES // 2)
+_KEY_VECTOR = ir.VectorType(ir.IntType(64), KEY_LANES)
 
 
 def padded(n_values: int) -> int:
     """The width of a row of `n_values` scores, in whole vectors."""
     return -(-n_values // LANES) * LANES
+
+
+@inlined
+def three_vectors(lane: int, width: int) -> tuple[int, int, int]:
+    """Where the next three vectors of a row start. Past the row's end, its last vector is repeated.
+
+    A loop that keeps three sums at once need not wait for each addition before it starts the next.
+    """
+    return lane, min(lane + LANES, width - LANES), min(lane + 2 * LANES, width - LANES)
 
 
 class _Lanes(types.Type):
@@ -141,6 +150,20 @@ def matching_keys(typing_context: Any, array: Any, index: Any, key: Any) -> Any:
         return _as_mask(builder, builder.icmp_unsigned("==", keys, wanted))
 
     return types.int64(array, types.intp, types.uint64), generate
+
+
+@_instruction
+def add_keys(typing_context: Any, array: Any, target: Any, left: Any, right: Any) -> Any:
+    """Write the sums of the eight keys from `left` on and the eight from `right` on, at `target`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        target, left, right = (
+            _address(context, builder, signature, (arguments[0], index), _KEY_VECTOR)
+            for index in arguments[1:]
+        )
+        builder.store(builder.add(builder.load(left, align=8), builder.load(right, align=8)), target, align=8)
+
+    return types.none(array, types.intp, types.intp, types.intp), generate
 
 
 @_instruction

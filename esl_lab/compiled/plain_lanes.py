@@ -6,6 +6,8 @@ from esl_lab.arrays import Flags, Floats, Ints
 
 LANES = 16
 """float32 values in a vector, which is also one cache line."""
+KEY_LANES = LANES // 2
+"""64-bit keys in a vector."""
 
 add, multiply, maximum, largest = np.add, np.multiply, np.maximum, np.max
 
@@ -39,6 +41,10 @@ def at_least(left: Floats, right: Floats) -> int:
 
 def matching_keys(array: Ints, index: int, key: np.uint64) -> int:
     return _as_mask(array[index : index + LANES].view(np.uint64) == key)
+
+
+def add_keys(array: Ints, target: int, left: int, right: int) -> None:
+    array[target : target + KEY_LANES] = array[left : left + KEY_LANES] + array[right : right + KEY_LANES]
 
 
 def lowest_bit(mask: int) -> int:

@@ -69,8 +69,8 @@ def look_up_in_turn(words: Ints, keys: Ints, index: int, n_keys: int) -> int:
 
 
 @lean_kernel
-def _place(words: Ints, key: np.uint64, number: int) -> bool:
-    """Set the key's number, and say whether the key is new."""
+def place(words: Ints, key: np.uint64, number: int) -> bool:
+    """Set the key's number in a table that has room, and say whether the key is new."""
     bucket = home_bucket(words, key)
     while True:
         slot = min(_slot_of(words, bucket, key), _slot_of(words, bucket, np.uint64(0)))
@@ -95,7 +95,7 @@ def _rehashed(words: Ints, n_keys: int, least: int) -> Ints:
             number = signed(words[bucket + _FIRST_NUMBER + slot])
             if number >= least:
                 low, high = np.uint32(words[bucket + 2 * slot]), np.uint32(words[bucket + 2 * slot + 1])
-                _place(fresh, np.uint64(high) << np.uint64(32) | np.uint64(low), number)
+                place(fresh, np.uint64(high) << np.uint64(32) | np.uint64(low), number)
     return fresh
 
 
@@ -105,7 +105,7 @@ def _place_all(words: Ints, keys: Ints, numbers: Ints) -> int:
     for index in range(len(keys)):
         if index + LOOK_AHEAD < len(keys):
             prefetch(words, home_bucket(words, keys[index + LOOK_AHEAD]))
-        n_new += _place(words, keys[index], numbers[index])
+        n_new += place(words, keys[index], numbers[index])
     return n_new
 
 
@@ -130,9 +130,13 @@ class KeyTable(Struct):
 
     @kernel
     def put(self, key: np.uint64, number: int) -> None:
-        self.n_keys += _place(self.words, key, number)
-        if self.n_keys > len(self.words) // _BUCKET_WORDS * _KEYS_PER_BUCKET:
-            self.words = _rehashed(self.words, 2 * self.n_keys, 1)
+        self.make_room(1)
+        self.n_keys += place(self.words, key, number)
+
+    @kernel
+    def make_room(self, n_more: int) -> None:
+        if self.n_keys + n_more > len(self.words) // _BUCKET_WORDS * _KEYS_PER_BUCKET:
+            self.words = _rehashed(self.words, 2 * (self.n_keys + n_more), 1)
 
     @kernel
     def drop_below(self, least: int) -> None:

@@ -15,6 +15,7 @@ from esl_lab.compiled.lanes import (
     padded,
     splat,
     store,
+    three_vectors,
 )
 from esl_lab.compiled.structs import Struct
 
@@ -118,13 +119,23 @@ def viterbi(scores: Floats, transitions: Transitions, tags: Ints) -> None:
                     mask &= mask - 1
         # Subtracting the leader's score keeps float32 precise in a sentence of any length.
         shift = splat(-largest(top))
-        for lane in range(0, width, LANES):
-            best = splat(-np.inf)
+        for lane in range(0, width, 3 * LANES):
+            lanes = three_vectors(lane, width)
+            best_0 = best_1 = best_2 = splat(-np.inf)
             for index in range(n_survivors):
                 previous = survivors[index]
-                reached = splat(scores[unsigned(token - 1), previous])
-                best = maximum(best, add(reached, load(outgoing, signed(previous) * width + lane)))
-            store(scores, before + width + lane, add(add(best, shift), load(scores, before + width + lane)))
+                reached, pairs = splat(scores[unsigned(token - 1), previous]), signed(previous) * width
+                best_0 = maximum(best_0, add(reached, load(outgoing, pairs + lanes[0])))
+                best_1 = maximum(best_1, add(reached, load(outgoing, pairs + lanes[1])))
+                best_2 = maximum(best_2, add(reached, load(outgoing, pairs + lanes[2])))
+            # All are read before any is written, as a vector may be repeated.
+            own = token * width
+            best_0 = add(add(best_0, shift), load(scores, own + lanes[0]))
+            best_1 = add(add(best_1, shift), load(scores, own + lanes[1]))
+            best_2 = add(add(best_2, shift), load(scores, own + lanes[2]))
+            store(scores, own + lanes[0], best_0)
+            store(scores, own + lanes[1], best_1)
+            store(scores, own + lanes[2], best_2)
     backtrack(scores, transitions, n_tokens, boundary, tags)
 
 

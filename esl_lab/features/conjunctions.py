@@ -11,6 +11,7 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Ints
 from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsigned
+from esl_lab.compiled.lanes import KEY_LANES, add_keys
 from esl_lab.compiled.structs import Struct
 from esl_lab.compiled.table import mixed
 from esl_lab.features.rows import MAX_SET_SIZE, Rows
@@ -31,6 +32,7 @@ class Fired(NamedTuple):
     picks: Ints
     """Which member of each of the template's sets fired, `_PICK_BITS` each."""
     sums: Ints
+    """[sum, row], flattened, for `KEY_LANES` rows at a time, so that one instruction adds for them all."""
 
 
 @inlined
@@ -42,7 +44,7 @@ def template_of(plain_templates: Ints, fired: Fired, entry: int) -> int:
 
 
 class Conjunctions(Struct):
-    """Templates laid out for firing. `sums` holds the empty key, then single values, then longer prefixes."""
+    """Templates laid out for firing. `Fired.sums` has the empty key, single values, then longer prefixes."""
 
     features: Ints
     """(templates, longest): each template's basic features, sets last, padded with -1."""
@@ -50,12 +52,12 @@ class Conjunctions(Struct):
     singles: Ints
     """The plain features in use."""
     prefixes: Ints
-    """(longer prefixes, 2): the two earlier sums that make each."""
+    """(longer prefixes, 2): where the two earlier sums that make each start."""
     plain_templates: Ints
     plain_sums: Ints
     set_templates: Ints
     set_sums: Ints
-    """For each template with sets, the sum of its plain features."""
+    """For each template with sets, where the sum of its plain features starts."""
     masks: Ints
     """For each template, a bit for each of its features. Those that are 64 apart share one."""
     dropout: Ints
@@ -77,12 +79,12 @@ class Conjunctions(Struct):
                     sums[plain[:length]] = len(sums)
             template_sums.append(sums[plain])
         has_sets = np.array([any(is_set[feature] for feature in template) for template in ordered], bool)
-        sum_of = np.array(template_sums, np.uint32)
+        sum_of = np.array(template_sums, np.uint32) * KEY_LANES
         return cls(
             features=features,
             is_set=is_set,
             singles=np.array(singles, np.uint32),
-            prefixes=np.array(prefixes, np.uint32).reshape(-1, 2),
+            prefixes=np.array(prefixes, np.uint32).reshape(-1, 2) * KEY_LANES,
             plain_templates=np.flatnonzero(~has_sets),
             plain_sums=sum_of[~has_sets],
             set_templates=np.flatnonzero(has_sets),
@@ -132,34 +134,41 @@ class Conjunctions(Struct):
                 per_row += combinations
                 spare = max(spare, combinations)
         size = per_row * n_rows + spare
-        n_sums = 1 + len(self.singles) + len(self.prefixes)
-        space = np.empty(3 * size + n_sums, np.uint64)
-        return Fired(space[:size], space[size : 2 * size], space[2 * size : 3 * size], space[3 * size :])
+        n_sums = (1 + len(self.singles) + len(self.prefixes)) * KEY_LANES
+        space = np.empty(n_sums + 3 * size, np.uint64)
+        sums, rest = space[:n_sums], space[n_sums:]
+        return Fired(rest[:size], rest[size : 2 * size], rest[2 * size :], sums)
 
     @lean_kernel
     def fire(self, rows: Rows, first_row: int, n_rows: int, fired: Fired, ends: Ints) -> None:
         """Write the rows' keys one after another, and in `ends` where each row's keys end."""
-        singles, prefixes, plain_sums = self.singles, self.prefixes, self.plain_sums
-        keys, sums, values = fired.keys, fired.sums, rows.values
+        keys, sums, plain_sums = fired.keys, fired.sums, self.plain_sums
         has_sets, has_dropout = len(self.set_sums) > 0, self.dropout[_THRESHOLD] > 0
-        sums[0] = _EMPTY_KEY
         end = 0
         for index in range(n_rows):
-            row, start = unsigned(first_row + index), end
-            for single in range(len(singles)):
-                sums[single + 1] = mixed(singles[single], values[row, singles[single]])
-            for prefix in range(len(prefixes)):
-                sums[unsigned(1 + len(singles) + prefix)] = (
-                    sums[prefixes[prefix, 0]] + sums[prefixes[prefix, 1]]
-                )
+            lane, start = index % KEY_LANES, end
+            if lane == 0:
+                self._sum_prefixes(rows, first_row + index, min(KEY_LANES, n_rows - index), sums)
             for template in range(len(plain_sums)):
-                keys[unsigned(end + template)] = sums[plain_sums[template]]
+                keys[unsigned(end + template)] = sums[unsigned(plain_sums[template] + lane)]
             end += len(plain_sums)
             if has_sets:
-                end = self._fire_sets(rows, first_row + index, fired, end)
+                end = self._fire_sets(rows, first_row + index, lane, fired, end)
             if has_dropout:
                 self._drop(rows, first_row + index, fired, start, end)
             ends[index] = end
+
+    @lean_kernel
+    def _sum_prefixes(self, rows: Rows, first_row: int, n_rows: int, sums: Ints) -> None:
+        singles, prefixes, values = self.singles, self.prefixes, rows.values
+        for lane in range(n_rows):
+            row = unsigned(first_row + lane)
+            sums[lane] = _EMPTY_KEY
+            for single in range(len(singles)):
+                feature = singles[single]
+                sums[unsigned((1 + single) * KEY_LANES + lane)] = mixed(feature, values[row, feature])
+        for prefix in range(len(prefixes)):
+            add_keys(sums, (1 + len(singles) + prefix) * KEY_LANES, prefixes[prefix, 0], prefixes[prefix, 1])
 
     @lean_kernel
     def _drop(self, rows: Rows, row: int, fired: Fired, start: int, end: int) -> None:
@@ -178,7 +187,7 @@ class Conjunctions(Struct):
             keys[at] = np.uint64(DROPPED_KEY) if masks[fired.templates[at]] & lost else keys[at]
 
     @lean_kernel
-    def _fire_sets(self, rows: Rows, row: int, fired: Fired, end: int) -> int:
+    def _fire_sets(self, rows: Rows, row: int, lane: int, fired: Fired, end: int) -> int:
         """A template fires once for each choice of members. A set named twice gives its unordered pairs."""
         features, is_set, set_templates, set_sums = (
             self.features,
@@ -190,7 +199,7 @@ class Conjunctions(Struct):
         for index in range(len(set_templates)):
             template = unsigned(set_templates[index])
             start = end
-            keys[start] = fired.sums[set_sums[index]] if set_sums[index] else np.uint64(0)
+            keys[start] = fired.sums[set_sums[index] + lane] if set_sums[index] else np.uint64(0)
             picks[start] = 0
             end += 1
             for slot in range(features.shape[1]):

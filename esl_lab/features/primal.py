@@ -7,10 +7,17 @@ import numpy as np
 
 from esl_lab.arrays import Flags, Floats, Ints, checked
 from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
-from esl_lab.compiled.lanes import prefetch
+from esl_lab.compiled.lanes import KEY_LANES, prefetch
 from esl_lab.compiled.memory import grown
 from esl_lab.compiled.structs import Struct
-from esl_lab.compiled.table import KeyTable, ask_for_first_buckets, home_bucket, look_up, look_up_in_turn
+from esl_lab.compiled.table import (
+    KeyTable,
+    ask_for_first_buckets,
+    home_bucket,
+    look_up,
+    look_up_in_turn,
+    place,
+)
 from esl_lab.features.conjunctions import DROPPED_KEY, Conjunctions, Fired, template_of
 from esl_lab.features.rows import Rows
 from esl_lab.features.weights import WeightStore, own_rate
@@ -134,7 +141,7 @@ class PrimalScorer(Struct):
         """float32 scores of shape (rows, width); columns past the last label are padding."""
         n_rows = len(rows.values)
         scores = np.empty((n_rows, self.store.width), np.float32)
-        at_once = min(n_rows, _KEYS_AT_ONCE // (len(self.scales) + 1) + 1)
+        at_once = min(n_rows, (_KEYS_AT_ONCE // (KEY_LANES * len(self.scales) + 1) + 1) * KEY_LANES)
         fired = self.conjunctions.buffer_for(rows, at_once)
         ends = np.empty(at_once, np.int64)
         for first in range(0, n_rows, max(at_once, 1)):
@@ -205,14 +212,20 @@ class PrimalScorer(Struct):
     @kernel
     def count(self, rows: Rows, chosen: Ints, spared: Flags) -> None:
         """Note the features of these rows, toward `min_count`. A `spared` template's reach it at once."""
-        plain_templates = self.conjunctions.plain_templates
-        fired = self.conjunctions.buffer_for(rows, 1)
-        ends = np.empty(1, np.int64)
+        counts, fired, ends = self.counts, self.conjunctions.buffer_for(rows, 1), np.empty(1, np.int64)
         for row in chosen:
             self.conjunctions.fire(rows, row, 1, fired, ends)
-            ask_for_first_buckets(self.counts.words, fired.keys, ends[0])
-            for entry in range(ends[0]):
-                seen = signed(look_up_in_turn(self.counts.words, fired.keys, entry, ends[0]))
-                if seen < self.min_count:
-                    template = template_of(plain_templates, fired, entry)
-                    self.counts.put(fired.keys[entry], self.min_count if spared[template] else seen + 1)
+            counts.make_room(ends[0])
+            counts.n_keys += self._count_fired(fired, ends[0], spared)
+
+    @lean_kernel
+    def _count_fired(self, fired: Fired, n_keys: int, spared: Flags) -> int:
+        """Count one row's features, and return how many of them are new."""
+        words, plain_templates, n_new = self.counts.words, self.conjunctions.plain_templates, 0
+        ask_for_first_buckets(words, fired.keys, n_keys)
+        for entry in range(n_keys):
+            seen = signed(look_up_in_turn(words, fired.keys, entry, n_keys))
+            if seen < self.min_count:
+                is_spared = spared[template_of(plain_templates, fired, entry)]
+                n_new += place(words, fired.keys[entry], self.min_count if is_spared else seen + 1)
+        return n_new

@@ -12,17 +12,10 @@ import numpy as np
 
 from esl_lab.arrays import Floats, Ints
 from esl_lab.compiled.kernels import inlined, kernel, lean_kernel, signed, unsigned
-from esl_lab.compiled.lanes import LANES, add, load, padded, prefetch, splat, store
+from esl_lab.compiled.lanes import LANES, add, load, padded, prefetch, splat, store, three_vectors
 from esl_lab.compiled.memory import allocate, grown
 from esl_lab.compiled.structs import Struct
-from esl_lab.compiled.table import (
-    LOOK_AHEAD,
-    KeyTable,
-    ask_for_first_buckets,
-    home_bucket,
-    look_up,
-    look_up_in_turn,
-)
+from esl_lab.compiled.table import KeyTable, ask_for_first_buckets, look_up, look_up_in_turn
 
 _UNIT = 8
 _TIERS = 4
@@ -198,11 +191,17 @@ class WeightStore(Struct):
                 keys[unsigned(entry)] = keys[unsigned(n_dense)]
                 keys[unsigned(n_dense)] = cell
                 n_dense += signed(cell) % _TIERS == _DENSE
-            for lane in range(0, width, LANES):
-                lanes = splat(0.0)
+            for lane in range(0, width, 3 * LANES):
+                lanes = three_vectors(lane, width)
+                sum_0 = sum_1 = sum_2 = splat(0.0)
                 for entry in range(start, n_dense):
-                    lanes = add(lanes, load(weights, _start(signed(keys[unsigned(entry)])) + lane))
-                store(scores, (first_row + index) * width + lane, lanes)
+                    first = _start(signed(keys[unsigned(entry)]))
+                    sum_0 = add(sum_0, load(weights, first + lanes[0]))
+                    sum_1 = add(sum_1, load(weights, first + lanes[1]))
+                    sum_2 = add(sum_2, load(weights, first + lanes[2]))
+                store(scores, (first_row + index) * width + lanes[0], sum_0)
+                store(scores, (first_row + index) * width + lanes[1], sum_1)
+                store(scores, (first_row + index) * width + lanes[2], sum_2)
             for entry in range(n_dense, end):
                 cell = signed(keys[unsigned(entry)])
                 for first in range(_start(cell), _start(cell) + 2 * _capacity(cell % _TIERS), _UNIT):
@@ -269,8 +268,7 @@ class WeightStore(Struct):
         for index in range(len(owners)):
             owner = owners[index]
             if index == 0 or owner != owners[index - 1]:
-                prefetch(words, home_bucket(words, keys[min(owner + LOOK_AHEAD, len(keys) - 1)]))
-                cell = look_up(words, keys[owner])
+                cell = look_up_in_turn(words, keys, owner, len(keys))
             # `timed` is all zero, and takes no memory until it is touched.
             position = _position(weights, weights, width, cell, labels[index])
             if position >= 0:
@@ -288,8 +286,7 @@ class WeightStore(Struct):
         )
         count = 0
         for owner in range(len(keys)):
-            prefetch(words, home_bucket(words, keys[min(owner + LOOK_AHEAD, len(keys) - 1)]))
-            cell = look_up(words, keys[owner])
+            cell = look_up_in_turn(words, keys, owner, len(keys))
             is_dense = width == 1 or cell % _TIERS == _DENSE
             start = cell if width == 1 else _start(cell)
             for index in range(self.n_labels if is_dense else _capacity(cell % _TIERS)):

@@ -76,6 +76,8 @@ class Task(ABC):
             self._vector_width = train.vectors.table.shape[1]
         for stage in self.stages(train, dev, training):
             self.generators |= training.fit(stage)
+            # The weights as they were in training must go before the next stage takes memory.
+            del stage
 
     @abstractmethod
     def predict(self, corpus: Corpus) -> dict[str, Column]:

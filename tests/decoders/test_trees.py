@@ -13,6 +13,7 @@ from esl_lab.decoders.arborescence import chu_liu_edmonds
 from esl_lab.decoders.arc_graph import arc_graph, arcs_of, pair_number, tree_parts
 from esl_lab.decoders.eisner import eisner
 from esl_lab.decoders.higher_order import best_projective, climb
+from esl_lab.tasks.parsing.triple_beam import NO_ROW, triples_within
 
 
 def is_tree(heads):
@@ -125,3 +126,25 @@ def test_higher_order(seed, n_words, single_root, share):
     climbed = tuple(graph.heads[chosen].tolist())
     neighbours = [total for heads, total in totals.items() if np.not_equal(heads, climbed).sum() <= 1]
     assert totals[climbed] == max(neighbours) >= totals[projective]
+
+
+@settings(max_examples=80)
+@given(st.integers(0, 99999), st.integers(1, 5), st.sampled_from([0.5, 1]), st.sampled_from([0.0, 4.0, 12.0]))
+def test_a_tree_within_the_beam_has_a_row_for_each_of_its_triples(seed, n_words, share, beam):
+    random = np.random.default_rng(seed)
+    candidates = candidate_heads(random, n_words, share)
+    graph = arc_graph(offsets_of(list(map(len, candidates))), np.concatenate(candidates).astype(np.int32))
+    scores = random.integers(-9, 9, len(graph.heads)).astype(np.float32)
+    siblings, grandparents = triples_within(graph, scores, beam)
+    has_row = np.concatenate([np.ones(len(scores)), siblings.of_parts, grandparents.of_parts]) != NO_ROW
+    # Only the triples of some choice of heads within the beam, be it a tree or not, may have rows.
+    best, needed = np.maximum.reduceat(scores, graph.first_into[1:-1]).sum(), set(range(len(scores)))
+    for heads in product(*candidates):
+        arcs = arcs_of(graph, np.array(heads, np.int32))
+        if best - scores[arcs].sum() <= beam:
+            parts = tree_parts(graph, arcs, True)
+            needed.update(parts.tolist())
+            assert not is_tree(heads) or has_row[parts].all()
+    assert set(np.flatnonzero(has_row).tolist()) <= needed
+    for rows in (siblings, grandparents):
+        assert rows.of_parts[rows.of_parts != NO_ROW].tolist() == list(range(rows.n_rows))

@@ -24,7 +24,7 @@ from esl_lab.tasks.parsing.rows import (
     sibling_rows,
     with_vectors,
 )
-from esl_lab.tasks.parsing.shortlist import shortlisted
+from esl_lab.tasks.parsing.triple_beam import NO_ROW, RowNumbers, scores_of_parts, triples_within
 
 EACH_WORD, PROJECTIVE, NON_PROJECTIVE = range(3)
 
@@ -43,6 +43,8 @@ class Parts(NamedTuple):
     arcs: Rows
     siblings: Rows
     grandparents: Rows
+    sibling_numbers: RowNumbers
+    grandparent_numbers: RowNumbers
 
 
 Scored = tuple[Parts, Floats, Floats, Floats]
@@ -73,9 +75,10 @@ class PartReader(Struct):
 
     @kernel
     def read(self, sentence: int) -> Parts:
+        """Every part, each with its row."""
         words = self.sentences.words(sentence)
         graph, arcs = self.read_arcs(sentence, words)
-        return self.with_triples(words, graph, arcs)
+        return self.with_triples(words, graph, arcs, np.zeros(len(graph.heads), np.float32), np.inf)
 
     @kernel
     def read_arcs(self, sentence: int, words: Words) -> tuple[ArcGraph, Rows]:
@@ -93,29 +96,43 @@ class PartReader(Struct):
         return graph, arcs
 
     @kernel
-    def with_triples(self, words: Words, graph: ArcGraph, arcs: Rows) -> Parts:
-        if self.triple_width == 0:
-            nothing = Rows(arcs.values[:0], arcs.members)
-            return Parts(graph, arcs, nothing, nothing)
+    def with_triples(self, words: Words, graph: ArcGraph, arcs: Rows, scores: Floats, beam: float) -> Parts:
+        """`scores` are the arcs'. With `beam`, they decide which triples get rows."""
         width = self.triple_width
-        return Parts(graph, arcs, sibling_rows(words, graph, width), grandparent_rows(words, graph, width))
+        if width == 0:
+            no_rows, no_numbers = Rows(arcs.values[:0], arcs.members), RowNumbers(graph.heads[:0], 0)
+            return Parts(graph, arcs, no_rows, no_rows, no_numbers, no_numbers)
+        siblings, grandparents = triples_within(graph, scores, beam)
+        return Parts(
+            graph,
+            arcs,
+            sibling_rows(words, graph, width, siblings),
+            grandparent_rows(words, graph, width, grandparents),
+            siblings,
+            grandparents,
+        )
 
 
 @kernel
-def _rows_by_family(scored: Scored, parts: Ints) -> tuple[Ints, int, int]:
-    """Each part's row in its family, and where the arcs and the siblings end among the parts."""
-    rows, n_arcs, n_siblings = np.empty(len(parts), np.int64), len(scored[1]), len(scored[2])
-    arcs_end = siblings_end = 0
+def rows_by_family(sentence: Parts, parts: Ints, amounts: Floats) -> tuple[Ints, Floats, int, int]:
+    """The rows and amounts of the parts that have rows, and where the arcs and the siblings end in those."""
+    rows, kept = np.empty(len(parts), np.int64), np.empty(len(parts), np.float32)
+    first_sibling = len(sentence.graph.heads)
+    first_grandparent = first_sibling + len(sentence.sibling_numbers.of_parts)
+    n_rows = arcs_end = siblings_end = 0
     for index, part in enumerate(parts):
-        if part < n_arcs:
-            rows[index] = part
-            arcs_end = siblings_end = index + 1
-        elif part < n_arcs + n_siblings:
-            rows[index] = part - n_arcs
-            siblings_end = index + 1
+        if part < first_sibling:
+            row = part
+        elif part < first_grandparent:
+            row = sentence.sibling_numbers.of_parts[part - first_sibling]
         else:
-            rows[index] = part - n_arcs - n_siblings
-    return rows, arcs_end, siblings_end
+            row = sentence.grandparent_numbers.of_parts[part - first_grandparent]
+        if row != NO_ROW:
+            rows[n_rows], kept[n_rows] = row, amounts[index]
+            n_rows += 1
+            arcs_end += part < first_sibling
+            siblings_end += part < first_grandparent
+    return rows[:n_rows], kept[:n_rows], arcs_end, siblings_end
 
 
 class Parser(Struct):
@@ -130,24 +147,19 @@ class Parser(Struct):
     gold_heads: Ints
     """Empty, unless it is being trained."""
     triple_beam: float
-    """An arc that is further than this behind its word's best is dropped before triples are made."""
+    """The most that a triple may cost in arc scores, and still have features."""
 
     @kernel
     def score(self, sentence: int) -> Scored:
         words = self.reader.sentences.words(sentence)
         graph, rows = self.reader.read_arcs(sentence, words)
         arcs = self.arcs.score(rows).ravel()
-        if self.triple_beam < np.inf:
-            gold_heads = self.gold_heads[self.reader.sentences.offsets[sentence] :]
-            graph, rows, arcs = shortlisted(graph, rows, arcs, self.triple_beam, gold_heads)
-        parts = self.reader.with_triples(words, graph, rows)
+        parts = self.reader.with_triples(words, graph, rows, arcs, self.triple_beam)
         if self.reader.triple_width == 0:
             return parts, arcs, arcs[:0], arcs[:0]
-        siblings, grandparents = (
-            self.siblings.score(parts.siblings),
-            self.grandparents.score(parts.grandparents),
-        )
-        return parts, arcs, siblings.ravel(), grandparents.ravel()
+        siblings = scores_of_parts(self.siblings.score(parts.siblings), parts.sibling_numbers)
+        grandparents = scores_of_parts(self.grandparents.score(parts.grandparents), parts.grandparent_numbers)
+        return parts, arcs, siblings, grandparents
 
     @kernel
     def best_arcs(self, scored: Scored) -> Ints:
@@ -203,10 +215,10 @@ class Parser(Struct):
 
     @kernel
     def update(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats, step: int) -> None:
-        rows, arcs_end, siblings_end = _rows_by_family(scored, parts)
-        labels = np.zeros(len(parts), np.int64)
+        rows, amounts, arcs_end, siblings_end = rows_by_family(scored[0], parts, amounts)
+        labels = np.zeros(len(rows), np.int64)
         self.arcs.update(scored[0].arcs, rows[:arcs_end], labels, amounts, step)
-        if arcs_end < len(parts):
+        if arcs_end < len(rows):
             self.siblings.update(
                 scored[0].siblings, rows[arcs_end:siblings_end], labels, amounts[arcs_end:], step
             )
@@ -216,10 +228,10 @@ class Parser(Struct):
 
     @kernel
     def weigh(self, sentence: int, scored: Scored, parts: Ints, amounts: Floats) -> float:
-        rows, arcs_end, siblings_end = _rows_by_family(scored, parts)
-        labels = np.zeros(len(parts), np.int64)
+        rows, amounts, arcs_end, siblings_end = rows_by_family(scored[0], parts, amounts)
+        labels = np.zeros(len(rows), np.int64)
         total = weighted_score(self.arcs, scored[0].arcs, rows[:arcs_end], labels, amounts)
-        if arcs_end < len(parts):
+        if arcs_end < len(rows):
             total += weighted_score(
                 self.siblings, scored[0].siblings, rows[arcs_end:siblings_end], labels, amounts[arcs_end:]
             )

@@ -1,6 +1,7 @@
 """The pruner: a small first-order model that leaves each word a few candidate heads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ _LEAST_EPOCHS, _MOST_EPOCHS, _ENOUGH_STEPS = 2, 10, 8000
 # At this temperature the pruner's scores fit held-out heads best, as log probabilities.
 _TEMPERATURE = _MARGIN / 3
 _N_GUESSES = 3
+_NO_GOLD = np.zeros(0, np.int32)
 
 EVERY_ARC = Candidates(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros((0, 2), np.int32))
 
@@ -73,32 +75,37 @@ class Pruning:
     ) -> tuple[Generator, Candidates, list[Ints]]:
         """The pruner, then candidates and guesses from pruners not shown the sentence. Gold arcs stay."""
         everything = np.arange(len(self.sentences.offsets) - 1)
-        kept = self._no_heads()
+        kept, with_gold = self._no_heads(), self._reader(heads)
         for number, fold in enumerate(np.array_split(everything, _FOLDS), start=1):
             rest = np.setdiff1d(everything, fold) if len(everything) >= _FOLDS else everything
-            self._prune(self._train(family, heads, rest, training, f"{PRUNER}/fold{number}"), fold, kept)
+            pruner = self._train(with_gold, family, heads, rest, training, f"{PRUNER}/fold{number}")
+            self._prune(pruner, fold, kept)
         return (
-            self._train(family, heads, everything, training, PRUNER),
+            self._train(with_gold, family, heads, everything, training, PRUNER),
             self._completed(kept, heads),
             kept.guesses(),
         )
 
     def _train(
-        self, family: Family, heads: Ints, examples: Ints, training: Training, stage: str
+        self, reader: PartReader, family: Family, heads: Ints, examples: Ints, training: Training, stage: str
     ) -> Generator:
         written = [t for t in built_in_templates("parse") if t.family == PRUNER]
         templates = [Template(t.features) for t in written if set(t.features) <= set(family.names)]
         generator = Generator.untrained(family, templates)
-        parser = self._parser(generator, heads)
+        parser = _each_word_parser(reader, generator, heads)
         epochs = int(np.clip(_ENOUGH_STEPS // len(examples), _LEAST_EPOCHS, _MOST_EPOCHS))
         # Its own seed and history: one pruner serves every seed and system, whoever trained it first.
         own = Training(monitor=training.monitor, stage_prefix=training.stage_prefix)
         settings = LearnerSettings(epochs=epochs, margin=_MARGIN)
         return own.fit(Stage(parser, {PRUNER: generator}, examples, settings, name=stage))[PRUNER]
 
-    def _parser(self, generator: Generator, heads: Ints) -> Parser:
-        """`heads` has the gold ones for training, and is empty for pruning."""
-        reader = PartReader(
+    @cached_property
+    def _without_gold(self) -> PartReader:
+        return self._reader(_NO_GOLD)
+
+    def _reader(self, heads: Ints) -> PartReader:
+        """The arcs that pass the screen, and those of `heads`."""
+        return PartReader(
             self.sentences,
             *(EVERY_ARC if self.screen is None else screened(self.sentences, self.screen, heads)),
             arc_width=self.width,
@@ -106,15 +113,13 @@ class Pruning:
             with_sets=False,
             with_vectors=False,
         )
-        scorer = generator.scorer
-        return Parser(reader, scorer, scorer, scorer, EACH_WORD, False, heads, np.inf)
 
     def _no_heads(self) -> _Ranking:
         shape = self.sentences.offsets[-1], self.settings.max_heads
         return _Ranking(np.full(shape, -1, np.int32), np.full(shape, np.inf, np.float32))
 
     def _prune(self, pruner: Generator, sentences: Ints, kept: _Ranking) -> None:
-        parser = self._parser(pruner, np.zeros(0, np.int32))
+        parser = _each_word_parser(self._without_gold, pruner, _NO_GOLD)
         for first, last in timed_blocks(len(sentences)):
             parser.prune(sentences[first:last], self.settings.beam * _MARGIN, *kept)
 
@@ -127,6 +132,11 @@ class Pruning:
         favourites = np.full((len(heads), 2), -1, np.int32)
         favourites[:, : self.settings.max_heads] = kept.heads[:, :2]
         return Candidates(offsets_of(is_new.sum(axis=1)), heads[is_new], favourites)
+
+
+def _each_word_parser(reader: PartReader, pruner: Generator, gold_heads: Ints) -> Parser:
+    scorer = pruner.scorer
+    return Parser(reader, scorer, scorer, scorer, EACH_WORD, False, gold_heads, np.inf)
 
 
 def share_reachable(candidates: PartReader, heads: Ints) -> float:

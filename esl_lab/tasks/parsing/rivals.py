@@ -9,7 +9,7 @@ from esl_lab.decoders.arc_graph import tree_parts
 from esl_lab.decoders.higher_order import weigh_arcs
 from esl_lab.tasks.decisions import Choice, Decision, Part
 from esl_lab.tasks.parsing.features import ARCS, GRANDPARENTS, SIBLINGS
-from esl_lab.tasks.parsing.problem import Parser
+from esl_lab.tasks.parsing.problem import Parser, rows_by_family
 
 
 def head_decisions(parser: Parser, words: Sequence[str], start: int) -> Iterator[Decision]:
@@ -19,16 +19,16 @@ def head_decisions(parser: Parser, words: Sequence[str], start: int) -> Iterator
         parts.graph,
         {ARCS: parts.arcs, SIBLINGS: parts.siblings, GRANDPARENTS: parts.grandparents},
     )
-    bounds = np.cumsum([0, len(arcs), len(siblings), len(grandparents)])
     # Finite, so that a tree still exists when a word has no other head.
     penalty = 1 + 4 * sum(np.abs(scores).sum() for scores in (arcs, siblings, grandparents))
 
     def choice(word: int, own: Ints, other: Ints) -> Choice:
         own_parts, other_parts = (tree_parts(graph, tree, len(siblings) > 0) for tree in (own, other))
         differing = np.setdiff1d(own_parts, other_parts)
+        numbers, _, *ends = rows_by_family(parts, differing, np.ones(len(differing), np.float32))
         found = []
-        for (name, rows), first, last in zip(families.items(), bounds, bounds[1:], strict=False):
-            for row in (differing[(differing >= first) & (differing < last)] - first).tolist():
+        for (name, rows), own_rows in zip(families.items(), np.split(numbers, ends), strict=True):
+            for row in own_rows.tolist():
                 elsewhere = name == ARCS and row != own[word]
                 found.append(
                     Part(name, rows, row, 0, f"at {words[graph.modifiers[row] - 1]}" if elsewhere else "")

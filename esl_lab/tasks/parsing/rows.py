@@ -22,6 +22,7 @@ from esl_lab.tasks.parsing.columns import (
     SIBLING_WORDS,
     WINDOW,
 )
+from esl_lab.tasks.parsing.triple_beam import NO_ROW, RowNumbers
 from esl_lab.tasks.windows import fill_windows
 
 DIRECTIONS = ("left", "right", "root")
@@ -165,12 +166,12 @@ def arc_rows(words: Words, heads: Ints, modifiers: Ints, width: int, with_sets: 
 
 
 @kernel
-def sibling_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
+def sibling_rows(words: Words, graph: ArcGraph, width: int, wanted: RowNumbers) -> Rows:
     """A fan's start stands as a sibling that is "no word", and its end as such a modifier."""
     windows, counts = words.windows, words.counts
     between, no_word = len(SIBLING_WORDS) * width, len(windows) - 1
     own = between + counts.shape[1]
-    values = np.empty((graph.sibling_starts[-1], own + len(SIBLING)), np.int32)
+    values = np.empty((wanted.n_rows, own + len(SIBLING)), np.int32)
     for fan in range(2, len(graph.fan_starts) - 1):
         head, side = fan // 2, fan % 2
         start, size = graph.fan_starts[fan] - 1, graph.fan_starts[fan + 1] - graph.fan_starts[fan]
@@ -178,7 +179,9 @@ def sibling_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
             modifier = graph.modifiers[graph.fan_arcs[start + outer]] if outer <= size else no_word
             far = modifier if outer <= size or side == RIGHT else 0
             for inner in range(outer):
-                row = graph.sibling_starts[fan] + pair_number(inner, outer)
+                row = wanted.of_parts[graph.sibling_starts[fan] + pair_number(inner, outer)]
+                if row == NO_ROW:
+                    continue
                 sibling = graph.modifiers[graph.fan_arcs[start + inner]] if inner else no_word
                 near = sibling if inner else head
                 _copy_window(values, row, SIBLING_WORDS.head * width, windows, head, width)
@@ -193,13 +196,15 @@ def sibling_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
 
 
 @kernel
-def grandparent_rows(words: Words, graph: ArcGraph, width: int) -> Rows:
+def grandparent_rows(words: Words, graph: ArcGraph, width: int, wanted: RowNumbers) -> Rows:
     windows, own = words.windows, len(GRANDPARENT_WORDS) * width
-    values = np.empty((graph.grandparent_starts[-1], own + len(GRANDPARENT)), np.int32)
+    values = np.empty((wanted.n_rows, own + len(GRANDPARENT)), np.int32)
     for arc in range(len(graph.heads)):
         head, modifier = graph.heads[arc], graph.modifiers[arc]
         for into in range(graph.first_into[head], graph.first_into[head + 1]):
-            row = graph.grandparent_starts[arc] + into - graph.first_into[head]
+            row = wanted.of_parts[graph.grandparent_starts[arc] + into - graph.first_into[head]]
+            if row == NO_ROW:
+                continue
             grandparent = graph.heads[into]
             _copy_window(values, row, GRANDPARENT_WORDS.grandparent * width, windows, grandparent, width)
             _copy_window(values, row, GRANDPARENT_WORDS.head * width, windows, head, width)

@@ -22,7 +22,7 @@ def training_rows(
     offsets, kind = reader.sentences.offsets, (ARCS, SIBLINGS, GRANDPARENTS).index(family.name)
 
     def in_tree(parts: Parts, tree: Ints) -> Flags:
-        sizes = [len(rows.values) for rows in parts[1:]]
+        sizes = [len(rows.values) for rows in (parts.arcs, parts.siblings, parts.grandparents)]
         flags = np.zeros(sum(sizes), bool)
         flags[tree_parts(parts.graph, arcs_of(parts.graph, tree), kind > 0)] = True
         return flags[sum(sizes[:kind]) :][: sizes[kind]]
@@ -31,7 +31,8 @@ def training_rows(
         blocks, classes = [], []
         for sentence in chosen.tolist():
             parts, start = reader.read(sentence), offsets[sentence]
-            rows, is_gold = parts[1:][kind], in_tree(parts, heads[start:])
+            rows = (parts.arcs, parts.siblings, parts.grandparents)[kind]
+            is_gold = in_tree(parts, heads[start:])
             if guesses:
                 kept = np.concatenate([np.flatnonzero(in_tree(parts, g[start:]) != is_gold) for g in guesses])
                 rows, is_gold = Rows(rows.values[kept], rows.members), is_gold[kept]

@@ -39,7 +39,7 @@ class ParseSettings(Settings):
     max_triple_templates: int = Field(default=35, ge=0)
     """For EFG, in place of `features.max_templates` for siblings and for grandparents."""
     triple_beam: float | None = Field(default=None, ge=0)
-    """At order 2, drop an arc whose own score is this many margins behind its word's best, before triples."""
+    """At order 2, a triple whose arcs' scores lose more than this many margins gets no features."""
     labeller: LabellerSettings | None = LabellerSettings()
     """null predicts heads only."""
 

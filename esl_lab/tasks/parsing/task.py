@@ -72,7 +72,7 @@ class ParseTask(Task):
         "manual": _COMMON | {"learner": {"epochs": 6, "margin": 200}},
         "efg": {
             **_COMMON,
-            "triple_beam": 2.3,
+            "triple_beam": 1.2,
             "learner": {"epochs": 6, "margin": 200, **_PRUNED},
             "features": {
                 "select": True,
