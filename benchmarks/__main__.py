@@ -15,11 +15,13 @@ from esl_lab.errors import EslError
 USUAL = ["matrix", "defaults", "peers", "targets"]
 ON_REQUEST = [
     "brown",
+    "commands",
     "crf",
     "encoders",
     "entities",
     "estimators",
     "lemmas",
+    "options",
     "reading",
     "raw_text",
     "lent_templates",

@@ -1,7 +1,11 @@
-"""python-crfsuite, with its features built in Python as its users must."""
+"""python-crfsuite, with its features built in Python as its users must.
+
+As a script, it takes `train TASK FILE EPOCHS` or `tag TASK FILE MODEL`.
+"""
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -62,12 +66,20 @@ def pos_features(sentence: Sentence) -> list[list[str]]:
     ]
 
 
+FEATURES: dict[str, Features] = {"chunk": chunk_features, "pos": pos_features}
+
+
+def _sentences(file: Path) -> Iterator[tuple[Sentence, list[tuple[str, ...]]]]:
+    """Each sentence as the features take it, and its rows, from columns that end in the tags."""
+    for block in file.read_text(encoding="utf-8").split("\n\n")[:-1]:
+        rows = [tuple(line.split("\t")) for line in block.split("\n")]
+        yield [row[0] for row in rows] if len(rows[0]) == 2 else rows, rows
+
+
 def train(train_file: Path, features: Features, epochs: int, algorithm: str = "ap") -> Path:
     """From a file of tab-separated columns to a model file."""
     trainer = pycrfsuite.Trainer(algorithm, {"max_iterations": epochs}, verbose=False)
-    for block in train_file.read_text(encoding="utf-8").split("\n\n")[:-1]:
-        rows = [tuple(line.split("\t")) for line in block.split("\n")]
-        tokens = [row[0] for row in rows] if len(rows[0]) == 2 else rows
+    for tokens, rows in _sentences(train_file):
         trainer.append(features(tokens), [row[-1] for row in rows])
     model_file = train_file.with_suffix(".crfsuite")
     trainer.train(str(model_file))
@@ -78,3 +90,18 @@ def load(model_file: Path) -> Any:
     tagger = pycrfsuite.Tagger()
     tagger.open(str(model_file))
     return tagger
+
+
+def _print_tagged(file: Path, features: Features, model_file: Path) -> None:
+    tagger = load(model_file)
+    for tokens, rows in _sentences(file):
+        tagged = zip(rows, tagger.tag(features(tokens)), strict=True)
+        print("".join("\t".join((*row[:-1], tag)) + "\n" for row, tag in tagged))
+
+
+if __name__ == "__main__":
+    action, task, file, last = sys.argv[1:]
+    if action == "train":
+        train(Path(file), FEATURES[task], int(last))
+    else:
+        _print_tagged(Path(file), FEATURES[task], Path(last))

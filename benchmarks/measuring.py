@@ -80,6 +80,11 @@ def _run(command: Sequence[str], environment: Mapping[str, str], output: Any) ->
     return Process(used.ru_utime + used.ru_stime, wall_seconds, peak, "Compiling kernels" in done.stderr)
 
 
+def script(module: str, *arguments: Any) -> Process:
+    """A whole process that runs a module."""
+    return isolated(_run, [sys.executable, "-m", module, *map(str, arguments)], dict(os.environ), os.devnull)
+
+
 def esl_once(*arguments: Any, output: Any = os.devnull, **variables: Any) -> Process:
     """A whole `esl` process, with these environment variables added."""
     environment = os.environ | {name: str(value) for name, value in variables.items()}

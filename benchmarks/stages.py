@@ -1,7 +1,9 @@
 """A model's life from a training file to a score, stage by stage, through Python and through `esl`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -12,6 +14,7 @@ from benchmarks.pages import Row
 from esl_lab import Corpus, Model, read_corpus
 from esl_lab.corpus.formats import render_corpus
 from esl_lab.features.generators.base import FeatureGenerator
+from esl_lab.validation import merge
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class System:
     task: str
     settings: Mapping[str, Any]
     model_file: Path
+    plugin: Path | None = None
 
     def fitted(self, train: Corpus) -> Model:
         return Model(self.task, **self.settings).fit(train)
@@ -26,7 +30,7 @@ class System:
     def load_kernels(self, train: Corpus) -> None:
         def every_stage() -> None:
             few = first(train, SMALL["quote"] if self.task == "quote" else 500)
-            brief = {**self.settings, "learner": {"epochs": 1}}
+            brief = merge(self.settings, {"learner": {"epochs": 1}})
             Model(self.task, **brief).fit(few).save(self.model_file)
             Model.load(self.model_file).score(few)
 
@@ -75,6 +79,7 @@ def _stages(system: System, files: Files) -> Row:
 
 
 def _in_turn(system: System, inputs: Sequence[Files]) -> list[Row]:
+    os.environ["ESL_PLUGINS"] = str(system.plugin or "")
     system.load_kernels(read_corpus(inputs[0].train))
     return [_stages(system, files) for files in inputs]
 
@@ -86,11 +91,12 @@ def through_python(system: System, *inputs: Files) -> list[Row]:
 
 def through_commands(system: System, files: Files) -> Row:
     model, predicted = system.model_file, system.model_file.with_suffix(".predicted")
-    training = esl("train", system.task, files.train, "-o", model, "--no-track", *as_options(system.settings))
+    run = partial(esl, ESL_PLUGINS=system.plugin or "")
+    training = run("train", system.task, files.train, "-o", model, "--no-track", *as_options(system.settings))
     processes = {
         "train": training,
-        "predict": esl("predict", model, files.unseen, output=predicted),
-        "evaluate": esl("evaluate", system.task, files.unseen, predicted),
+        "predict": run("predict", model, files.unseen, output=predicted),
+        "evaluate": run("evaluate", system.task, files.unseen, predicted),
     }
     row: Row = {}
     for command, process in processes.items():

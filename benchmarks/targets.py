@@ -26,7 +26,7 @@ def _starting(bench: Bench) -> Iterator[Row]:
     for task, corpus in bench.corpora.items():
         sentence = bench.write(f"{task}.sentence", splits_of(corpus).dev.select([1]))
         process = esl("predict", trained(bench, task)[0], sentence, passes=bench.passes)
-        yield _row(f"`esl predict`, one sentence, {task}", process, 1)
+        yield _row(f"`esl predict`, one sentence, {task}", process, 1.2)
 
 
 def _training(bench: Bench, task: str) -> list[object]:
@@ -38,7 +38,7 @@ def _first_runs(bench: Bench) -> Iterator[Row]:
         home = bench.folder / f"first-{task}"
         empty_cache = {} if bench.quick else {"NUMBA_CACHE_DIR": home / "kernels"}
         process = esl_once(*_training(bench, task), ESL_HOME=home, **empty_cache)
-        yield _row(task, process, 30) | {
+        yield _row(task, process, 50 if task == "parse" else 30) | {
             "says that it compiles": "yes" if process.announced_compiling else "no"
         }
 

@@ -77,8 +77,14 @@ def parsing_table(bench: Bench) -> Table:
         rows.append(
             {"system": label} | isolated(run_ours, files, System("parse", settings, model_file), _row)
         )
+    whole = System("parse", {}, model_file)
+    rows.append({"system": "EFG, defaults"} | isolated(run_ours, bench.files("parse"), whole, _row))
+    for row in rows:
+        row["times as many"] = row["parsing, tokens/s"] / rows[0]["parsing, tokens/s"]
     method = (
-        "On the start of UD Bosque, from CoNLL-U text to text, with gold tags and no word vectors.\n"
-        "Scores are on development data, without punctuation. So little data is hard on a neural network."
+        "On UD Bosque, from CoNLL-U text to text, with gold tags and no word vectors.\n"
+        "Scores are on development data, without punctuation. So little data is hard on a neural network.\n"
+        "UDPipe would train for most of an hour on the whole treebank, where its network has the same size,\n"
+        "so our large model is set against its small one."
     )
     return Table(_TITLE, rows, method)

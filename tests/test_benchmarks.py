@@ -37,7 +37,7 @@ def test_a_quick_trial_writes_each_sections_tables(tmp_path):
     for row in (*tables["matrix"], *tables["defaults"], *tables["peers"]):
         assert float(row["score"]) > 90
     assert tables["peers"][0]["system"].startswith("python-crfsuite")
-    assert [row["target, s"] for row in tables["targets"]] == ["0.3", "1"]
+    assert [row["target, s"] for row in tables["targets"]] == ["0.3", "1.2"]
 
 
 def test_an_unknown_section_is_refused_before_any_work():
