@@ -24,7 +24,6 @@ from esl_lab.metrics.spans import score_spans
 from esl_lab.model import resolve_settings
 from esl_lab.model.columns import ColumnChoice, choose_answers, with_keys
 from esl_lab.model.naming import find_column, given_names, number_of
-from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.columns import ColumnDefaults
 from esl_lab.tasks.settings import Settings
@@ -33,7 +32,6 @@ _CERTAINTY = re.compile(r"-?\d+\.\d{1,4}|-?inf|_|")
 _TAG_DETAILS = {"pos": "pos_accuracy", "xpos": "xpos_accuracy", "feats": "ufeats"}
 
 
-@safe_interrupts
 def evaluate(
     task: str, gold: CorpusLike, predicted: "CorpusLike | None" = None, **settings: Any
 ) -> Evaluation:

@@ -4,6 +4,7 @@ Python raises `KeyboardInterrupt` only between its own instructions, so a long k
 delay it, and some libraries swallow it. A second thread therefore ends the process if it lingers.
 """
 
+import _thread
 import os
 import signal
 import socket
@@ -12,12 +13,23 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from esl_lab.signals import deferred
+from types import FrameType
 
 _GRACE_SECONDS = 0.5
 _MARKING_SECONDS = 0.8
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_RETRY_SECONDS = 0.003
+# A transaction that is broken off can keep the store locked against the marking of runs, and a call to a
+# kernel that is broken off can crash the process.
+_UNINTERRUPTED_MODULES = ("sqlalchemy", "mlflow", "esl_lab.compiled.interrupts")
+
+
+def _must_wait(frame: FrameType | None) -> bool:
+    while frame is not None:
+        if str(frame.f_globals.get("__name__")).startswith(_UNINTERRUPTED_MODULES):
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _mark_open_runs() -> None:
@@ -50,16 +62,19 @@ def prompt_interrupts(status: int) -> Iterator[None]:
             with leaving:
                 _leave(status)
 
-    def interrupt(*_: object) -> None:
+    def interrupt(number: int, frame: FrameType | None) -> None:
         # A second signal must not break into the marking of runs.
-        if not signalled.is_set():
+        if signalled.is_set():
+            return
+        if _must_wait(frame):
+            threading.Timer(_RETRY_SECONDS, _thread.interrupt_main, [number]).start()
+        else:
             signalled.set()
             raise KeyboardInterrupt
 
     signal.set_wakeup_fd(sender.fileno())
     for number in _STOP_SIGNALS:
-        # A transaction that is broken off can keep the store locked against the marking of runs.
-        signal.signal(number, deferred(interrupt, ["sqlalchemy", "mlflow"]))
+        signal.signal(number, interrupt)
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield

@@ -1,29 +1,33 @@
-"""A disk cache of compiled code that cannot go stale.
+"""Making numba's disk cache follow edits to callees, and serve several processes at once.
 
-numba's own cache misses edits to a callee in another file, and two processes that compile at once can
-corrupt its index. Here each entry is one file, named by a hash of all the source that it can reach.
+numba keeps one index for each function, which it checks against that function's own file alone. Two
+processes that add different argument types to an index at once can also mix up its entries. So each set of
+argument types gets a copy of the function, whose name holds a hash of the types and of all the source that
+it can reach. Then an index has one entry, and all who write it write the same code.
 """
 
 import hashlib
 import os
-import pickle
 import re
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import tempfile
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
 import platformdirs
-from numba.core import serialize
-
-from esl_lab.files import atomic_write
+from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 
 UNCACHED = "uncached"
+"""It takes the place of a hash for code outside the package, whose edits cannot be followed."""
 _ROOT = Path(__file__).parents[2]
 _PACKAGE_IMPORT = re.compile(r"^(?:from|import) (esl_lab[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
+_NUMBAS_LOCATORS = (
+    "UserProvidedCacheLocator,InTreeCacheLocator,UserWideCacheLocator,IPythonCacheLocator,ZipCacheLocator"
+)
 
 
 @cache
@@ -52,31 +56,78 @@ def source_stamp(module: str) -> str:
         return UNCACHED
     reached = [module]
     for name in reached:
-        # What this module imports serves the cache, and is never compiled.
-        if name != __name__:
-            reached += sorted(_imported_by(name) - set(reached))
+        reached += sorted(_imported_by(name) - set(reached))
     return hashlib.sha256("".join(map(_source, reached)).encode()).hexdigest()[:16]
 
 
-class CacheFile:
-    """The place of one form of a function, compiled for some argument types and one processor."""
+@cache
+def _toolchain() -> str:
+    """All that compiled code depends on, besides its source and its types."""
+    config = numba.config
+    processor = (get_host_cpu_name(), get_host_cpu_features().flatten(), config.CPU_NAME, config.CPU_FEATURES)
+    return repr((processor, sys.version, numba.__version__, config.BOUNDSCHECK))
 
-    def __init__(self, function: Callable[..., Any], form: str, arguments: Any, processor: Any) -> None:
-        code = (source_stamp(function.__module__), function.__module__, str(arguments))
-        identity = (code, form, processor, numba.__version__, sys.version, numba.config.BOUNDSCHECK)
-        digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
-        folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("esl-lab") / "kernels"
-        self._path = Path(folder) / f"{function.__qualname__}-{digest}.nbc"
-        self._is_ours = UNCACHED not in str(code)
 
-    def load(self) -> Any:
-        try:
-            return pickle.loads(self._path.read_bytes())
-        except OSError:
-            return None
+def copy_for(function: Any, argument_types: Sequence[Any], caller: str) -> Any:
+    """The function under the name by which it is cached for these types. `caller` is Python or a kernel."""
+    identity = (
+        f"{function.__module__}{source_stamp(function.__module__)}{argument_types}{caller}{_toolchain()}"
+    )
+    digest = UNCACHED if UNCACHED in identity else hashlib.sha256(identity.encode()).hexdigest()[:24]
+    twin = FunctionType(
+        function.__code__,
+        function.__globals__,
+        function.__name__,
+        function.__defaults__,
+        function.__closure__,
+    )
+    twin.__module__, twin.__qualname__ = function.__module__, f"{function.__qualname__}.{digest}"
+    twin.__dict__["digest"] = digest
+    return twin
 
-    def save(self, compiled: Any) -> None:
-        if self._is_ours:
-            # A read-only home costs time, not the run.
-            with suppress(OSError), atomic_write(self._path) as file:
-                file.write(serialize.dumps(compiled))
+
+@cache
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """It is deleted when the process ends."""
+    return tempfile.TemporaryDirectory(prefix="esl-lab-")
+
+
+@cache
+def _lasting_folder() -> str:
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("esl-lab") / "kernels")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        # A read-only home costs time, not the run.
+        return _scratch_folder().name
+    return str(folder)
+
+
+class Locator:
+    """It tells numba where to cache what `copy_for` made. The methods are those that numba asks for."""
+
+    def __init__(self, digest: str) -> None:
+        self._digest = digest
+
+    @classmethod
+    def from_function(cls, function: Any, source_file: str) -> "Locator | None":
+        return cls(function.digest) if hasattr(function, "digest") else None
+
+    def get_cache_path(self) -> str:
+        return _scratch_folder().name if self._digest == UNCACHED else _lasting_folder()
+
+    def ensure_cache_path(self) -> None:
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+
+    def get_source_stamp(self) -> str:
+        return self._digest
+
+    def get_disambiguator(self) -> str:
+        return "0"
+
+
+# Any other function in the process is cached as it would have been.
+numba.config.CACHE_LOCATOR_CLASSES = (
+    f"{__name__}.{Locator.__name__},{numba.config.CACHE_LOCATOR_CLASSES or _NUMBAS_LOCATORS}"
+)

@@ -5,84 +5,67 @@ for each class of struct, which is how one learner serves every task and every f
 """
 
 import hashlib
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 import numba
 from numba import types
-from numba.core import cgutils, typing
-from numba.core.dispatcher import Dispatcher
-from numba.core.imputils import impl_ret_borrowed
-from numba.core.runtime.nrtdynmod import _meminfo_struct_type
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
+from numba.core import cgutils
 from numba.experimental import structref
-from numba.extending import intrinsic, lower_builtin, lower_getattr_generic, models, register_model
+from numba.extending import intrinsic, lower_getattr_generic, models, overload_method, register_model
 
 from esl_lab.compiled.cache import UNCACHED, source_stamp
-from esl_lab.compiled.kernels import IS_COMPILING, kernel
+from esl_lab.compiled.kernels import IS_COMPILING, kernel, offer_to_kernels
 
-_DATA_POINTER = 3
+# Which word of numba's memory header points to the data. Lean kernels need it, and without them the chunker
+# takes a quarter longer to train. Each new struct checks it.
+_DATA_WORD = 3
 
 
 @structref.register
 class _PlainStructType(types.StructRef):
-    pass
+    """It has numba's own ways to read and to set a field."""
 
 
 class _StructType(_PlainStructType):
-    def __init__(self, owner: type["Struct"], field_types: tuple[Any, ...]) -> None:
+    """Each class of struct has a subclass of this, to which its methods are attached."""
+
+    owner: ClassVar[type["Struct"]]
+
+    def __init__(self, field_types: tuple[Any, ...]) -> None:
+        owner = self.owner
         super().__init__(tuple(zip(owner.field_names, field_types, strict=True)))
-        self.owner = owner
         # The stamp makes a kernel that takes this struct compile again when the struct's code changes.
         identity = f"{owner.__module__}{source_stamp(owner.__module__)}{field_types}"
         digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self.name = f"{owner.__qualname__}@{digest}{UNCACHED if UNCACHED in identity else ''}"
 
-    @property
-    def key(self) -> Any:
-        return self.owner, self.name
+
+def _address_of_fields(context: Any, builder: Any, struct: _StructType, value: Any) -> Any:
+    """It is read from the header of the struct's memory, as lean kernels cannot ask numba's runtime."""
+    memory = context.make_helper(builder, struct, value).meminfo
+    header = builder.bitcast(memory, cgutils.voidptr_t.as_pointer())
+    return builder.load(cgutils.gep_inbounds(builder, header, _DATA_WORD))
 
 
-register_model(_StructType)(models.StructRefModel)
+@intrinsic
+def _has_expected_header(typing_context: Any, struct: _StructType) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        right = context.nrt.meminfo_data(builder, context.make_helper(builder, struct, arguments[0]).meminfo)
+        return builder.icmp_unsigned("==", right, _address_of_fields(context, builder, struct, arguments[0]))
+
+    return types.boolean(struct), generate
 
 
 @lower_getattr_generic(_StructType)
 def _get_field(context: Any, builder: Any, struct: _StructType, value: Any, name: str) -> Any:
-    """As numba's own, but without a call into its runtime, which lean kernels lack."""
-    header = builder.bitcast(
-        context.make_helper(builder, struct, value).meminfo, _meminfo_struct_type.as_pointer()
-    )
-    data = builder.load(cgutils.gep_inbounds(builder, header, 0, _DATA_POINTER))
     layout = context.get_value_type(struct.get_data_type())
-    fields = context.make_helper(
-        builder, struct.get_data_type(), ref=builder.bitcast(data, layout.as_pointer())
-    )
-    return impl_ret_borrowed(context, builder, struct.field_dict[name], getattr(fields, name))
-
-
-@infer_getattr
-class _Methods(AttributeTemplate):
-    key = _StructType
-
-    def generic_resolve(self, struct: _StructType, name: str) -> Any:
-        method = getattr(struct.owner, name, None)
-        if not isinstance(method, Dispatcher):
-            return None
-
-        class Call(AbstractTemplate):
-            key = (_StructType, name)
-
-            def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-                given = (struct, *map(types.unliteral, arguments))
-                return types.Dispatcher(method).get_call_type(self.context, given, keywords).as_method()
-
-        return types.BoundFunction(Call, struct)
-
-
-def _lower_method(name: str) -> None:
-    @lower_builtin((_StructType, name), _StructType, types.VarArg(types.Any))
-    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        method = context.get_function(types.Dispatcher(getattr(signature.args[0].owner, name)), signature)
-        return method(builder, arguments)
+    address = builder.bitcast(_address_of_fields(context, builder, struct, value), layout.as_pointer())
+    fields = context.make_helper(builder, struct.get_data_type(), ref=address)
+    field = getattr(fields, name)
+    if context.enable_nrt:
+        context.nrt.incref(builder, struct.field_dict[name], field)
+    return field
 
 
 @intrinsic
@@ -90,7 +73,7 @@ def _fill(typing_context: Any, struct: _StructType, values: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         fields = zip(struct.field_dict.items(), cgutils.unpack_tuple(builder, arguments[1]), strict=True)
         for (name, field_type), value in fields:
-            setter = context.get_setattr(name, typing.signature(types.none, struct, field_type))
+            setter = context.get_setattr(name, types.none(struct, field_type))
             setter(builder, (arguments[0], value))
 
     return types.none(struct, values), generate
@@ -111,6 +94,8 @@ def _read(typing_context: Any, struct: _StructType) -> Any:
 @kernel
 def _construct(struct_type: Any, values: tuple[Any, ...]) -> Any:
     struct = structref.new(struct_type)
+    if not _has_expected_header(struct):
+        raise RuntimeError("this version of numba lays out its memory anew; install an earlier one")
     _fill(struct, values)
     return struct
 
@@ -130,14 +115,18 @@ class Struct(structref.StructRefProxy):
 
     __slots__ = ()
     field_names: ClassVar[tuple[str, ...]] = ()
-    _lowered: ClassVar[set[str]] = set()
+    numba_class: ClassVar[type[_StructType]]
 
     def __init_subclass__(cls) -> None:
         cls.field_names += tuple(cls.__annotations__)
-        for name, member in vars(cls).items():
-            if isinstance(member, Dispatcher) and name not in cls._lowered:
-                cls._lowered.add(name)
-                _lower_method(name)
+        # The name lets numba's cache find this class again.
+        members = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}.numba_class"}
+        cls.numba_class = type("numba_class", (_StructType,), members | {"owner": cls})
+        register_model(cls.numba_class)(models.StructRefModel)
+        structref.define_boxing(cls.numba_class, cls)
+        for name in dir(cls):
+            if hasattr(getattr(cls, name), "py_func"):
+                offer_to_kernels(getattr(cls, name), partial(overload_method, cls.numba_class, name))
 
     def __new__(cls, *positional: Any, **named: Any) -> Any:
         values = positional + tuple(named.pop(name) for name in cls.field_names[len(positional) :])
@@ -147,13 +136,7 @@ class Struct(structref.StructRefProxy):
             plain: Any = object.__new__(cls)
             vars(plain).update(zip(cls.field_names, values, strict=True))
             return plain
-        return _construct(_StructType(cls, tuple(map(numba.typeof, values))), values)
-
-    @classmethod
-    def _numba_box_(cls, struct_type: _StructType, memory: Any) -> "Struct":
-        struct = object.__new__(struct_type.owner)
-        struct._type, struct._meminfo = struct_type, memory
-        return struct
+        return _construct(cls.numba_class(tuple(map(numba.typeof, values))), values)
 
     if not TYPE_CHECKING:
 
@@ -166,6 +149,3 @@ class Struct(structref.StructRefProxy):
             if IS_COMPILING and name in self.field_names:
                 raise AttributeError(f"only a kernel can set {type(self).__name__}.{name}")
             super().__setattr__(name, value)
-
-
-structref.define_boxing(_StructType, Struct)

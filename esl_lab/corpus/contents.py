@@ -21,7 +21,7 @@ _MOST_SPAN_TAGS = 4000
 
 def flags_of(column: Column, test: Callable[[str], object]) -> Flags:
     """Whether each token's value passes the test."""
-    return np.array([bool(test(value)) for value in column.values], bool)[column.codes]
+    return np.fromiter(map(test, column.values), bool, len(column.values))[column.codes]
 
 
 def share_of(column: Column, test: Callable[[str], object]) -> float:

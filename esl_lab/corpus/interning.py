@@ -9,7 +9,6 @@ import numpy as np
 from esl_lab.arrays import Ints
 from esl_lab.compiled.kernels import kernel, lean_kernel, signed, unsigned
 from esl_lab.compiled.table import KeyTable, look_up, mixed
-from esl_lab.signals import safe_interrupts
 
 NEWLINE = ord("\n")
 # From here on, joining the strings and hashing their bytes beats a dict.
@@ -26,7 +25,6 @@ def intern_strings(strings: Sequence[str]) -> tuple[Ints, list[str]]:
     return np.fromiter(map(index.__getitem__, strings), np.int32, len(strings)), list(index)
 
 
-@safe_interrupts
 def intern_ranges(data: Ints, starts: Ints, ends: Ints) -> tuple[Ints, list[str]]:
     """Of UTF-8 bytes. No range may hold a newline."""
     keys = np.empty(len(starts), np.uint64)

@@ -26,6 +26,8 @@ MAX_COLUMNS = 1000
 
 def normalised(strings: Sequence[str]) -> list[str]:
     """Composed and decomposed accents are the same word."""
+    if unicodedata.is_normalized("NFC", "\n".join(strings)):
+        return list(strings)
     return [unicodedata.normalize("NFC", string) for string in strings]
 
 
@@ -48,8 +50,7 @@ class Column:
         return cls(np.concatenate(codes), merged.values)
 
     def strings(self) -> list[str]:
-        values = self.values
-        return [values[code] for code in self.codes.tolist()]
+        return np.array(self.values, object)[self.codes].tolist()
 
     def take(self, tokens: Ints) -> Column:
         """Those tokens' strings, with only the values they use, in order of first use."""

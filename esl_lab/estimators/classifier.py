@@ -14,7 +14,6 @@ from esl_lab.arrays import Floats
 from esl_lab.corpus.table import MAX_COLUMNS, Column, Corpus
 from esl_lab.errors import EslError
 from esl_lab.estimators.base import ABSENT, FEW_NUMBERS, LABEL, Estimator, coded_labels, input_name, spelt
-from esl_lab.signals import safe_interrupts
 
 
 class TableClassifier(ClassifierMixin, Estimator):
@@ -54,7 +53,6 @@ class TableClassifier(ClassifierMixin, Estimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    @safe_interrupts
     def fit(self, X: Any, y: Any) -> Self:
         table = _as_table(X).infer_objects()
         validate_data(
@@ -89,7 +87,6 @@ class TableClassifier(ClassifierMixin, Estimator):
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 
-    @safe_interrupts
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
         table = _as_table(X)

@@ -15,7 +15,6 @@ from esl_lab.errors import EslError, EslWarning, suggestion
 from esl_lab.estimators.base import LABEL, Estimator, coded_labels, given, input_name
 from esl_lab.estimators.token_features import ColumnLayout, Token, TokenFeatures
 from esl_lab.learners.monitor import Epoch, Monitor
-from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.tagging.sets import SetTaggingTask
 from esl_lab.tasks.tagging.task import TOKENS
 
@@ -156,7 +155,6 @@ class SequenceTagger(Estimator):
         self.keep_tempfiles = keep_tempfiles
         self.trainer_cls = trainer_cls
 
-    @safe_interrupts
     def fit(
         self, X: Sentences, y: Labels, X_dev: Sentences | None = None, y_dev: Labels | None = None
     ) -> Self:
@@ -214,7 +212,6 @@ class SequenceTagger(Estimator):
         """The user's own labels, which need not be strings."""
         return [self.classes_[number] for number in self._class_numbers(tags).tolist()]
 
-    @safe_interrupts
     def predict(self, X: Sentences) -> list[list[Any]]:
         """The best sequence of labels for each sentence."""
         corpus = self._corpus(X)
@@ -226,7 +223,6 @@ class SequenceTagger(Estimator):
     def predict_single(self, xseq: Iterable[Token]) -> list[Any]:
         return self.predict([xseq])[0]
 
-    @safe_interrupts
     def predict_marginals(self, X: Sentences) -> list[list[dict[Any, float]]]:
         """For each token of each sentence, the probability of each label. A CRF's are the most reliable."""
         corpus, model = self._corpus(X), self.model_

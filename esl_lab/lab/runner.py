@@ -17,7 +17,6 @@ from esl_lab.lab.specs import Spec, load_spec
 from esl_lab.lab.specs.layers import located
 from esl_lab.lab.tracking.tracker import Tracker
 from esl_lab.learners.monitor import Epoch, Monitor
-from esl_lab.signals import safe_interrupts
 
 
 @dataclass(frozen=True)
@@ -149,7 +148,6 @@ def _notices_of(spec: Spec, planned: Sequence[Job]) -> Iterator[str]:
         yield f"Not scored, as its test set chose the settings: fold {', '.join(map(str, left_out))}."
 
 
-@safe_interrupts
 def run_spec(
     spec: Spec | PathLike,
     dev_only: bool = False,

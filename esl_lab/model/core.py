@@ -31,7 +31,6 @@ from esl_lab.model.raw_text import TextPredictor
 from esl_lab.model.reading import ColumnReader, ReadingOptions
 from esl_lab.model.settings import complete_settings, resolve_settings
 from esl_lab.model.template_file import template_file
-from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 from esl_lab.tasks.base import Task
 from esl_lab.tasks.gazetteers.coverage import Coverage, coverage_of
@@ -107,7 +106,6 @@ class Model:
         state = "not fitted" if self._task is None else f"{sum(map(len, self.templates.values()))} templates"
         return f"<Model {self.task_name}, {self.settings.features.kind}, {state}>"
 
-    @safe_interrupts
     def _repr_html_(self) -> str:
         settings = self.settings
         rows = [("features", settings.features), ("learner", settings.learner)]
@@ -180,7 +178,6 @@ class Model:
         self.refit(self.learn(train, dev, context), context)
         return self
 
-    @safe_interrupts
     def learn(self, train: CorpusLike, dev: "CorpusLike | None", context: FitContext) -> Intake:
         """The first half of `fit`. The model has not yet learned from `dev`, so it can be scored on it."""
         self._task, self.history = None, []
@@ -195,7 +192,6 @@ class Model:
         self.temperature = temperature_for(self.task, held_out, self.inputs_of)
         return intake
 
-    @safe_interrupts
     def refit(self, intake: Intake, context: FitContext) -> None:
         """The second half of `fit`: if the settings ask, train again on both corpora that `learn` took in."""
         if intake.held_out and self.settings.learner.refit:
@@ -294,12 +290,10 @@ class Model:
         progress = None if monitor is None else monitor.tokens_encoded
         return self._preparation.added_to(self._preparation.linked(corpus), progress)
 
-    @safe_interrupts
     def annotate(self, corpus: Corpus) -> Corpus:
         """As `predict`, for a corpus whose columns already have the model's names, which they keep."""
         return self._reader.written_back(self._predict(self._reader.checked(corpus, corpus)), corpus)
 
-    @safe_interrupts
     def predict(
         self, corpus: CorpusLike, known: bool = False, confidence: bool = False, probabilities: bool = False
     ) -> Any:
@@ -324,7 +318,6 @@ class Model:
             predicted = with_certainty(predicted, "probability", values)
         return to_table(predicted, corpus) if corpus is not original and is_table(corpus) else predicted
 
-    @safe_interrupts
     def predict_text(
         self,
         texts: str | Iterable[str],
@@ -356,17 +349,14 @@ class Model:
             predicted = task.complete(inputs) if known else task.predict(inputs)
         return preparation.taken_from(task.annotated(inputs, predicted), linked), inputs, leads
 
-    @safe_interrupts
     def confidences(self, corpus: CorpusLike) -> Floats:
         """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
         return self.task.predict_with_confidence(self.inputs_of(self.named(corpus)))[1]
 
-    @safe_interrupts
     def probabilities(self, corpus: CorpusLike) -> Floats:
         """A CRF's probability for each token's answer: its tag, the whole span that it is in, or its head."""
         return self.task.probabilities(self.inputs_of(self.named(corpus)), self._checked_temperature())
 
-    @safe_interrupts
     def marginals(self, corpus: CorpusLike) -> list[list[dict[str, float]]]:
         """For each token of each sentence, a CRF's probability for each tag, or for each candidate head."""
         return self.task.marginals(self.inputs_of(self.named(corpus)), self._checked_temperature())
@@ -379,17 +369,14 @@ class Model:
             )
         return self.temperature
 
-    @safe_interrupts
     def n_best(self, corpus: CorpusLike, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
         """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best."""
         return list(self.task.n_best(self.inputs_of(self.named(corpus, known)), n, known))
 
-    @safe_interrupts
     def tag(self, sentences: CorpusLike) -> list[list[str]]:
         """The predicted column for sentences of words, or of rows such as `("He", "PRP")`."""
         return self._predict(self.named(sentences)).sentences(str(self.settings.target))
 
-    @safe_interrupts
     def compared(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> tuple[Corpus, Corpus]:
         """The gold corpus and its predictions, made here unless given, both with the model's names."""
         named = self.named(gold, annotated=True)
@@ -403,12 +390,10 @@ class Model:
         check_same_tokens(named, answers, self.settings.given_inputs[0])
         return named, answers
 
-    @safe_interrupts
     def evaluate(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> Evaluation:
         """Score the model's predictions for `gold`, which are made here unless given."""
         return self.task.evaluate(*self.compared(gold, predicted))
 
-    @safe_interrupts
     def link_accuracies(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> dict[str, float]:
         """The accuracy of each tagger that predicts an input, such as `pos_accuracy`, where it is known."""
         named, answers = self.compared(gold, predicted)
@@ -421,7 +406,6 @@ class Model:
             if name in named.columns and name in answers.columns and not is_blank(named[name])
         }
 
-    @safe_interrupts
     def coverage(self, corpus: CorpusLike) -> dict[str, Coverage]:
         """For each of the model's `lexicons`, how many of its entries and of the corpus's tokens match."""
         derived, linked = self._preparation.derived, self._preparation.linked(self.named(corpus))
@@ -442,7 +426,6 @@ class Model:
         with read_model_file(path) as state:
             return cls.from_state(state)
 
-    @safe_interrupts
     def to_state(self) -> dict[str, Any]:
         return {
             "task": self.task_name,
@@ -458,7 +441,6 @@ class Model:
         }
 
     @classmethod
-    @safe_interrupts
     def from_state(cls, state: Mapping[str, Any]) -> "Model":
         model = cls._with_settings(state["task"], state["settings"])
         model.history = [Epoch(**epoch) for epoch in state["history"]]

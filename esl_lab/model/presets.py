@@ -8,7 +8,6 @@ from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.model.columns import ColumnChoice, choose_columns
 from esl_lab.model.settings import resolve_settings
-from esl_lab.signals import safe_interrupts
 from esl_lab.tasks import task_class
 
 
@@ -23,7 +22,6 @@ def names_a_preset(task: str, given: Mapping[str, Any]) -> bool:
     return "preset" in resolve_settings(task, given).model_fields_set
 
 
-@safe_interrupts
 def with_preset(task: str, given: Mapping[str, Any], train: Corpus) -> Mapping[str, Any]:
     """The settings with the preset that suits a file of words and answers, unless they name their own."""
     chosen = task_class(task, given.get("method"))

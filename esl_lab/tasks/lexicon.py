@@ -123,7 +123,7 @@ class _ColumnLexicon:
             normal = normalised([column.values[code] for code in new.tolist()])
             pairs = zip(self.transforms, self.indexes, strict=True)
             # One assignment for all attributes tags a single sentence faster than `_look_up` for each.
-            table.T[:, new] = [[index.get(value, UNSEEN) for value in of(normal)] for of, index in pairs]
+            table.T[:, new] = [list(map(index.get, of(normal), repeat(UNSEEN))) for of, index in pairs]
         return table.take(column.codes, axis=0)
 
 

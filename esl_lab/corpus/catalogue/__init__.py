@@ -6,7 +6,6 @@ from esl_lab.corpus.catalogue.entry import Entry, Splits, cross_validation
 from esl_lab.corpus.catalogue.sources import Archive, Files, MissingCorpus, Source
 from esl_lab.errors import SettingsError, suggestion
 from esl_lab.files import PathLike
-from esl_lab.signals import safe_interrupts
 
 __all__ = [
     "CORPORA",
@@ -56,7 +55,6 @@ def find_entry(name: str) -> Entry:
     return getattr(import_module(f"{__name__}.{module}"), attribute)
 
 
-@safe_interrupts
 def load_corpus(name: str, path: PathLike | None = None, fold: int = 0) -> Splits:
     """A catalogued corpus, from the folder `path`, or else from the mirror, the cache or its address."""
     return find_entry(name).splits(path, fold)

@@ -23,7 +23,6 @@ from esl_lab.corpus.formats.unread import refuse_unread_layouts
 from esl_lab.corpus.table import Corpus
 from esl_lab.errors import EslError
 from esl_lab.files import PathLike, read_text
-from esl_lab.signals import safe_interrupts
 
 __all__ = [
     "FORMATS",
@@ -90,7 +89,6 @@ def recognise_format(text: str, name: str) -> Format:
     return next(filter(None, (kind.recognise(sample, name) for kind in FORMATS)))
 
 
-@safe_interrupts
 def read_as(dialect: Format, text: str, name: str) -> Corpus:
     """Read a text whose format is known."""
     refuse_nul_bytes(text, name)

@@ -6,10 +6,8 @@ import pandas as pd
 from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.lab.figures.canvas import BLUE, GREY, Picture, check_columns, panels, styled
 from esl_lab.model import Model
-from esl_lab.signals import safe_interrupts
 
 
-@safe_interrupts
 def reliability_table(model: Model, gold: CorpusLike, bins: int = 10) -> pd.DataFrame:
     """The model's answers in equal ranges of probability, with the share in each that is right.
 

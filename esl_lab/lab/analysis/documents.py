@@ -16,7 +16,6 @@ from esl_lab.display import html_block, html_paragraph
 from esl_lab.errors import EslError
 from esl_lab.lab.figures.canvas import COLOURS, GREY
 from esl_lab.model import Model
-from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.coref.task import CorefTask
 
 _SHADED = '<span style="background:#e69f0030">{}</span>'
@@ -86,7 +85,6 @@ def _subtree(words: list[str], nodes: Mentions, parents: Ints, members: list[int
     return f'<div style="overflow-x:auto"><svg {size}>{"".join(shapes)}</svg></div>'
 
 
-@safe_interrupts
 def draw_document(corpus: CorpusLike, document: int = 0, *models: Model, max_tokens: int = 600) -> Page:
     """The start of a document, as annotated, or as a `coref` model and a `quote` model predict it.
 

@@ -13,7 +13,6 @@ from esl_lab.corpus.table import Column, Corpus
 from esl_lab.files import atomic_write
 from esl_lab.home import esl_home
 from esl_lab.lab.specs import Spec, load_spec
-from esl_lab.signals import safe_interrupts
 
 
 def is_at_hand(name: str, otherwise: str = "Skipped.") -> bool:
@@ -29,7 +28,6 @@ def corpus_at_hand(name: str) -> str:
     return name if is_at_hand(name, "Using a synthetic sample, whose scores mean nothing.") else "sample"
 
 
-@safe_interrupts
 def treebank_at_hand(name: str) -> Splits:
     if corpus_at_hand(name) == name:
         return load_corpus(name)

@@ -11,7 +11,6 @@ from esl_lab.display import html_paragraph, html_table
 from esl_lab.errors import EslError
 from esl_lab.features.generator import DENSE_TERM
 from esl_lab.model import Model
-from esl_lab.signals import safe_interrupts
 from esl_lab.tasks.decisions import Decision
 
 _SHOWN = 12
@@ -49,7 +48,6 @@ class Explanation:
         return html_paragraph(repr(self)) + html_table(shown.to_numpy().tolist(), list(shown.columns))
 
 
-@safe_interrupts
 def explain(
     model: Model, corpus: CorpusLike, sentence: int = 0, token: int | None = None
 ) -> list[Explanation]:

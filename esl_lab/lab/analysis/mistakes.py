@@ -7,12 +7,10 @@ from esl_lab.corpus.conversion import CorpusLike
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import metric_named
 from esl_lab.model import Model
-from esl_lab.signals import safe_interrupts
 
 _WORDS_SHOWN = 60
 
 
-@safe_interrupts
 def confusions(model: Model, gold: CorpusLike, column: str | None = None) -> pd.DataFrame:
     """How often each gold label is mistaken for each other, commonest first, with the commonest word.
 
@@ -30,7 +28,6 @@ def confusions(model: Model, gold: CorpusLike, column: str | None = None) -> pd.
     return table.sort_values("count", ascending=False, kind="stable").reset_index()
 
 
-@safe_interrupts
 def worst_sentences(model: Model, gold: CorpusLike, top: int = 10) -> pd.DataFrame:
     """The sentences, or documents, that cost the most: without one, the score would be higher by its `cost`.
 

@@ -15,7 +15,6 @@ from esl_lab.corpus.table import Corpus, as_numbers
 from esl_lab.errors import EslError
 from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled
 from esl_lab.model.naming import find_column
-from esl_lab.signals import safe_interrupts
 
 MAX_TOKENS = 150
 _LETTER, _LEVEL, _LEFT = 0.075, 0.24, 0.85
@@ -78,7 +77,6 @@ def _arcs(sentence: Corpus) -> list[Link]:
 
 
 @styled
-@safe_interrupts
 def draw_dependencies(gold: CorpusLike, predicted: "CorpusLike | None" = None, sentence: int = 0) -> Picture:
     """A dependency tree, and perhaps a predicted one under it. Wrong arcs and labels are red."""
     sides = _one_sentence(gold, predicted, sentence)
@@ -118,7 +116,6 @@ def _spans(sentence: Corpus, column: str | None) -> list[Link]:
 
 
 @styled
-@safe_interrupts
 def draw_spans(
     gold: CorpusLike, predicted: "CorpusLike | None" = None, sentence: int = 0, column: str | None = None
 ) -> Picture:

@@ -12,7 +12,6 @@ from esl_lab.corpus.conversion import CorpusLike, as_corpus
 from esl_lab.errors import EslError, suggestion
 from esl_lab.features.generator import Generator
 from esl_lab.model import Model
-from esl_lab.signals import safe_interrupts
 
 
 def generators_of(model: Model, family: str | None) -> dict[str, Generator]:
@@ -31,7 +30,6 @@ def _explicit_generators(model: Model, family: str | None) -> dict[str, Generato
     return generators
 
 
-@safe_interrupts
 def template_table(model: Model, family: str | None = None) -> pd.DataFrame:
     """For each template: its `gain` in EFG, number of `features`, and share of its family's weight `mass`."""
     tables = []
@@ -51,7 +49,6 @@ def template_table(model: Model, family: str | None = None) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-@safe_interrupts
 def template_losses(
     model: Model, corpus: CorpusLike, family: str | None = None, top: int | None = None
 ) -> pd.DataFrame:
@@ -86,7 +83,6 @@ def template_losses(
     return table.sort_values("lost", ascending=False, kind="stable", ignore_index=True)
 
 
-@safe_interrupts
 def heaviest_features(
     model: Model,
     top: int = 20,

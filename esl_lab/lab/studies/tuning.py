@@ -29,7 +29,6 @@ from esl_lab.lab.studies.space import space_of
 from esl_lab.lab.studies.trials import TrialPlan
 from esl_lab.lab.tracking.tracker import KEY_TAG, SIBLINGS_TAG, study_title
 from esl_lab.learners.monitor import MAIN_STAGE
-from esl_lab.signals import safe_interrupts
 
 
 @dataclass(frozen=True)
@@ -166,7 +165,6 @@ class _Study:
         return run_id
 
 
-@safe_interrupts
 def tune_spec(
     spec: Spec | PathLike,
     trials: int | None = None,

@@ -85,7 +85,7 @@ class ChunkTask(TaggingTask):
         "manual": {"sharing": 0.5, "learner": _LEARNER | {"margin": 15}},
         "efg": {
             "sharing": 0.5,
-            "learner": _LEARNER | {"epochs": 10, "margin": 15, "dropout": 0.13, "pruning": {"keep": 0.3}},
+            "learner": _LEARNER | {"epochs": 10, "margin": 15, "dropout": 0.13, "pruning": {"keep": 0.5}},
             "features": {
                 "select": True,
                 "damping": 0.8,

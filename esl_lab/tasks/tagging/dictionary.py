@@ -6,6 +6,7 @@ alone, so that rare words look as unknown in training as they will in use.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -50,9 +51,8 @@ class TagDictionary:
         return TagDictionary(learned.classes | self.classes), classes
 
     def describe(self, words: Column) -> Column:
-        return words.with_values(
-            [self.classes.get(word.lower(), _UNKNOWN) for word in normalised(words.values)]
-        )
+        lowered = map(str.lower, normalised(words.values))
+        return words.with_values(list(map(self.classes.get, lowered, repeat(_UNKNOWN))))
 
     def to_state(self) -> dict[str, Any]:
         return {"words": list(self.classes), "classes": list(self.classes.values())}

@@ -23,7 +23,7 @@ class PosTask(TaggingTask):
         "basic": {"learner": _LEARNER | {"margin": 30}},
         "manual": {"learner": _LEARNER | {"margin": 40}},
         "efg": {
-            "learner": {"epochs": 6, "margin": 35, "dropout": 0.08, "pruning": {"keep": 0.25}},
+            "learner": {"epochs": 7, "margin": 35, "dropout": 0.08, "pruning": {"keep": 0.25}},
             "features": {"select": True, "damping": 0.5, "max_templates": 28, "max_rows": 150_000},
         },
         "kernel": {"learner": _LEARNER | {"margin": 70}, "features": {"scale": 0.3}},
