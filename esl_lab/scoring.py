@@ -2,23 +2,28 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
+
 from esl_lab.advice import option
-from esl_lab.corpus.alignment import DifferentTokens, check_same_tokens, only_answers_for
+from esl_lab.arrays import Ints, owners_of
+from esl_lab.corpus.alignment import DifferentTokens, check_same_lengths, check_same_tokens, only_answers_for
 from esl_lab.corpus.contents import is_blank, share_of, words_of
 from esl_lab.corpus.conversion import CorpusLike, as_corpus
-from esl_lab.corpus.formats import annotations_of, as_plain
-from esl_lab.corpus.formats.annotations import Annotations
+from esl_lab.corpus.formats import annotations_of, as_plain, read_corpus
+from esl_lab.corpus.formats.annotations import Annotations, SpanWarning
 from esl_lab.corpus.formats.certainty import DECIMALS
 from esl_lab.corpus.keys import keys_in, read_key, split_key
-from esl_lab.corpus.table import Corpus
+from esl_lab.corpus.schemes import Spans
+from esl_lab.corpus.table import Column, Corpus, as_numbers
 from esl_lab.corpus.text.character_spans import end_to_end
 from esl_lab.errors import EslError, EslWarning
+from esl_lab.files import PathLike
 from esl_lab.metrics.evaluation import Evaluation
 from esl_lab.metrics.spans import score_spans
 from esl_lab.model import resolve_settings
@@ -47,10 +52,8 @@ def evaluate(
     gold = as_corpus(gold)
     if gold.n_tokens == 0:
         raise EslError(f"{gold.name} holds no tokens")
-    if isinstance(predicted, Corpus) and task in ("chunk", "clause"):
-        right, found = annotations_of(gold), annotations_of(predicted)
-        if right and found:
-            return _score_characters(right, found)
+    if isinstance(predicted, Corpus) and (annotations := _annotations_of_both(task, gold, predicted)):
+        return score_spans(*_spans_by_characters(*annotations))
     if predicted is None:
         gold, predicted = split_last_columns(gold, given)
         given = given.model_copy(update={"columns": None, "inputs": None, "target": "2"})
@@ -66,8 +69,41 @@ def evaluate(
     return evaluation
 
 
-def _score_characters(gold: Annotations, predicted: Annotations) -> Evaluation:
-    """Span F1 by character offsets, in which no tokeniser has a say. The counts have a row for each text."""
+def evaluate_by_sentence(
+    task: str, gold: Corpus, predicted: Corpus, settings: Mapping[str, Any]
+) -> Evaluation:
+    """As `evaluate`, with the rows of counts that a model with these settings has, so that the two pair up.
+
+    They differ only for text with character spans, which `evaluate` counts text by text.
+    """
+    annotations = _annotations_of_both(task, gold, predicted)
+    if annotations is None:
+        # The models that predict its inputs have no say in scoring.
+        own = {key: value for key, value in settings.items() if key != "predicted"}
+        return evaluate(task, gold, predicted, **own)
+    right, found, text_starts = _spans_by_characters(*annotations)
+    starts_in_text = as_numbers(gold.note("starts"))[gold.offsets[:-1]]
+    # A text's first sentence also takes any characters that come before its first token.
+    starts_in_text[gold.units[:-1]] = 0
+    sentence_starts = text_starts[owners_of(gold.units)] + starts_in_text
+    return score_spans(right, found, np.append(sentence_starts, text_starts[-1]))
+
+
+def read_predictions(path: PathLike, encoding: str = "utf-8", language: str | None = None) -> Corpus:
+    """As `read_corpus`, but what could not be learned from a file says nothing of it as predictions."""
+    with warnings.catch_warnings(action="ignore", category=SpanWarning):
+        return read_corpus(path, encoding, language)
+
+
+def _annotations_of_both(
+    task: str, gold: Corpus, predicted: Corpus
+) -> tuple[Annotations, Annotations] | None:
+    right, found = annotations_of(gold), annotations_of(predicted)
+    return (right, found) if right and found and task in ("chunk", "clause") else None
+
+
+def _spans_by_characters(gold: Annotations, predicted: Annotations) -> tuple[Spans, Spans, Ints]:
+    """Gold and predicted spans by character offsets, which no tokeniser sways, and each text's start."""
     # A tool that was given every text has also answered for those that the annotators did not accept.
     paired: list[int] = []
     for number, text in enumerate(predicted.texts):
@@ -89,7 +125,7 @@ def _score_characters(gold: Annotations, predicted: Annotations) -> Evaluation:
         raise EslError(f"{predicted.name} ends early: it has nothing for {gold.place(len(paired))}")
     right_spans, text_starts = end_to_end(gold.texts, gold.spans)
     found_spans, _ = end_to_end(gold.texts, [predicted.spans[number] for number in paired])
-    return score_spans(right_spans, found_spans, text_starts)
+    return right_spans, found_spans, text_starts
 
 
 def split_last_columns(corpus: Corpus, settings: Settings) -> tuple[Corpus, Corpus]:
@@ -121,6 +157,9 @@ def _predictions_for(
         return choice.corpus.with_columns({target: predicted["1"]})
     if predicted.n_tokens == 0:
         raise EslError(f"{predicted.name} holds no tokens")
+    if _holds_tags_alone(predicted, choice.corpus[target]):
+        check_same_lengths(choice.corpus, predicted)
+        return choice.corpus.with_columns({target: predicted["1"]})
     errors = []
     for reading in _readings(choice, gold, _without_certainty(gold, predicted), given, defaults):
         try:
@@ -132,6 +171,13 @@ def _predictions_for(
     if given.target is None and _differ_only_before_the_last(gold, predicted):
         raise EslError(f"{errors[0]}. If column 1 holds the answers, use {option('target', 1)}.")
     raise errors[0]
+
+
+def _holds_tags_alone(predicted: Corpus, answers: Column) -> bool:
+    """Whether a file has a tag on each line and no words, as CRFsuite and Wapiti can write it."""
+    if list(predicted.columns) != ["1"]:
+        return False
+    return share_of(predicted["1"], set(answers.values).__contains__) > 0.5
 
 
 def _differ_only_before_the_last(gold: Corpus, predicted: Corpus) -> bool:

@@ -23,7 +23,7 @@ COMMANDS = {
     "evaluate": "Score predictions against gold answers",
     "templates": "Print a model's templates",
     "explain": "Show why a model predicted what it did",
-    "compare": "Test the difference between two runs or prediction files",
+    "compare": "Test the difference between two runs, two prediction files, or one of each",
     "results": "Write result files from runs that have finished",
     "report": "Rebuild reports/ from the result files",
     "status": "Name the results that are out of date",

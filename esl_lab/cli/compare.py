@@ -16,10 +16,13 @@ _SIDE = "A run's id, or a file of predictions."
 def command(
     first: Annotated[str, Argument(metavar="A", help=_SIDE)],
     second: Annotated[str, Argument(metavar="B", help=_SIDE)],
-    task: Annotated[str | None, Option("--task", metavar="TASK", help="For files: their task.")] = None,
+    task: Annotated[str | None, Option("--task", metavar="TASK", help="For two files: their task.")] = None,
     gold: Annotated[
         Path | None,
-        Option(metavar="FILE", help="For files, unless their last two columns are gold and predicted."),
+        Option(
+            metavar="FILE",
+            help="The answers, unless a run has them or files have them as their last column but one.",
+        ),
     ] = None,
     columns: Columns = None,
     inputs: Inputs = None,
@@ -33,21 +36,23 @@ def command(
     """Give A's score minus B's, with a paired bootstrap's 95% interval and two-sided p-value."""
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.lab.analysis.paired_scores import evaluations_of_files, evaluations_of_runs
+    from esl_lab.lab.tracking.against_file import evaluations_of_run_and_file
+    from esl_lab.lab.tracking.queries import is_run_id
     from esl_lab.metrics.significance import paired_bootstrap
 
+    settings = settings_from(overrides, columns=columns, inputs=inputs, target=target)
+    files = [side for side in (first, second) if Path(side).exists()]
+    runs = [side for side in (first, second) if side not in files and is_run_id(side)]
     with announcing_compilation():
-        if task is not None:
-            settings = settings_from(overrides, columns=columns, inputs=inputs, target=target)
+        if files and runs:
+            a, b = evaluations_of_run_and_file(runs[0], files[0], gold, task, settings, encoding, language)
+            if first in files:
+                a, b = b, a
+        elif task is not None:
             a, b = evaluations_of_files(task, [first, second], gold, encoding, settings, language)
-        elif (
-            gold
-            or columns
-            or inputs
-            or target
-            or overrides
-            or Path(first).is_file()
-            or Path(second).is_file()
-        ):
+        elif len(files) == 1:
+            raise EslError(f"{second if first in files else first} is neither a file nor a run's id")
+        elif files or gold or settings:
             raise EslError("to compare files, name their task: esl compare A B --task chunk --gold GOLD")
         else:
             a, b = evaluations_of_runs(first, second)

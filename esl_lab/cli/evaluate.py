@@ -1,7 +1,6 @@
 """`esl evaluate`."""
 
 import json
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,16 +45,13 @@ def command(
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.corpus.alignment import DifferentTokens
     from esl_lab.corpus.formats import read_corpus
-    from esl_lab.corpus.formats.annotations import SpanWarning
-    from esl_lab.scoring import evaluate
+    from esl_lab.scoring import evaluate, read_predictions
 
     settings = settings_from(overrides, columns=columns, inputs=inputs, target=target, strict=strict or None)
     with announcing_compilation():
         corpora = [read_corpus(gold, encoding, language)]
         if predicted:
-            # What could not be learned from a file says nothing of it as predictions.
-            with warnings.catch_warnings(action="ignore", category=SpanWarning):
-                corpora.append(read_corpus(predicted, predicted_encoding or encoding, language))
+            corpora.append(read_predictions(predicted, predicted_encoding or encoding, language))
         try:
             evaluation = evaluate(task, *corpora, **settings)
         except DifferentTokens as error:

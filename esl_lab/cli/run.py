@@ -49,6 +49,6 @@ def command(
         from esl_lab.lab.studies.sweeps import save_sweeps
 
         print(f"Drew {save_sweeps(chosen.name, runs.records)}", file=sys.stderr)
-    if runs.records and chosen.report and not dev_only:
+    if (runs.records or chosen.outside) and chosen.report and not dev_only:
         print(record_and_say(chosen, runs.records), file=sys.stderr)
     runs.raise_failures()

@@ -4,7 +4,7 @@ import numpy as np
 
 from esl_lab.corpus.contents import words_of
 from esl_lab.corpus.formats.conll2012 import Conll2012
-from esl_lab.corpus.table import Corpus, normalised
+from esl_lab.corpus.table import Column, Corpus, normalised
 from esl_lab.errors import EslError
 
 
@@ -34,6 +34,15 @@ def check_same_tokens(gold: Corpus, predicted: Corpus, word: str = "word") -> No
     if gold.n_tokens != predicted.n_tokens:
         longer, shorter = (gold, predicted) if gold.n_tokens > predicted.n_tokens else (predicted, gold)
         raise EslError(f"{shorter.name} ends early: it has nothing for {longer.locate(len(shared))}")
+
+
+def check_same_lengths(gold: Corpus, tags: Corpus) -> None:
+    """For predictions without words: refuse any whose sentences are not as long as the gold ones."""
+    check_same_tokens(_without_words(gold), _without_words(tags))
+
+
+def _without_words(corpus: Corpus) -> Corpus:
+    return corpus.with_columns({"word": Column(np.zeros(corpus.n_tokens, np.int32), [""])})
 
 
 def only_answers_for(gold: Corpus, predicted: Corpus) -> bool:

@@ -10,8 +10,10 @@ from esl_lab.files import PathLike
 from esl_lab.lab.runs.checks import advising_for_specs, check_jobs
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.plans import plan_jobs
+from esl_lab.lab.runs.predictions import prediction_records
 from esl_lab.lab.runs.progress import Display
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.runs.workers import Workers, open_workers
 from esl_lab.lab.specs import Spec, load_spec
 from esl_lab.lab.specs.layers import located
@@ -30,7 +32,7 @@ class Failure:
 class SpecRuns:
     spec: Spec
     records: list[RunRecord] = field(default_factory=list)
-    """In the spec's order."""
+    """In the spec's order. Another tool's predictions have a record too, and a cited figure has none."""
     failures: list[Failure] = field(default_factory=list)
     was_shown: bool = False
     """Whether the failures were printed as they happened."""
@@ -145,7 +147,8 @@ def _notices_of(spec: Spec, planned: Sequence[Job]) -> Iterator[str]:
             f"The data or the tuned settings of {', '.join(map(str, dict.fromkeys(lapsed)))} have changed "
             "since tuning, so those trials no longer count. Run esl tune again."
         )
-    if left_out := [fold for fold in spec.folds if fold not in {job.labels.fold for job in planned}]:
+    left_out = [fold for fold in spec.folds if fold not in {job.labels.fold for job in planned}]
+    if planned and left_out:
         yield f"Not scored, as its test set chose the settings: fold {', '.join(map(str, left_out))}."
 
 
@@ -161,14 +164,19 @@ def run_spec(
     """Train, score and track the spec's runs. Those that finished earlier are reused, unless `force`."""
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
     with advising_for_specs():
-        planned = plan_jobs(spec, dev_only)
+        loader = SplitLoader()
+        planned = plan_jobs(spec, dev_only, loader)
         reading = check_jobs(spec, planned)
+        # These come first, so that a misaligned file is found before any time is spent on training.
+        outside = [] if dev_only else prediction_records(spec, loader)
     with open_runner(spec, jobs, scheduler, quiet) as runner:
         for notice in [*spec.notices, *_notices_of(spec, planned), *reading]:
             runner.display.say(notice)
         runner.display.expect(spec.name, len(planned))
         results = dict(runner.results(planned, force))
     ordered = [results[job] for job in planned]
-    records = [result for result in ordered if isinstance(result, RunRecord)]
+    places = {(row.name, row.variant): place for place, row in enumerate(spec.rows)}
+    records = [result for result in ordered if isinstance(result, RunRecord)] + outside
+    records.sort(key=lambda record: places[record.system, record.variant])
     failures = [result for result in ordered if isinstance(result, Failure)]
     return SpecRuns(spec, records, failures, was_shown=not quiet and not in_python())

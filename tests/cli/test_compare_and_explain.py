@@ -74,3 +74,21 @@ def test_explain_accounts_for_what_predict_wrote(runs, esl):
     assert text.startswith(f"2. {second['word']}: {second['chosen']} beats {second['rival']} by")
     assert f"{len(second['features']) - 2} others" in text
     assert "has 80" in esl("explain", "basic.esl", "test.txt", "--sentence", 81).err
+
+
+def test_a_run_is_set_against_a_file_on_its_own_corpus(runs, esl, edit):
+    efg, basic = (run["run_id"] for run in runs)
+    by_run = esl("compare", efg, basic, "--json").json
+    assert esl("compare", efg[:8], "basic", "--json").json == by_run
+    assert esl("compare", "efg", basic, "--json").json == by_run
+    assert esl("compare", efg, with_gold("basic"), "--task", "chunk", "--json").json == by_run
+    assert "the tokens differ" in esl("compare", efg, "train.txt").err
+    assert "is for chunk, and not for pos" in esl("compare", efg, "basic", "--task", "pos").err
+    assert "basik is neither a file nor a run's id" in esl("compare", "efg", "basik").err
+
+    Path("moved.txt").write_text(Path("test.txt").read_text())
+    edit("test.txt", "B-NP", "B-VP")
+    assert "no longer what the run was scored on" in esl("compare", efg, "basic").err
+    Path("test.txt").unlink()
+    assert "--gold" in esl("compare", efg, "basic").err
+    assert esl("compare", efg, "basic", "--gold", "moved.txt", "--json").json == by_run

@@ -49,6 +49,9 @@ def _is_loaded(metric: str) -> bool:
 def share_a_corpus(run: RunRecord, other: RunRecord) -> bool:
     """Whether two runs had the same version of a corpus, though one may have learned from a sample."""
     ours, theirs = run.identity, other.identity
+    if run.predictions or other.predictions:
+        # What another tool learned from is not known.
+        return ours is not None and theirs is not None and ours.test == theirs.test
     if ours and theirs:
         has_same_test = ours.test == theirs.test or not (run.test and other.test)
         return (ours.train, ours.dev) == (theirs.train, theirs.dev) and has_same_test

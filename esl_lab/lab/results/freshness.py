@@ -1,12 +1,13 @@
 """Whether stored figures are still those that their spec would give."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from esl_lab.corpus.catalogue.sources import offline
-from esl_lab.errors import EslError
+from esl_lab.errors import EslError, EslWarning
 from esl_lab.lab.identity.pretrained import can_be_pinned, with_pins_of
 from esl_lab.lab.identity.run import UNKNOWN, Identifier, Identity
 from esl_lab.lab.identity.settings import lacks_a_file
@@ -15,9 +16,11 @@ from esl_lab.lab.results.recipes import recipe_of
 from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs.jobs import Job
 from esl_lab.lab.runs.plans import identity_without_data, plan_jobs
+from esl_lab.lab.runs.predictions import records_for
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.specs import Spec, load_spec
+from esl_lab.lab.specs.outside import OutsideSystem
 from esl_lab.lab.specs.systems import System, label_of
 
 SystemKey = tuple[str, str]
@@ -36,17 +39,19 @@ class Expectation:
     ) -> None:
         self.spec = spec
         self._systems = {(system.name, system.variant): system for system in spec.systems}
-        self._identifier = identifier or Identifier()
+        self._outside = {(system.name, system.variant): system for system in spec.outside}
+        self._loader, self._identifier = loader or SplitLoader(), identifier or Identifier()
+        self._has_corpus = with_corpus
         self._jobs: dict[SystemKey, dict[tuple[int, int | None], Job]] = defaultdict(dict)
         self._is_corpus_unusable = False
         try:
             with offline():
-                planned = plan_jobs(spec, False, loader, self._identifier) if with_corpus else []
+                planned = plan_jobs(spec, False, self._loader, self._identifier) if with_corpus else []
         except EslError:
             # A file that is here and cannot be used, such as an emptied one, is not what the runs read.
             files = [*spec.corpus.train, *spec.corpus.dev, *spec.corpus.test]
             self._is_corpus_unusable = bool(files) and all(Path(file).is_file() for file in files)
-            planned = []
+            self._has_corpus, planned = False, []
         for job in planned:
             labels = job.labels
             self._jobs[labels.system, labels.variant][labels.seed, labels.fold] = job
@@ -65,8 +70,12 @@ class Expectation:
     def changes_to(self, stored: SystemResult) -> str:
         """In words, what is known to have changed since a system ran; empty if nothing is."""
         system, jobs = self._systems.get(stored.key), self._jobs[stored.key]
+        if stored.key in self._outside:
+            return self._changes_to_outside(self._outside[stored.key], stored)
         if system is None:
             return "the spec no longer has it"
+        if stored.cited or stored.predictions:
+            return "the spec now trains it"
         if self._is_corpus_unusable:
             return "its data can no longer be used"
         if not self.has_every_run(stored.key, stored.runs):
@@ -91,6 +100,24 @@ class Expectation:
         is_checked = jobs and not lacks_a_file(system.settings) and can_be_pinned(system.settings)
         return "" if is_checked else stored.out_of_date
 
+    def _changes_to_outside(self, system: OutsideSystem, stored: SystemResult) -> str:
+        if system.options.cited or stored.cited:
+            return "" if system.options.cited == stored.cited else "there is a change in what the spec cites"
+        if not stored.predictions:
+            return "the spec now gives its predictions"
+        if self._is_corpus_unusable:
+            return "its data can no longer be used"
+        # Predictions hold the corpus's text, so they may be missing wherever it may be.
+        if not self._has_corpus or not all(Path(path).exists() for path in system.options.predictions):
+            return stored.out_of_date
+        try:
+            with warnings.catch_warnings(action="ignore", category=EslWarning):
+                return _changes_between(
+                    records_for(self.spec, system, self._loader, self._identifier), stored
+                )
+        except EslError:
+            return "its predictions no longer fit the test data"
+
     def _identity_now(self, system: System, job: Job | None, run: RunRecord) -> Identity:
         planned = job.labels.identity if job else None
         now = planned or identity_without_data(system, self._identifier)
@@ -103,9 +130,22 @@ class Expectation:
         return now
 
 
+def _changes_between(scored_now: Sequence[RunRecord], stored: SystemResult) -> str:
+    """What sets another tool's predictions, scored afresh, apart from their stored scores."""
+    if [run.fold for run in scored_now] != [run.fold for run in stored.runs]:
+        return "there is a change in its folds"
+    # The counts follow from the other two, so they are named only if those are unchanged.
+    descriptions = {"settings": "its predictions", "test": "its test data", "behaviour": "how it is scored"}
+    for name, description in descriptions.items():
+        for now, before in zip(scored_now, stored.runs, strict=True):
+            if getattr(now.identity, name) != getattr(before.identity, name, None):
+                return f"there is a change in {description}"
+    return ""
+
+
 def _checked(result: Result, root: Path, loader: SplitLoader, identifier: Identifier) -> Result:
     """The result with its systems marked as far as they can be checked. Those of format version 1 cannot."""
-    if not any(run.identity for system in result.systems for run in system.runs):
+    if not any(system.cited or any(run.identity for run in system.runs) for system in result.systems):
         return result
     path = root / result.spec_file
     try:
@@ -113,7 +153,9 @@ def _checked(result: Result, root: Path, loader: SplitLoader, identifier: Identi
         spec = load_spec(path if path.is_file() else result.spec_file)
         expectation = Expectation(spec, not result.corpus_lay_elsewhere, loader, identifier)
         systems = [
-            replace(system, out_of_date=expectation.changes_to(system)) if system.runs else system
+            replace(system, out_of_date=expectation.changes_to(system))
+            if system.runs or system.cited
+            else system
             for system in result.systems
         ]
     except EslError:
@@ -132,10 +174,11 @@ def current_results(root: Path) -> list[Result]:
             _checked(result, root, loader, identifier) if result.corpus == corpus else result
             for result in results
         ]
-    return [
-        replace(result, systems=[replace(s, runs=[]) if s.out_of_date else s for s in result.systems])
-        for result in results
-    ]
+    return [replace(result, systems=[_as_shown(system) for system in result.systems]) for result in results]
+
+
+def _as_shown(system: SystemResult) -> SystemResult:
+    return replace(system, runs=[], cited=None) if system.out_of_date else system
 
 
 def out_of_date_lines(result: Result) -> list[str]:

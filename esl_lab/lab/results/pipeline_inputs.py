@@ -15,7 +15,10 @@ from esl_lab.files import atomic_write, read_text
 from esl_lab.lab.identity.digests import digest_of
 from esl_lab.lab.identity.run import Identifier
 from esl_lab.lab.runs.plans import identity_without_data, plan_jobs
+from esl_lab.lab.runs.predictions import prediction_records, stored_settings_of
+from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.specs import Spec
+from esl_lab.lab.specs.outside import OutsideSystem
 from esl_lab.outputs import has_contents
 
 MISSING = "missing"
@@ -23,6 +26,7 @@ _DESCRIPTIONS = {
     "spec": "its settings",
     "corpus": "the data that it reads",
     "behaviour": "the library's behaviour",
+    "outside": "its cited figures or files of predictions",
     "studies": "what its studies depend on",
 }
 
@@ -33,19 +37,29 @@ def inputs_of(spec: Spec) -> dict[str, str]:
     identities = [identity_without_data(system, identifier) for system in spec.systems]
     shown = {"note", "trials", "gold_inputs", "seeds", "dev_only", "score_train", "train_sentences"}
     labels = [(system.label, system.options.model_dump(include=shown)) for system in spec.systems]
+    loader, scored = SplitLoader(), []
     try:
-        runs = [job.labels for job in plan_jobs(spec)]
+        runs = [job.labels for job in plan_jobs(spec, loader=loader)]
     except MissingCorpus:
         corpus = MISSING
     else:
         corpus = digest_of([(run.fold, run.trials, run.data_status, _data_of(run.identity)) for run in runs])
-    return {
+        scored = [asdict(run.identity) for run in prediction_records(spec, loader) if run.identity]
+    inputs = {
         "spec": digest_of(
             spec.description, spec.corpus_name, labels, [found.settings for found in identities]
         ),
         "corpus": corpus,
         "behaviour": digest_of([found.behaviour for found in identities]),
     }
+    if spec.outside:
+        inputs["outside"] = digest_of([_said_of(system) for system in spec.outside], scored)
+    return inputs
+
+
+def _said_of(system: OutsideSystem) -> dict[str, Any]:
+    """What the spec says of a system, wherever the project lies."""
+    return system.options.model_dump() | stored_settings_of(system) | {"system": system.name}
 
 
 def _data_of(identity: Any) -> dict[str, Any]:

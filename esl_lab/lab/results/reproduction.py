@@ -27,6 +27,10 @@ class Reproduction:
         return "differs" if self.difference.is_significant else "level"
 
 
+def _hashes_of_predictions(system: SystemResult) -> list[str]:
+    return [run.identity.settings for run in system.runs if run.predictions and run.identity]
+
+
 def reproductions(runs: SpecRuns, result: Result | None) -> list[Reproduction]:
     """A change in the library's behaviour is no obstacle here: its effect is what the user wants to see."""
     stored = {system.key: system for system in result.systems if system.runs} if result else {}
@@ -34,6 +38,8 @@ def reproductions(runs: SpecRuns, result: Result | None) -> list[Reproduction]:
 
     def has_same_settings(new: SystemResult, old: SystemResult) -> bool:
         ours, theirs = new.runs[0].identity, old.runs[0].identity
+        if new.predictions or old.predictions:
+            return _hashes_of_predictions(new) == _hashes_of_predictions(old)
         if ours and theirs:
             return ours.settings == theirs.settings and {run.seed for run in old.runs} == set(
                 systems[new.key].options.seeds

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 
 from esl_lab.arrays import Floats
 from esl_lab.lab.identity.run import Identity
+from esl_lab.lab.specs.outside import Citation
 from esl_lab.validation import Section
 
 RESULT_VERSION = 2
@@ -91,6 +92,7 @@ class SystemEntry(Section):
     trials: int = 0
     n_templates: int = 0
     dev_only: bool = False
+    cited: Citation | None = None
     data_status: str = ""
     gold_inputs: list[str] = Field(default_factory=list)
     point: dict[str, Any] = Field(default_factory=dict)

@@ -8,6 +8,7 @@ from statistics import fmean, stdev
 from esl_lab.arrays import Floats
 from esl_lab.lab.results.configurations import told_apart
 from esl_lab.lab.runs.records import RunRecord
+from esl_lab.lab.specs.outside import Citation
 from esl_lab.learners.monitor import MAIN_STAGE
 from esl_lab.metrics.significance import stack_runs
 
@@ -29,6 +30,8 @@ class SystemResult:
     """The spec keeps it from the test set."""
     out_of_date: str = ""
     """What is known to have changed since it ran. Its figures are then neither shown nor compared."""
+    cited: Citation | None = None
+    """The figure that the spec quotes for it. Such a system has no runs."""
 
     @classmethod
     def of(cls, runs: Sequence[RunRecord], recipe: str = "") -> "SystemResult":
@@ -54,6 +57,11 @@ class SystemResult:
     @property
     def pretrained(self) -> str:
         return self.runs[0].pretrained if self.runs else ""
+
+    @property
+    def predictions(self) -> str:
+        """The name of another tool's output, if that was scored. It has no settings, curves or times."""
+        return self.runs[0].predictions if self.runs else ""
 
     @property
     def part(self) -> str:
@@ -145,3 +153,7 @@ class Result:
     @property
     def measured(self) -> list[SystemResult]:
         return [system for system in self.systems if system.runs and not system.out_of_date]
+
+    @property
+    def cited(self) -> list[SystemResult]:
+        return [system for system in self.systems if system.cited and not system.out_of_date]

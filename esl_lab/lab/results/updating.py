@@ -17,6 +17,7 @@ from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.specs import Spec, load_spec
 from esl_lab.lab.specs.layers import builtin_specs
+from esl_lab.lab.specs.outside import OutsideSystem
 from esl_lab.lab.specs.systems import System, label_of
 
 # Where a corpus lies changes no result.
@@ -62,8 +63,10 @@ def record_result(spec: Spec, records: Sequence[RunRecord]) -> Result:
     with FileLock(esl_home() / "results.lock"):
         earlier = {system.key: system for system in read_result(path).systems} if path.exists() else {}
         systems = [
-            _best_known(system, records, earlier.get((system.name, system.variant)), expectation)
-            for system in whole.systems
+            _best_known(row, records, earlier.get((row.name, row.variant)), expectation)
+            if isinstance(row, System)
+            else _outside_row(row, records, earlier.get((row.name, row.variant)), expectation)
+            for row in whole.rows
         ]
         result = Result(
             name=path.stem,
@@ -96,9 +99,32 @@ def _best_known(
         candidates.append(SystemResult.of(runs, recipe_of(expectation.spec, system) if is_version_1 else ""))
     if earlier and earlier.runs:
         candidates.append(earlier)
-    checked = [replace(found, out_of_date=expectation.changes_to(found)) for found in candidates]
-    best = min(checked, key=lambda found: bool(found.out_of_date), default=SystemResult(*key))
+    best = _freshest(candidates, expectation) or SystemResult(*key)
     return replace(best, note=options.note, trials=expectation.trials(key), dev_only=options.dev_only)
+
+
+def _outside_row(
+    system: OutsideSystem,
+    records: Sequence[RunRecord],
+    earlier: SystemResult | None,
+    expectation: Expectation,
+) -> SystemResult:
+    """A cited figure as the spec has it now, or the scores of another tool's predictions, new or earlier."""
+    key, options = (system.name, system.variant), system.options
+    if options.cited:
+        return SystemResult(*key, note=options.note, cited=options.cited)
+    candidates = []
+    if runs := [run for run in records if (run.system, run.variant) == key]:
+        candidates.append(SystemResult.of(runs))
+    if earlier and earlier.runs:
+        candidates.append(earlier)
+    return replace(_freshest(candidates, expectation) or SystemResult(*key), note=options.note)
+
+
+def _freshest(candidates: Sequence[SystemResult], expectation: Expectation) -> SystemResult | None:
+    """The first that is up to date, or else the first, marked with what has changed."""
+    checked = [replace(found, out_of_date=expectation.changes_to(found)) for found in candidates]
+    return min(checked, key=lambda found: bool(found.out_of_date), default=None)
 
 
 def record_and_say(spec: Spec, records: Sequence[RunRecord]) -> str:
@@ -107,12 +133,17 @@ def record_and_say(spec: Spec, records: Sequence[RunRecord]) -> str:
         return f"No result file is written, because {reason}."
     result = record_result(spec, records)
     lines = [f"Wrote {result_path(spec)}."]
-    if absent := [label_of(*system.key) for system in result.systems if not system.runs]:
+    if absent := [label_of(*system.key) for system in result.systems if not (system.runs or system.cited)]:
         lines.append(f"Not run yet as the spec now stands: {'; '.join(absent)}.")
     return "\n".join([*lines, *out_of_date_lines(result)])
 
 
 def record_missing_corpus(spec: Spec) -> None:
-    """Leave any result as it is. Where there is none, write one in which nothing has run."""
-    if not result_path(spec).exists() and not why_not_recorded(spec):
+    """Keep any measured figures. Where there is no result, write one in which nothing has run."""
+    if why_not_recorded(spec):
+        return
+    path = result_path(spec)
+    # Cited figures need no corpus, so they follow the spec even now.
+    has_citations = any(system.options.cited for system in spec.outside)
+    if not path.exists() or has_citations or read_result(path).cited:
         record_result(spec, [])

@@ -52,7 +52,7 @@ class RunRecord:
     run_id: str = ""
 
     settings: dict[str, Any] = field(default_factory=dict)
-    """The model's, with every default spelt out."""
+    """The model's, with every default spelt out. Another tool has only `predictions` and `pretrained`."""
     gold_inputs: list[str] = field(default_factory=list)
     n_train: int = 0
     """Sentences that the final model learned from."""
@@ -76,7 +76,12 @@ class RunRecord:
     @property
     def pretrained(self) -> str:
         """The encoders and vectors that it used, its linked models' included, or nothing."""
-        return pretrained_names(self.settings)
+        return self.settings["pretrained"] if self.predictions else pretrained_names(self.settings)
+
+    @property
+    def predictions(self) -> str:
+        """The name of the file that was scored, if this is another tool's output and no run of ours."""
+        return self.settings.get("predictions", "")
 
     @property
     def evaluations(self) -> dict[str, Evaluation]:

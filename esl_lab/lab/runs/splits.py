@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from esl_lab.arrays import members_of
+from esl_lab.arrays import Ints, members_of
 from esl_lab.corpus.catalogue import Splits, cross_validation
 from esl_lab.corpus.contents import words_of
 from esl_lab.corpus.formats import read_corpus
@@ -40,26 +40,31 @@ class SplitLoader:
         One fold's development set lies in other folds' test sets. Once it has chosen settings, it is taken
         out of them, for all the spec's systems. A fold that loses over half of its test set is not run.
         """
-        folds = {fold: self.splits(spec, fold or 0) for fold in spec.folds}
-        if dev_only or not spec.is_tuned or None in folds:
-            return folds
-        tuning_texts = set(_texts_of_units(self.tuning_splits(spec).dev))
         kept: dict[int | None, Splits] = {}
-        for fold, splits in folds.items():
-            test = splits.test
-            is_unit_unseen = [text not in tuning_texts for text in _texts_of_units(test)]
-            is_unseen = np.repeat(is_unit_unseen, np.diff(test.units))
-            if spec.n_folds:
-                is_unseen[self._n_before_tuning_data(spec, fold or 0) :] = False
-            if is_unseen.all():
+        for fold in spec.folds:
+            splits = self.splits(spec, fold or 0)
+            unseen = None if dev_only else self.unseen_sentences(spec, fold)
+            if unseen is None:
                 kept[fold] = splits
-            elif is_unseen.mean() >= 0.5:
-                kept[fold] = replace(splits, open_test=cache(partial(test.select, np.flatnonzero(is_unseen))))
+            elif 2 * len(unseen) >= len(splits.test):
+                kept[fold] = replace(splits, open_test=cache(partial(splits.test.select, unseen)))
         if not kept:
             raise EslError(
                 f"{spec.path}: no fold is left to score, as their test sets repeat the data that tuning used"
             )
         return kept
+
+    def unseen_sentences(self, spec: Spec, fold: int | None) -> Ints | None:
+        """The sentences of a fold's test set that chose no settings, or `None` if that is all of them."""
+        if fold is None or not spec.is_tuned:
+            return None
+        tuning_texts = set(_texts_of_units(self.tuning_splits(spec).dev))
+        test = self.splits(spec, fold).test
+        is_unit_unseen = [text not in tuning_texts for text in _texts_of_units(test)]
+        is_unseen = np.repeat(is_unit_unseen, np.diff(test.units))
+        if spec.n_folds:
+            is_unseen[self._n_before_tuning_data(spec, fold) :] = False
+        return None if is_unseen.all() else np.flatnonzero(is_unseen)
 
     def _n_before_tuning_data(self, spec: Spec, fold: int) -> int:
         """How many sentences lie between the start of a fold's test set and the data that chose the settings.

@@ -11,6 +11,7 @@ from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.files import PathLike
 from esl_lab.lab.specs.keys import assign, parse_overrides, split_key
 from esl_lab.lab.specs.layers import Layer, find_spec, located, read_layers
+from esl_lab.lab.specs.outside import OutsideKeys, OutsideSystem, is_outside, make_outside_system
 from esl_lab.lab.specs.sections import CorpusChoice, SpecKeys, SystemKeys
 from esl_lab.lab.specs.systems import (
     System,
@@ -38,7 +39,7 @@ class Spec:
     folds: list[int | None]
     """Those to run, the corpus's own or the spec's; `[None]` if there are none."""
     declared: list[System]
-    """As written, before grids and ablations are spelt out."""
+    """The systems to train, as written, before grids and ablations are spelt out."""
     layers: list[Layer]
     overrides: dict[str, Any]
     report: bool = True
@@ -50,10 +51,22 @@ class Spec:
     """The most sentences that any of those trials were scored on, as far as is known."""
     notices: list[str] = field(default_factory=list)
     """What the user should know about its tuned settings."""
+    outside: list[OutsideSystem] = field(default_factory=list)
+    """Other tools' predictions and cited figures."""
+    scoring: dict[str, Any] = field(default_factory=dict)
+    """The settings under which those predictions are scored: the first trained system's, or the shared."""
+    order: list[str] = field(default_factory=list)
+    """The keys under `systems`, as they are written."""
 
     @property
     def systems(self) -> list[System]:
         return [point for system in self.declared for point in system.points()]
+
+    @property
+    def rows(self) -> list[System | OutsideSystem]:
+        """Its `systems` and `outside` ones together, in the order in which they are written."""
+        rows: list[System | OutsideSystem] = [*self.systems, *self.outside]
+        return sorted(rows, key=lambda row: self.order.index(row.key))
 
     @property
     def entry(self) -> Entry | None:
@@ -72,11 +85,17 @@ class Spec:
 
     def only(self, names: Sequence[str]) -> "Spec":
         """The spec with the systems that have one of these keys or `system` labels; all if none is given."""
-        known = list(dict.fromkeys(name for system in self.declared for name in (system.key, system.name)))
+        if not names:
+            return self
+        known = list(dict.fromkeys(name for row in self.rows for name in (row.key, row.name)))
         for name in names:
             if name not in known:
                 raise EslError(f"{self.path} has no system {name!r}. {suggestion(name, known)}")
-        return replace(self, declared=[s for s in self.declared if not names or {s.key, s.name} & set(names)])
+        return replace(
+            self,
+            declared=[system for system in self.declared if {system.key, system.name} & set(names)],
+            outside=[system for system in self.outside if {system.key, system.name} & set(names)],
+        )
 
 
 @contextmanager
@@ -120,6 +139,8 @@ def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any]) -> Spec:
         folds = _folds(head, entry)
     shared = merge(entry.settings.get(head.task, {}) if entry else {}, shared)
     systems = _systems(head, shared, given, layers)
+    outside = _outside_systems(head, given, folds, layers)
+    _refuse_namesakes(systems, outside, layers)
     return Spec(
         head.name,
         path,
@@ -136,6 +157,9 @@ def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any]) -> Spec:
         n_tuning_sentences=max(
             (s.options.study.dev_sentences for s in systems if s.options.study), default=0
         ),
+        outside=outside,
+        scoring=systems[0].settings if systems else _shared_settings(head, shared, given, layers),
+        order=list(head.systems),
     )
 
 
@@ -193,7 +217,9 @@ def _head(values: dict[str, Any], given: Mapping[str, Any]) -> tuple[SpecKeys, d
                 raise SettingsError(f"systems.{name}", f"no such system. {suggestion(name, head.systems)}")
             if not setting:
                 raise SettingsError(key, f"name one of its settings, such as {key}.learner.epochs")
-            _check_keys(setting[:1], _system_keys(head.task), f"systems.{name}.")
+            is_trained = not is_outside(head.systems[name])
+            valid = _system_keys(head.task) if is_trained else list(OutsideKeys.model_fields)
+            _check_keys(setting[:1], valid, f"systems.{name}.")
     return head, shared
 
 
@@ -202,19 +228,47 @@ def _systems(
 ) -> list[System]:
     systems = []
     for key, own in head.systems.items():
+        if is_outside(own):
+            continue
         with locating(layers, key):
-            _check_keys(own, _system_keys(head.task))
+            _check_keys(own, [*_system_keys(head.task), "predictions", "cited"])
             systems.append(make_system(key, head.task, with_kind(key, shared, own)))
+    if not systems:
+        return []
     with locating(layers):
-        systems = without_foreign_axes(overridden(systems, given), head.systems)
+        return without_foreign_axes(overridden(systems, given), head.systems)
+
+
+def _outside_systems(
+    head: SpecKeys, given: Mapping[str, Any], folds: list[int | None], layers: Sequence[Layer]
+) -> list[OutsideSystem]:
+    systems = []
+    for key, own in head.systems.items():
+        if is_outside(own):
+            with locating(layers, key):
+                systems.append(make_outside_system(key, own, given, folds))
+    return systems
+
+
+def _shared_settings(
+    head: SpecKeys, shared: Mapping[str, Any], given: Mapping[str, Any], layers: Sequence[Layer]
+) -> dict[str, Any]:
+    """The model settings that a system would get if it had none of its own."""
+    with locating(layers):
+        return overridden([make_system("", head.task, shared)], given)[0].settings
+
+
+def _refuse_namesakes(
+    trained: Sequence[System], outside: Sequence[OutsideSystem], layers: Sequence[Layer]
+) -> None:
     labels = set()
+    systems: list[System | OutsideSystem] = [*trained, *outside]
     for system in systems:
         with locating(layers, system.key):
-            for point in system.points():
-                if point.label in labels:
-                    raise SettingsError("variant", f"two systems are called {point.label!r}")
-                labels.add(point.label)
-    return systems
+            for row in system.points() if isinstance(system, System) else [system]:
+                if row.label in labels:
+                    raise SettingsError("variant", f"two systems are called {row.label!r}")
+                labels.add(row.label)
 
 
 def _system_keys(task: str) -> list[str]:

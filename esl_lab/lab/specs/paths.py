@@ -29,12 +29,15 @@ def with_absolute_paths(values: Mapping[str, Any], folder: Path, within: str = "
 
     resolved = {}
     for key, value in values.items():
-        dotted_key = f"{within}.{key}"
+        # A system's name is one step, even if it is `spacy-3.8`.
+        dotted_key = f"{within}.SYSTEM" if within == ".systems" else f"{within}.{key}"
         is_path = key.rpartition(".")[2] in PATH_KEYS or (parent == "corpus" and key in _CORPUS_PATH_KEYS)
         if kind_of(dotted_key):
             value = pretrained(dotted_key, value)
         elif isinstance(value, Mapping):
             value = with_absolute_paths(value, folder, dotted_key)
+        elif key == "predictions" and within.split(".")[-2:-1] == ["systems"]:
+            value = [absolute(path) for path in value] if isinstance(value, list) else absolute(value)
         elif is_path and isinstance(value, list) and parent in ("corpus", "grid", "space"):
             value = [absolute(path) for path in value]
         elif is_path:

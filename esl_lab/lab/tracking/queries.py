@@ -18,9 +18,14 @@ def _experiments(store: Store) -> dict[str, str]:
     return {found.name: found.experiment_id for found in store.client.search_experiments()}
 
 
+def is_run_id(text: str) -> bool:
+    """Whether the text has the form of a run's id, or of enough of its start."""
+    return _SHORTEST_PREFIX <= len(text) <= _RUN_ID_LENGTH and set(text) <= set("0123456789abcdef")
+
+
 def full_run_id(store: Store, start: str) -> str:
     """The id of the one run whose id starts so."""
-    if not (_SHORTEST_PREFIX <= len(start) <= _RUN_ID_LENGTH and set(start) <= set("0123456789abcdef")):
+    if not is_run_id(start):
         raise EslError(f"{start!r} is not a run's id, nor its first {_SHORTEST_PREFIX} or more characters")
     if len(start) == _RUN_ID_LENGTH:
         return start
