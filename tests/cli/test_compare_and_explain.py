@@ -77,7 +77,8 @@ def test_explain_accounts_for_what_predict_wrote(runs, esl):
 
 
 def test_a_run_is_set_against_a_file_on_its_own_corpus(runs, esl, edit):
-    efg, basic = (run["run_id"] for run in runs)
+    # A reused run would name the files of the folder in which it was first made.
+    efg, basic = (run["run_id"] for run in esl("run", TINY, "--json", "--force", "--set", "seeds=0").json)
     by_run = esl("compare", efg, basic, "--json").json
     assert esl("compare", efg[:8], "basic", "--json").json == by_run
     assert esl("compare", "efg", basic, "--json").json == by_run

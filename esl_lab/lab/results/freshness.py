@@ -60,6 +60,10 @@ class Expectation:
         jobs = list(self._jobs[key].values())
         return jobs[0].labels.trials if jobs else self._systems[key].options.trials
 
+    def tuned_keys(self, key: SystemKey) -> list[str]:
+        """The settings that a system's trials chose, for as long as those trials count."""
+        return self._systems[key].tuned_keys if key in self._systems and self.trials(key) else []
+
     def has_every_run(self, key: SystemKey, runs: Sequence[RunRecord]) -> bool:
         """Whether these runs have the system's seeds and folds, and no others."""
         if jobs := self._jobs[key]:
@@ -152,16 +156,20 @@ def _checked(result: Result, root: Path, loader: SplitLoader, identifier: Identi
         # A built-in spec is filed under its name in the repository, wherever it was run.
         spec = load_spec(path if path.is_file() else result.spec_file)
         expectation = Expectation(spec, not result.corpus_lay_elsewhere, loader, identifier)
-        systems = [
-            replace(system, out_of_date=expectation.changes_to(system))
-            if system.runs or system.cited
-            else system
-            for system in result.systems
-        ]
+        systems = [_marked(system, expectation) for system in result.systems]
     except EslError:
         # The spec is gone, or needs a file or a plugin that is not here.
         return result
     return replace(result, systems=systems)
+
+
+def _marked(system: SystemResult, expectation: Expectation) -> SystemResult:
+    if not (system.runs or system.cited):
+        return system
+    if system.trials and not system.tuned:
+        # An older file says how many trials there were, and not what they chose.
+        system = replace(system, tuned=expectation.tuned_keys(system.key))
+    return replace(system, out_of_date=expectation.changes_to(system))
 
 
 def current_results(root: Path) -> list[Result]:

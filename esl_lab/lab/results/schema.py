@@ -90,6 +90,7 @@ class SystemEntry(Section):
     recipe: str = ""
     note: str = ""
     trials: int = 0
+    tuned: list[str] = Field(default_factory=list)
     n_templates: int = 0
     dev_only: bool = False
     cited: Citation | None = None

@@ -32,6 +32,8 @@ class SystemResult:
     """What is known to have changed since it ran. Its figures are then neither shown nor compared."""
     cited: Citation | None = None
     """The figure that the spec quotes for it. Such a system has no runs."""
+    tuned: list[str] = field(default_factory=list)
+    """The dotted keys of the settings that its trials chose."""
 
     @classmethod
     def of(cls, runs: Sequence[RunRecord], recipe: str = "") -> "SystemResult":

@@ -100,7 +100,8 @@ def _best_known(
     if earlier and earlier.runs:
         candidates.append(earlier)
     best = _freshest(candidates, expectation) or SystemResult(*key)
-    return replace(best, note=options.note, trials=expectation.trials(key), dev_only=options.dev_only)
+    trials, tuned = expectation.trials(key), expectation.tuned_keys(key)
+    return replace(best, note=options.note, trials=trials, tuned=tuned, dev_only=options.dev_only)
 
 
 def _outside_row(

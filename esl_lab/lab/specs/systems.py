@@ -53,6 +53,29 @@ class System:
     def is_swept(self) -> bool:
         return any(self.options.grid.values()) or bool(self.options.ablate)
 
+    @property
+    def search_space(self) -> dict[str, Any]:
+        """What a study of it varies, as the spec writes it, or else as its learner suggests."""
+        space = self.options.tune.space
+        if written := {key: value for key, value in space.items() if value is not None}:
+            return written
+        usual = resolve_settings(self.task, self.settings).learner.learner().search_space
+        # What `--set` has fixed is in the space as null.
+        return {key: value for key, value in usual.items() if key not in space}
+
+    @property
+    def tuned_keys(self) -> list[str]:
+        """The settings that its trials chose. A value that `--set` fixed during the study is not one."""
+        if not self.options.trials:
+            return []
+        study = self.options.study
+        # A tuned file of version 0.1.0 has no record of its study, and windows are recorded as one whole.
+        return [
+            key
+            for key in self.search_space
+            if study is None or key in study.chose or split_key(key)[0] in study.chose
+        ]
+
     def with_values(self, values: Mapping[str, Any]) -> "System":
         """The system with these dotted keys changed, once they are known to be valid."""
         given = self.settings | self.options.model_dump(exclude_unset=True)

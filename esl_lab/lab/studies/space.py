@@ -56,11 +56,7 @@ def current_value(system: System, key: str) -> Any:
 
 def space_of(system: System, folder: Path) -> list[Axis]:
     """`folder` is the spec's. Files are named as from there, so that a study survives a move."""
-    written = {key: value for key, value in system.options.tune.space.items() if value is not None}
-    if not written:
-        usual = resolve_settings(system.task, system.settings).learner.learner().search_space
-        # What `--set` has fixed is in the space as null.
-        written = {key: value for key, value in usual.items() if key not in system.options.tune.space}
+    written = system.search_space
     if not written:
         raise SettingsError("tune.space", "nothing is left to vary")
     axes = []
