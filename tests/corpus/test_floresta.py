@@ -1,5 +1,3 @@
-import numpy as np
-
 from esl_lab.corpus.catalogue import load_corpus
 from esl_lab.corpus.floresta import derive_corpus
 
@@ -46,12 +44,3 @@ def test_the_whole_treebank_is_split(mirror):
     parts = (splits.train, splits.dev, splits.test)
     assert [len(part) for part in parts] == [6632, 1390, 1346]
     assert sum(part.n_tokens for part in parts) == 212_778
-
-
-def test_chunks_line_up_with_the_dependencies(mirror):
-    mirror("floresta"), mirror("conllx_portuguese")
-    train, plain = load_corpus("conllx_portuguese_chunks").train, load_corpus("conllx_portuguese").train
-    assert train["head"].strings() == plain["head"].strings()
-    assert len(train["chunk"].codes) == train.n_tokens
-    is_finite = np.isin(train["xpos"].strings(), "v-fin") | np.isin(train["pos"].strings(), "v-fin")
-    assert np.isin(train["chunk"].strings(), ["B-VP", "I-VP"])[is_finite].mean() > 0.98

@@ -83,11 +83,13 @@ class Entry:
         """In a word or two, judged by file names alone."""
         if self.supply or not self.sources:
             return "supply it" if self.supply else "built in"
-        files = self.files()
-        found = [files.copies(source) for source in self.sources]
-        if not all(found):
-            return "download"
-        return "cache" if all(files.cache in copies[0].parents for copies in found) else "mirror"
+        is_cached = []
+        for source in self.sources:
+            files = self.files().keeper_of(source)
+            if not (copies := files.copies(source)):
+                return "download"
+            is_cached.append(files.cache in copies[0].parents)
+        return "cache" if all(is_cached) else "mirror"
 
     def splits(self, path: PathLike | None = None, fold: int = 0) -> Splits:
         if not 0 <= fold < self.n_folds:

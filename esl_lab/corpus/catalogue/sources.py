@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,8 @@ class Source:
     name: str
     url: str | None
     sha256: str
+    folder: str | None = field(default=None, kw_only=True)
+    """For a file that several corpora read: the folder in the mirror and the cache that keeps it for all."""
 
     def unpack(self, data: bytes) -> Any:
         return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
@@ -128,6 +130,12 @@ class Files:
             f"or name their folder with {option(setting, 'FOLDER')}."
         )
 
+    def keeper_of(self, source: Source) -> "Files":
+        """These files, or those of the corpus that shares the source, unless there is a copy among these."""
+        if source.folder in (None, self.folder) or self.copies(source):
+            return self
+        return Files(str(source.folder))
+
     def copies(self, source: Source) -> list[Path]:
         """Where a file of that name is. Its contents are not checked."""
         paths = (folder / name for folder in self.folders for name in (source.name, f"{source.name}.gz"))
@@ -135,6 +143,8 @@ class Files:
 
     def read(self, source: Source) -> Any:
         """The checked contents: bytes, or for an `Archive` each member's name and bytes, in name order."""
+        if (keeper := self.keeper_of(source)) is not self:
+            return keeper.read(source)
         copies = self.copies(source)
         for path in copies:
             if (contents := _checked(source, path.read_bytes())) is not None:

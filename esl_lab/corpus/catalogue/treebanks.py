@@ -1,14 +1,13 @@
-"""Dependency treebanks."""
+"""Treebanks of Universal Dependencies."""
 
 from collections.abc import Callable
 from functools import partial
 
-from esl_lab.corpus.catalogue.chunks import FLORESTA_LICENCE, GITHUB
+from esl_lab.corpus.catalogue.chunks import GITHUB
 from esl_lab.corpus.catalogue.entry import Entry, Splits
 from esl_lab.corpus.catalogue.sources import Files, Source
-from esl_lab.corpus.formats import read_corpus
 
-_GOLD_COLUMNS = ("lemma", "pos", "xpos", "feats", "head", "deprel", "deps")
+TREEBANK_GOLD_COLUMNS = ("lemma", "pos", "xpos", "feats", "head", "deprel", "deps")
 
 
 def _ud_sources(repository: str, stem: str, **checksums: str) -> tuple[Source, ...]:
@@ -23,8 +22,9 @@ def _ud_loader(train: Source, dev: Source, test: Source) -> Callable[[Files, int
     return lambda files, fold: Splits(files.corpus(train), files.corpus(dev), partial(files.corpus, test))
 
 
+UD_BOSQUE_COMMIT = "4f136acb02344e4f2f5e3d3e9ecc70aab61db62d"
 _BOSQUE = _ud_sources(
-    "UD_Portuguese-Bosque/4f136acb02344e4f2f5e3d3e9ecc70aab61db62d",
+    f"UD_Portuguese-Bosque/{UD_BOSQUE_COMMIT}",
     "pt_bosque",
     train="b56d7124af821e2968302c38298904ec67af342304a33ae8a9dc4fa57df89648",
     dev="f8a67abae12fbab85a3995204a6459d1958c11065062d4ea5349d6b914e78f81",
@@ -40,7 +40,7 @@ UD_PORTUGUESE_BOSQUE = Entry(
     split="official",
     load=_ud_loader(*_BOSQUE),
     sources=_BOSQUE,
-    gold_columns=_GOLD_COLUMNS,
+    gold_columns=TREEBANK_GOLD_COLUMNS,
 )
 
 _EWT = _ud_sources(
@@ -60,43 +60,5 @@ UD_ENGLISH_EWT = Entry(
     split="official",
     load=_ud_loader(*_EWT),
     sources=_EWT,
-    gold_columns=_GOLD_COLUMNS,
-)
-
-# A pair rebuilt from Bosque 7.4, whose test set has the shared task's sentences.
-REBUILT_TRAIN = Source(
-    "rebuilt_train.conll", None, "2e863f78f9183c814c89fb5722a8097cfad9f63f23ca71bc30de44f9ae2d1486"
-)
-REBUILT_TEST = Source(
-    "rebuilt_test.conll", None, "83b7170866b17c242a0fd41b27175c4c696a274f3199b0450642e7d77f90d82b"
-)
-_OFFICIAL_SIZE = (9_071, 206_678)
-
-
-def _load_conllx(files: Files, fold: int) -> Splits:
-    trains, tests = (files.find(f"**/portuguese_bosque_{part}.conll*") for part in ("train", "test"))
-    if not trains:
-        return Splits.cutting_dev(
-            files.corpus(REBUILT_TRAIN), partial(files.corpus, REBUILT_TEST), "stand-in"
-        )
-    if not tests:
-        raise files.missing()
-    train = read_corpus(trains[0])
-    # Later revisions go by the same file names.
-    is_official = (len(train), train.n_tokens) == _OFFICIAL_SIZE
-    return Splits.cutting_dev(train, partial(read_corpus, tests[0]), "exact" if is_official else "stand-in")
-
-
-CONLLX_PORTUGUESE = Entry(
-    name="conllx_portuguese",
-    title="CoNLL-X Portuguese dependencies",
-    tasks=("parse",),
-    status="exact",
-    licence=FLORESTA_LICENCE,
-    citation="Buchholz and Marsi (2006), CoNLL-X Shared Task; Afonso, Bick, Haber and Santos (2002)",
-    split="the shared task's, with the last tenth of its training file for development",
-    load=_load_conllx,
-    gold_columns=_GOLD_COLUMNS,
-    supply="Get portuguese_bosque_train.conll and portuguese_bosque_test.conll from "
-    "https://www.linguateca.pt/floresta/CoNLL-X/ or LDC2015T11.",
+    gold_columns=TREEBANK_GOLD_COLUMNS,
 )

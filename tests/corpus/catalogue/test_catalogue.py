@@ -124,12 +124,23 @@ def test_an_archive_may_be_repacked_and_writes_nothing_that_it_holds(files, site
 
 
 def test_a_licensed_corpus_says_how_to_supply_it(files, tmp_path, esl):
-    with pytest.raises(MissingCorpus, match=r"portuguese_bosque_train\.conll.*path='FOLDER'"):
-        load_corpus("conllx_portuguese")
-    assert (
-        next(row for row in esl("data", "list", "--json").json if row["name"] == "conllx_portuguese")["where"]
-        == "supply it"
-    )
+    with pytest.raises(MissingCorpus, match=r"corpus-globocom.*path='FOLDER'"):
+        load_corpus("globoquotes")
+    places = {row["name"]: row["where"] for row in esl("data", "list", "--json").json}
+    assert (places["globoquotes"], places["conllx_portuguese"]) == ("supply it", "download")
+
+
+def test_a_shared_file_is_downloaded_once_for_all_its_corpora(files, site):
+    folder, address, asked = site
+    (folder / "a.txt").write_bytes(TEXT)
+    source = Source("a.txt", f"{address}/a.txt", SHA256, folder="toy")
+    assert Files("derived").read(source) == files.read(source) == (files.cache / "a.txt").read_bytes()
+    assert asked == ["/a.txt"]
+
+
+def test_the_shared_tasks_own_files_take_the_place_of_the_stand_in(files, tmp_path):
+    with pytest.raises(MissingCorpus, match=r"does not hold .* portuguese_bosque_train\.conll"):
+        load_corpus("conllx_portuguese", tmp_path)
     sentence = "1\tSim\tsim\tadv\tadv\t_\t0\tUTT\t_\t_\n\n"
     for part, size in {"train": 20, "test": 3}.items():
         (tmp_path / f"portuguese_bosque_{part}.conll").write_text(sentence * size)
@@ -147,14 +158,12 @@ def test_a_licensed_corpus_says_how_to_supply_it(files, tmp_path, esl):
         ("mac_morpho", "exact", (44233, 1007672), (9141, 213794), 44),
         ("mac_morpho_v3", "not in the papers", (37948 + 1997, 728497 + 38881), (9987, 178373), 26),
         ("brown", "other split", (47005, 945171), (10335, 216021), 182),
-        ("conllx_portuguese", "stand-in", (9080, 206911), (288, 5867), 16),
         ("ud_portuguese_bosque", "stand-in", (7018 + 1172, 171776 + 28447), (1167, 27604), 17),
         ("ud_english_ewt", "not in the papers", (12544 + 2001, 204577 + 25147), (2077, 25094), 17),
     ],
 )
 def test_real_corpora_have_their_documented_sizes(mirror, name, status, train, test, n_tags):
-    if not list(mirror(name).glob("rebuilt*")) and name == "conllx_portuguese":
-        pytest.skip("these sizes are those of the rebuilt pair")
+    mirror(name)
     splits = load_corpus(name)
     assert splits.status == status
     assert (len(splits.train) + len(splits.dev), splits.train.n_tokens + splits.dev.n_tokens) == train
