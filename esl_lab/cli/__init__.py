@@ -19,6 +19,7 @@ COMMANDS = {
     "tune": "Search for each system's best settings",
     "init": "Write a first spec for your own corpus",
     "train": "Train one model on a file",
+    "export": "Write one of a spec's systems as a model file",
     "predict": "Write a file back with a model's predictions",
     "evaluate": "Score predictions against gold answers",
     "templates": "Print a model's templates",

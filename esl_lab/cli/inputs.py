@@ -17,14 +17,16 @@ def command(
     This is the first stage of each DVC pipeline. It names the specs whose hashes change, as those will run.
     """
     from esl_lab.cli.compilation import announcing_compilation
-    from esl_lab.lab.results.pipeline_inputs import MISSING, inputs_of, write_inputs
-    from esl_lab.lab.specs import load_spec
+    from esl_lab.lab.results.pipeline_inputs import MISSING, combined_inputs, inputs_of, write_inputs
+    from esl_lab.lab.specs import load_specs
     from esl_lab.lab.studies.pipeline_inputs import tuning_inputs_of
 
-    for spec in [load_spec(f"experiments/{name}.yaml", tuned=not tuning) for name in names]:
+    for specs in [load_specs(f"experiments/{name}.yaml", tuned=not tuning) for name in names]:
+        stem = specs[0].path.stem
         with announcing_compilation():
-            inputs = tuning_inputs_of(spec) if tuning else inputs_of(spec)
-        if changes := write_inputs(folder / f"{spec.path.stem}.json", inputs):
-            print(f"{spec.path.stem}: there is a change in {' and in '.join(changes)}", flush=True)
-        if inputs["corpus"] == MISSING:
-            print(f"{spec.path.stem}: the corpus {spec.corpus_name} is missing", file=sys.stderr)
+            found = [tuning_inputs_of(spec) if tuning else inputs_of(spec) for spec in specs]
+        if changes := write_inputs(folder / f"{stem}.json", combined_inputs(found)):
+            print(f"{stem}: there is a change in {' and in '.join(changes)}", flush=True)
+        for spec, inputs in zip(specs, found, strict=True):
+            if inputs["corpus"] == MISSING:
+                print(f"{stem}: the corpus {spec.corpus_name} is missing", file=sys.stderr)

@@ -23,6 +23,9 @@ Overrides = Annotated[
 Systems = Annotated[
     list[str] | None, Option("--system", metavar="NAME", help="Only this system. May be repeated.")
 ]
+Corpora = Annotated[
+    list[str] | None, Option("--corpus", metavar="NAME", help="Only this listed corpus. May be repeated.")
+]
 Jobs = Annotated[
     int,
     Option("--jobs", "-j", min=1, metavar="N", envvar="ESL_JOBS", help="Worker processes on this machine."),

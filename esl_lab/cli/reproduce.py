@@ -29,12 +29,12 @@ def command(
     from esl_lab.lab.results.reproduction import reproductions
     from esl_lab.lab.results.updating import result_path
     from esl_lab.lab.runner import run_spec
-    from esl_lab.lab.specs import load_spec
+    from esl_lab.lab.specs import load_specs, with_only
     from esl_lab.lab.specs.systems import label_of
 
     names = specs or [f"experiments/{name}.yaml" for name in specs_of_the_papers()]
     faults, n_trained = [], 0
-    for spec in [load_spec(name).only(systems or ()) for name in names]:
+    for spec in [spec for name in names for spec in with_only(load_specs(name), systems or ())]:
         stored = read_result(result_path(spec)) if result_path(spec).exists() else None
         try:
             with announcing_compilation():

@@ -19,7 +19,7 @@ from esl_lab.lab.identity.probe_vectors import vector_file
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.plans import plan_jobs
-from esl_lab.lab.specs import load_spec
+from esl_lab.lab.specs import load_spec, load_specs
 from esl_lab.lab.specs.yaml_text import dump_yaml
 
 ROOT = Path(__file__).parents[2]
@@ -145,7 +145,7 @@ class Reader:
         """A spec or a part of one. Each of its systems is trained, on a small file in its corpus's place."""
         values = {"task": self.task} | YAML(typ="safe").load(block)
         Path("block.yaml").write_text(dump_yaml({"corpus": {"train": "train.txt"}} | values))
-        spec = load_spec("block.yaml")
+        spec = load_specs("block.yaml")[0]
         if spec.entry or "corpus" not in values:
             self.give_files(spec.task)
             values["corpus"] = {"train": "train.txt"}

@@ -19,7 +19,7 @@ from esl_lab.lab.runs.plans import identity_without_data, plan_jobs
 from esl_lab.lab.runs.predictions import records_for
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.runs.splits import SplitLoader
-from esl_lab.lab.specs import Spec, load_spec
+from esl_lab.lab.specs import Spec, load_specs
 from esl_lab.lab.specs.outside import OutsideSystem
 from esl_lab.lab.specs.systems import System, label_of
 
@@ -154,7 +154,11 @@ def _checked(result: Result, root: Path, loader: SplitLoader, identifier: Identi
     path = root / result.spec_file
     try:
         # A built-in spec is filed under its name in the repository, wherever it was run.
-        spec = load_spec(path if path.is_file() else result.spec_file)
+        specs = load_specs(path if path.is_file() else result.spec_file)
+        spec = next((spec for spec in specs if spec.stem == result.name), None)
+        if spec is None:
+            reason = "the spec's list of corpora has changed, so this result file can be deleted"
+            return replace(result, systems=[replace(system, out_of_date=reason) for system in result.systems])
         expectation = Expectation(spec, not result.corpus_lay_elsewhere, loader, identifier)
         systems = [_marked(system, expectation) for system in result.systems]
     except EslError:

@@ -5,6 +5,7 @@ anywhere, and the library, whose behaviour counts and whose text does not.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,14 @@ def inputs_of(spec: Spec) -> dict[str, str]:
     if spec.outside:
         inputs["outside"] = digest_of([_said_of(system) for system in spec.outside], scored)
     return inputs
+
+
+def combined_inputs(of_each_corpus: Sequence[dict[str, str]]) -> dict[str, str]:
+    """One stage runs all the corpora that a spec lists, so it depends on the hashes of them all."""
+    if len(of_each_corpus) == 1:
+        return of_each_corpus[0]
+    keys = dict.fromkeys(key for inputs in of_each_corpus for key in inputs)
+    return {key: digest_of([inputs.get(key) for inputs in of_each_corpus]) for key in keys}
 
 
 def _said_of(system: OutsideSystem) -> dict[str, Any]:

@@ -25,7 +25,7 @@ _CORPUS_PATH = "corpus.path"
 
 
 def result_path(spec: Spec) -> Path:
-    return project_root() / RESULTS_FOLDER / f"{spec.path.stem}.json"
+    return project_root() / RESULTS_FOLDER / f"{spec.stem}.json"
 
 
 def _spec_file(spec: Spec) -> str | None:
@@ -57,7 +57,8 @@ def record_result(spec: Spec, records: Sequence[RunRecord]) -> Result:
     if reason := why_not_recorded(spec):
         raise EslError(f"no result is written, because {reason}")
     # The spec is read again, for the systems that `--system` left out and for edits made during training.
-    whole = load_spec(spec.path, [f"{key}={json.dumps(value)}" for key, value in spec.overrides.items()])
+    overrides = [f"{key}={json.dumps(value)}" for key, value in spec.overrides.items()]
+    whole = load_spec(spec.path, overrides, corpus=spec.listed_as)
     expectation, path = Expectation(whole), result_path(spec)
     esl_home().mkdir(parents=True, exist_ok=True)
     with FileLock(esl_home() / "results.lock"):

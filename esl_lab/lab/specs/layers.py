@@ -70,8 +70,11 @@ def _read_layer(path: Path) -> Layer:
     return Layer(str(path), with_absolute_paths(values, path.parent), text)
 
 
-def read_layers(path: Path, tuned: bool = True) -> list[Layer]:
-    """The file and those that it extends, the most basic first, each followed by its `tuned` settings."""
+def read_layers(path: Path, tuned: bool = True, corpus: str | None = None) -> list[Layer]:
+    """The file and those that it extends, the most basic first, each followed by its `tuned` settings.
+
+    Where a spec lists several corpora, each has tuned settings of its own, and `corpus` says whose to read.
+    """
     layers: list[Layer] = []
     seen: list[Path] = []
     while path.resolve() not in seen:
@@ -80,7 +83,7 @@ def read_layers(path: Path, tuned: bool = True) -> list[Layer]:
         wants_tuned = layers[0].values.pop("tuned", False)
         if not isinstance(wants_tuned, bool):
             raise EslError(f"{layers[0].place(['tuned'])}: tuned: give true or false, not {wants_tuned!r}")
-        best = path.with_suffix(".tuned.yaml")
+        best = path.with_suffix(f".{corpus}.tuned.yaml" if corpus else ".tuned.yaml")
         if tuned and wants_tuned and best.exists() and best.resolve() not in seen:
             layers.insert(1, replace(_read_layer(best), is_attached=True))
             layers[1].values.pop("extends", None)

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from esl_lab.advice import in_python, option
 from esl_lab.corpus.catalogue import Entry, find_entry
 from esl_lab.errors import EslError, SettingsError, suggestion
 from esl_lab.files import PathLike
+from esl_lab.lab.specs.corpora import check_listed, listed_corpora, on_corpus
 from esl_lab.lab.specs.keys import assign, parse_overrides, split_key
 from esl_lab.lab.specs.layers import Layer, find_spec, located, read_layers
 from esl_lab.lab.specs.outside import OutsideKeys, OutsideSystem, is_outside, make_outside_system
@@ -25,6 +27,8 @@ from esl_lab.lab.specs.systems import (
 from esl_lab.lab.specs.tuned import as_studied, is_tuned_layer, without_overruled
 from esl_lab.tasks import TASKS, setting_names
 from esl_lab.validation import merge, validate
+
+_OF_ONE_CORPUS = ("corpus.path", "corpus.dev", "corpus.test")
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,13 @@ class Spec:
     """The settings under which those predictions are scored: the first trained system's, or the shared."""
     order: list[str] = field(default_factory=list)
     """The keys under `systems`, as they are written."""
+    listed_as: str | None = None
+    """The name of its corpus, if that is one of a list."""
+
+    @property
+    def stem(self) -> str:
+        """What the files of its result and its tuned settings are called."""
+        return _qualified(self.path.stem, self.listed_as)
 
     @property
     def systems(self) -> list[System]:
@@ -81,21 +92,29 @@ class Spec:
 
     def as_written(self) -> "Spec":
         """The spec with all its systems, and without its `--set` options."""
-        return _spec_of(self.path, self.layers[:-1], {})
+        return _spec_of(self.path, self.layers[:-1], {}, self.listed_as)
 
     def only(self, names: Sequence[str]) -> "Spec":
         """The spec with the systems that have one of these keys or `system` labels; all if none is given."""
-        if not names:
-            return self
-        known = list(dict.fromkeys(name for row in self.rows for name in (row.key, row.name)))
-        for name in names:
-            if name not in known:
-                raise EslError(f"{self.path} has no system {name!r}. {suggestion(name, known)}")
-        return replace(
-            self,
-            declared=[system for system in self.declared if {system.key, system.name} & set(names)],
-            outside=[system for system in self.outside if {system.key, system.name} & set(names)],
-        )
+        (spec,) = with_only([self], names)
+        return spec
+
+
+def with_only(specs: Sequence[Spec], names: Sequence[str]) -> list[Spec]:
+    """`Spec.only` for the corpora of one file. A corpus that has none of the systems is left out."""
+    if not names:
+        return list(specs)
+    known = list(dict.fromkeys(name for spec in specs for row in spec.rows for name in (row.key, row.name)))
+    for name in names:
+        if name not in known:
+            raise EslError(f"{specs[0].path} has no system {name!r}. {suggestion(name, known)}")
+    chosen = []
+    for spec in specs:
+        declared = [system for system in spec.declared if {system.key, system.name} & set(names)]
+        outside = [system for system in spec.outside if {system.key, system.name} & set(names)]
+        if declared or outside:
+            chosen.append(replace(spec, declared=declared, outside=outside))
+    return chosen
 
 
 @contextmanager
@@ -107,13 +126,30 @@ def locating(layers: Sequence[Layer], system: str | None = None) -> Iterator[Non
         raise located(error, layers, system) from None
 
 
-def load_spec(name: PathLike, overrides: Sequence[str] = (), tuned: bool = True) -> Spec:
+def load_specs(
+    name: PathLike, overrides: Sequence[str] = (), tuned: bool = True, corpora: Sequence[str] = ()
+) -> list[Spec]:
+    """As `load_spec`, with a spec for each corpus that the file lists, or for those among `corpora`."""
+    path, given = find_spec(name), parse_overrides(overrides)
+    names = list(dict.fromkeys(corpora)) or listed_corpora(read_layers(path, tuned=False), given)
+    if len(names) > 1 and (of_one := [key for key in given if key in _OF_ONE_CORPUS]):
+        raise EslError(f"--set {of_one[0]} is for one corpus, and {path} lists several. Add --corpus NAME.")
+    if not names:
+        return [load_spec(name, overrides, tuned)]
+    return [load_spec(name, overrides, tuned, corpus) for corpus in names]
+
+
+def load_spec(
+    name: PathLike, overrides: Sequence[str] = (), tuned: bool = True, corpus: str | None = None
+) -> Spec:
     """Read and check a file or a built-in spec. Each override is `KEY=VALUE`, as `--set` takes it.
 
     A study starts from the spec as it was written, so it asks not to have the `tuned` settings.
+    If the spec lists several corpora, `corpus` must name one.
     """
     path, given = find_spec(name), parse_overrides(overrides)
-    layers, notices = read_layers(path, tuned), []
+    corpus = _chosen_corpus(path, given, corpus)
+    layers, notices = on_corpus(read_layers(path, tuned, corpus), corpus), []
     for position, layer in enumerate(layers):
         if is_tuned_layer(layer):
             written = _spec_of(path, as_studied(layers, position), {}).declared
@@ -121,10 +157,32 @@ def load_spec(name: PathLike, overrides: Sequence[str] = (), tuned: bool = True)
                 layers[position], overruled = without_overruled(layer, written)
             notices += overruled
     is_builtin = not Path(name).expanduser().is_file()
-    return replace(_spec_of(path, layers, given), is_builtin=is_builtin, notices=list(dict.fromkeys(notices)))
+    spec = _spec_of(path, layers, given, corpus)
+    return replace(spec, is_builtin=is_builtin, notices=list(dict.fromkeys(notices)))
 
 
-def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any]) -> Spec:
+def _chosen_corpus(path: Path, given: Mapping[str, Any], asked: str | None) -> str | None:
+    """The listed corpus to load, or `None` for a spec that has no list."""
+    names = listed_corpora(read_layers(path, tuned=False), given)
+    if asked is not None:
+        check_listed(asked, names, str(path))
+        return asked
+    if len(names) > 1:
+        advice = "Use load_specs, or name one" if in_python() else "Name one"
+        raise EslError(
+            f"{path} lists the corpora {', '.join(names)}. {advice}, as in {option('corpus', names[0])}."
+        )
+    return names[0] if names else None
+
+
+def _qualified(name: str, listed_as: str | None) -> str:
+    """The name of a spec on one of its corpora. A file of tuned settings has that in its name already."""
+    if listed_as is None or name.endswith(f".{listed_as}.tuned"):
+        return name
+    return f"{name}.{listed_as}"
+
+
+def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any], listed_as: str | None = None) -> Spec:
     values: dict[str, Any] = {}
     for layer in files:
         values = _lay_over(values, layer.values | {"name": layer.values.get("name", path.stem)}, files)
@@ -142,7 +200,7 @@ def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any]) -> Spec:
     outside = _outside_systems(head, given, folds, layers)
     _refuse_namesakes(systems, outside, layers)
     return Spec(
-        head.name,
+        _qualified(head.name, listed_as),
         path,
         head.task,
         head.corpus,
@@ -160,6 +218,7 @@ def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any]) -> Spec:
         outside=outside,
         scoring=systems[0].settings if systems else _shared_settings(head, shared, given, layers),
         order=list(head.systems),
+        listed_as=listed_as,
     )
 
 

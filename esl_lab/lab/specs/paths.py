@@ -32,7 +32,15 @@ def with_absolute_paths(values: Mapping[str, Any], folder: Path, within: str = "
         # A system's name is one step, even if it is `spacy-3.8`.
         dotted_key = f"{within}.SYSTEM" if within == ".systems" else f"{within}.{key}"
         is_path = key.rpartition(".")[2] in PATH_KEYS or (parent == "corpus" and key in _CORPUS_PATH_KEYS)
-        if kind_of(dotted_key):
+        if dotted_key == ".corpus" and isinstance(value, list):
+            value = [
+                with_absolute_paths(one, folder, dotted_key) if isinstance(one, Mapping) else one
+                for one in value
+            ]
+        elif dotted_key == ".corpus.with" and isinstance(value, Mapping):
+            # A listed corpus holds keys of the top level.
+            value = with_absolute_paths(value, folder)
+        elif kind_of(dotted_key):
             value = pretrained(dotted_key, value)
         elif isinstance(value, Mapping):
             value = with_absolute_paths(value, folder, dotted_key)

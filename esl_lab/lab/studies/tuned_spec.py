@@ -22,7 +22,11 @@ from esl_lab.outputs import check_writable
 
 
 def _has_other_corpus(spec: Spec) -> bool:
-    return any(split_key(key)[0] == "corpus" and key != "corpus.path" for key in spec.overrides)
+    changes = {key for key in spec.overrides if split_key(key)[0] == "corpus"} - {"corpus.path"}
+    if spec.listed_as and isinstance(spec.overrides.get("corpus", ""), str):
+        # These only pick one of the spec's own corpora.
+        changes -= {"corpus", "corpus.name"}
+    return bool(changes)
 
 
 def _head(spec: Spec, folder: Path) -> dict[str, Any]:
@@ -35,13 +39,15 @@ def _head(spec: Spec, folder: Path) -> dict[str, Any]:
             key: value if key in ("name", "encoding", "language") else relative_path(value, folder)
             for key, value in spec.corpus.model_dump(exclude_defaults=True).items()
         }
+    elif spec.listed_as:
+        head["corpus"] = spec.listed_as
     return head
 
 
 def tuned_path(spec: Spec, output: Path | None = None) -> Path:
     """Beside the spec, or in the working folder for a built-in one. It is never a file of another purpose."""
     # What won on another corpus must not replace the settings that the spec takes up.
-    stem = f"{spec.path.stem}.{Path(spec.corpus_name).stem}" if _has_other_corpus(spec) else spec.path.stem
+    stem = f"{spec.stem}.{Path(spec.corpus_name).stem}" if _has_other_corpus(spec) else spec.stem
     path = output or (Path() if spec.is_builtin else spec.path.parent) / f"{stem}.tuned.yaml"
     check_writable(path)
     if path.resolve() in [Path(layer.name).resolve() for layer in spec.layers if layer.text]:
