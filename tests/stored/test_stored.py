@@ -112,6 +112,8 @@ def test_stored_runs_open_with_their_curves_and_models(old_project, esl, monkeyp
     test = read_corpus("test.txt")
     assert analysis.load_model(kernel.run_id).score(test) == kernel.test.score
     assert esl("compare", kernel.run_id, runs[0].run_id).status == 0
+    against_gold = esl("compare", kernel.run_id, "test.txt", "--gold", "test.txt", "--json").json
+    assert (against_gold["a"], against_gold["b"]) == (kernel.test.score, 100)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{old_project}/.esl/mlflow.db")
     logged = mlflow.pyfunc.load_model(f"runs:/{kernel.run_id}/model")
     assert logged.predict([[("the", "DT"), ("bal", "NN")]]) == [["B-NP", "I-NP"]]

@@ -8,13 +8,14 @@ from esl_lab import evaluate, read_corpus
 from esl_lab.corpus.formats import render_corpus
 from esl_lab.errors import EslError
 from esl_lab.lab import analysis
-from esl_lab.lab.analysis.examples import synthetic_trees
+from esl_lab.lab.identity.probe_corpus import probe_text
 from esl_lab.lab.results import read_result
 from esl_lab.lab.results.contrasts import contrasts
 from esl_lab.lab.results.pipeline_inputs import inputs_of
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.specs import load_spec
+from esl_lab.lab.specs.yaml_text import dump_yaml
 
 TINY, RESULT, TOOL = "experiments/tiny.yaml", Path("results/tiny.json"), Path("tool.txt")
 OUTSIDE = """\
@@ -196,14 +197,28 @@ def test_character_spans_are_counted_by_sentence_as_a_run_counts_them(write_spec
     assert (compared["units"], compared["b"]) == (20, tool.score)
 
 
-def test_a_parser_that_tags_for_itself_scores_as_its_own_output_does(write_spec, esl):
-    for seed, part in enumerate(("train", "dev", "test")):
-        Path(f"{part}.txt").write_text(render_corpus(synthetic_trees(30, seed)))
-    parser = {"order": 1, "pruner": None, "inputs": ["word", "pos"], "predicted": {"pos": {"task": "pos"}}}
-    spec = write_spec(task="parse", systems={"basic": parser, "tool": {"predictions": "out"}})
-    spec.write_text(spec.read_text().replace("basic_features: {word: -1..1, pos: -1..1}\n", ""))
-    (ours,) = run_spec(load_spec(spec).only(["basic"]), quiet=True).records
-    Path("out").write_text(render_corpus(analysis.load_model(ours.run_id).predict(read_corpus("test.txt"))))
-    tool = run_spec(spec, quiet=True).records[1]
+@pytest.mark.parametrize(
+    ("task", "layout", "settings"),
+    [
+        ("pos", "treebank", {"target": "xpos"}),
+        ("lemma", "treebank", {}),
+        ("clause", "clauses", {}),
+        ("parse", "treebank", {"order": 1, "pruner": None, "predicted": {"pos": {"task": "pos"}}}),
+        ("coref", "treebank", {}),
+        ("quote", "stories", {}),
+    ],
+)
+def test_a_models_own_output_scores_as_its_run_did(folder, esl, task, layout, settings):
+    for first, part in ((0, "train"), (3, "dev"), (6, "test")):
+        Path(part).write_text(probe_text(layout, range(first, first + 3)))
+    files = {part: part for part in ("train", "dev", "test")}
+    systems = {"basic": {"learner": {"epochs": 1}, **settings}, "tool": {"predictions": "out"}}
+    Path("own.yaml").write_text(
+        dump_yaml({"task": task, "corpus": files, "allow": ["overlap"], "systems": systems})
+    )
+    assert esl("export", "own.yaml", "-o", "model.esl").status == 0
+    Path("out").write_text(esl("predict", "model.esl", "test").out)
+    ours, tool = run_spec("own.yaml", force=True, quiet=True).records
     assert np.array_equal(tool.test.counts, ours.test.counts)
-    assert esl("compare", ours.run_id, "out", "--json").json["points"] == 0
+    compared = esl("compare", ours.run_id, "out", "--json").json
+    assert (compared["a"], compared["points"]) == (ours.score, 0)
