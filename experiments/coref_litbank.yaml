@@ -1,10 +1,12 @@
 description: >-
   Coreference in English fiction, over LitBank's folds, from words alone. Mentions are gold and
-  singletons count, unless a variant says otherwise. Settings were chosen on the first fold's development set,
-  so the fold that tests on it is left out.
+  singletons count, unless a variant says otherwise. Its settings and features were chosen on development sets,
+  so the two folds that test on those books are left out.
 task: coref
 corpus: litbank
 tuned: true
+# Fold 0's development books are fold 9's test set, and fold 1's are fold 0's.
+only_folds: [1, 2, 3, 4, 5, 6, 7, 8]
 mentions: gold
 gold_inputs: [mentions]
 keep_model: false

@@ -5,6 +5,8 @@ description: >-
 task: quote
 corpus: litbank
 tuned: true
+# Fold 0's development books chose the defaults too, so fold 9 is left out even without a study.
+only_folds: [0, 1, 2, 3, 4, 5, 6, 7, 8]
 inputs: [word, coref]
 keep_model: false
 tune:
