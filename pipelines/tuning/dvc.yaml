@@ -10,6 +10,7 @@ vars:
         - pos_pt
         - pos_en
         - parsing_pt
+        - parsing_pt_chunks
         - coref_ontogum
         - coref_litbank
         - coref_pt
