@@ -8,14 +8,14 @@ systems:
       corpus: 786c27037075b029
       chose: {learner.margin: 30.0, learner.filter_margin: 60.0}
       replacing: {learner.margin: 30, learner.filter_margin: 60}
-  co_vp:
+  co_vp-efg:
     learner: {margin: 22.4, filter_margin: 139.0}
     trials: 6
     study:
       corpus: 786c27037075b029
       chose: {learner.margin: 22.4, learner.filter_margin: 139.0}
       replacing: {learner.margin: 30, learner.filter_margin: 30}
-  cb_vp:
+  cb_vp-efg:
     learner: {margin: 30.0, filter_margin: 30.0}
     trials: 6
     study:

@@ -1,43 +1,55 @@
 description: >-
   Carreras and Màrquez's clause table. Filtering and ranking with global feedback, against the same three
-  functions trained as classifiers online, in batch and as SVMs. All share their basic features.
+  functions trained as classifiers online, in batch and as SVMs. All share their basic features. The three published
+  perceptrons also share the kernel, have no margins, and predict by vote. The other perceptrons average their weights,
+  as a vote adds about four minutes to a run.
 task: clause
 corpus: conll2001
 tuned: true
 seeds: [0, 1, 2]
-learner: {epochs: 15, patience: 3}
+learner: {epochs: 20, patience: 4}
 tune:
-  trials: 6
+  trials: 12
   batch: 2
   space:
     learner.margin: {low: 3, high: 200, log: true}
     learner.filter_margin: {low: 3, high: 200, log: true}
 systems:
-  fr_efg:
-    learner: {margin: 30, filter_margin: 60}
-  co_vp:
-    note: It has EFG templates, where the published system has the kernel.
-    learner: {feedback: local, margin: 30, filter_margin: 30}
-  cb_vp:
-    note: It has EFG templates, where the published system has the kernel.
-    learner: {feedback: batch, margin: 30, filter_margin: 30}
+  # The slides' three perceptrons differ in their feedback alone. With a fixed kernel and no margins, they have
+  # nothing to tune but the epoch.
+  fr_kernel: &published
+    note: "As published: the kernel (a·b + 1)², no margins, and a vote. Only the epoch is chosen."
+    features: {kind: kernel, degree: 2, scale: 1}
+    learner: &voted {margin: 0, filter_margin: 0, vote: true}
+    seeds: [0]
+    keep_model: false
+    tune: &untuned {trials: 0}
+  co_vp: {<<: *published, learner: {<<: *voted, feedback: local}}
+  cb_vp: {<<: *published, learner: {<<: *voted, feedback: batch}}
   svm:
-    note: Linear SVMs over EFG's conjunctions, where the published ones have the kernel.
+    note: Linear SVMs over EFG's conjunctions. The published ones have the kernel, which would take 9 GB for each filter.
     learner: {feedback: svm, cost: 0.01}
     seeds: [0]  # they differ by 0.02 on development data
     tune:
       space: {learner.margin: null, learner.filter_margin: null, learner.cost: {low: 0.003, high: 0.3, log: true}}
 
-  # The published rules have no margins, and so nothing to tune but the epoch.
-  fr_kernel:
-    note: "As published: the kernel (a·b + 1)², no margins and no tuning. Its peer is fr_efg (no margins)."
-    features: {kind: kernel, degree: 2, scale: 1}
-    learner: &plain {epochs: 20, patience: 4, margin: 0, filter_margin: 0}
+  # The same three kinds of feedback with EFG's templates and with margins, which are ours.
+  fr_efg:
+    learner: {margin: 30, filter_margin: 60}
+  co_vp-efg:
+    {system: co_vp, variant: EFG and margins, learner: {feedback: local, margin: 30, filter_margin: 30}}
+  cb_vp-efg:
+    {system: cb_vp, variant: EFG and margins, learner: {feedback: batch, margin: 30, filter_margin: 30}}
+
+  # EFG against the kernel, under the published rule.
+  fr_kernel-averaged:
+    <<: *published
+    system: fr_kernel
+    variant: averaged
+    note: It averages its weights, as the authors' papers do. Its peer is fr_efg (no margins).
+    learner: &plain {margin: 0, filter_margin: 0}
     seeds: [0, 1]
-    tune: &untuned {trials: 0}
   fr_efg-plain: {system: fr_efg, variant: no margins, learner: *plain, tune: *untuned, seeds: [0, 1]}
-  co_vp-plain: {system: co_vp, variant: no margins, learner: {<<: *plain, feedback: local}, tune: *untuned, seeds: [0]}
-  cb_vp-plain: {system: cb_vp, variant: no margins, learner: {<<: *plain, feedback: batch}, tune: *untuned, seeds: [0]}
 
   fr_efg-selected:
     system: fr_efg
