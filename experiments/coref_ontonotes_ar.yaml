@@ -7,7 +7,7 @@ tuned: true
 seeds: [0]
 learner: {epochs: 8, patience: 3}
 tune:
-  trials: 4
+  trials: 12
   batch: 2
   space:
     learner.margin: {low: 50, high: 500, log: true}

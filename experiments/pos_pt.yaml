@@ -4,7 +4,7 @@ corpus: mac_morpho
 tuned: true
 seeds: [0, 1, 2]
 # The tables favour accuracy over speed: longer training than the defaults, more rows for EFG, and no pruning.
-learner: {epochs: 8, patience: 3, refit: true, pruning: null}
+learner: {epochs: 14, patience: 3, refit: true, pruning: null}
 
 systems:
   efg: {features: {max_rows: 300000}}
@@ -21,7 +21,7 @@ systems:
   basic: {tune: {space: {features.damping: null}}}
 
 tune:
-  trials: 3
+  trials: 12
   space:
     learner.margin: {low: 20, high: 200, log: true}
     learner.dropout: {low: 0, high: 0.1}

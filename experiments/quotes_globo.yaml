@@ -7,7 +7,7 @@ tuned: true
 inputs: [word, pos, ne, coref]
 seeds: [0, 1, 2]
 tune:
-  trials: 6
+  trials: 12
   batch: 2
   space:
     learner.margin: {low: 20, high: 1000, log: true}
