@@ -37,7 +37,7 @@ systems:
 
   efg: {}
   manual: {note: "MSTParser's templates, and ours for the basic features that it lacks."}
-  kernel: {seeds: [0], keep_model: false}
+  kernel: {seeds: [0], keep_model: false, learner: {epochs: 4}}
   basic: {seeds: [0]}
   efg_higher_order: {system: efg, variant: higher_order, order: 2}
   manual_higher_order:
