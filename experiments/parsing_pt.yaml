@@ -28,7 +28,7 @@ systems:
     # Few of all the arcs are gold, so a tree needs millions of rows.
     features:
       {kind: efg, select: false, trees: 1, max_length: 5, max_templates: null, simplify: false,
-       criterion: gain_ratio, confidence: 0.25, frequent_values: 200, min_rows: 2, max_rows: 2500000}
+       criterion: gain_ratio, confidence: 0.25, frequent_values: 200, min_rows: 2, max_rows: 2500000, damping: 1}
     note: One tree, grown on 2.5 million of the arcs, and all its templates.
   manual_published:
     <<: *published

@@ -34,7 +34,7 @@ systems:
        between.like_*, between.nouns, between.prepositions, between.finite_verbs]
     features:
       {kind: efg, select: false, trees: 1, max_length: 5, max_templates: null, simplify: false,
-       criterion: gain_ratio, confidence: 0.25, frequent_values: 200, min_rows: 2, max_rows: 2500000}
+       criterion: gain_ratio, confidence: 0.25, frequent_values: 200, min_rows: 2, max_rows: 2500000, damping: 1}
     seeds: [0]
     keep_model: false
   gold_tags:

@@ -106,7 +106,7 @@ def described(family, rows, row):
 def test_rows_hold_what_their_names_say(model):
     tokens, corpus = model.task.tokens, parse_corpus(CROSSING)
     families, sentences = tokens.families(model.task.relations, guided=False), tokens.encode(corpus)
-    graph, arcs, siblings, grandparents = PartReader(
+    graph, arcs, siblings, grandparents, *_ = PartReader(
         sentences, *EVERY_ARC, *tokens.widths[:0:-1], True, False
     ).read(0)
     arc = int(np.flatnonzero((graph.heads == 1) & (graph.modifiers == 4))[0])
