@@ -14,10 +14,8 @@ from esl_lab.lab.runs.records import RunRecord
 from esl_lab.lab.specs import Spec, load_spec
 from esl_lab.lab.specs.systems import System
 from esl_lab.model.file import check_model_path
-from esl_lab.signals import safe_interrupts
 
 
-@safe_interrupts
 def export_model(
     spec: Spec | PathLike,
     output: PathLike,

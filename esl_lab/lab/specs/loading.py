@@ -185,7 +185,9 @@ def _qualified(name: str, listed_as: str | None) -> str:
 def _spec_of(path: Path, files: Sequence[Layer], given: dict[str, Any], listed_as: str | None = None) -> Spec:
     values: dict[str, Any] = {}
     for layer in files:
-        values = _lay_over(values, layer.values | {"name": layer.values.get("name", path.stem)}, files)
+        # A name is not inherited, but tuned settings are part of the spec that brought them in.
+        default_name = {} if layer.is_attached else {"name": path.stem}
+        values = _lay_over(values, default_name | layer.values, files)
     typed: dict[str, Any] = {}
     for key, value in given.items():
         typed = assign(typed, key, value)

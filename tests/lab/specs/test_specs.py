@@ -244,3 +244,10 @@ def test_any_slip_of_the_keys_gives_a_spec_or_a_clear_error(tmp_path_factory, at
         assert load_spec(path).systems
     except EslError as error:
         assert str(error).startswith(str(path))
+
+
+def test_a_spec_keeps_its_name_once_it_is_tuned(tmp_path):
+    (tmp_path / "own.yaml").write_text("name: paper\ntask: chunk\ncorpus: sample\ntuned: true\n")
+    (tmp_path / "own.tuned.yaml").write_text("extends: own.yaml\nsystems: {efg: {learner: {margin: 3}}}\n")
+    spec = load_spec(tmp_path / "own.yaml")
+    assert (spec.name, spec.declared[0].settings["learner"]["margin"]) == ("paper", 3)
