@@ -2,11 +2,12 @@
 
 import gzip
 import hashlib
-import io
 import os
 import re
+import shutil
 import sys
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from esl_lab.advice import in_python, offers, option
 from esl_lab.corpus.formats import parse_corpus
@@ -23,7 +24,6 @@ from esl_lab.errors import EslError
 from esl_lab.files import atomic_write, decode_text
 from esl_lab.home import esl_home
 
-_TIMEOUT_SECONDS = 15
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -58,7 +58,8 @@ class Source:
     folder: str | None = field(default=None, kw_only=True)
     """For a file that several corpora read: the folder in the mirror and the cache that keeps it for all."""
 
-    def unpack(self, data: bytes) -> Any:
+    def unpack(self, file: IO[bytes]) -> Any:
+        data = file.read()
         return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
 
     def checksum(self, contents: Any) -> str:
@@ -67,7 +68,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Archive(Source):
-    """A zip or tar file. It is read in memory and never extracted.
+    """A zip or tar file. It is never extracted, and only the wanted files are read into memory.
 
     Its contents are the files whose path ends in a match of the regular expression `members`, each known
     by that match. So `sha256` holds for any repacking, under any top folder.
@@ -75,19 +76,21 @@ class Archive(Source):
 
     members: str
 
-    def unpack(self, data: bytes) -> dict[str, bytes]:
+    def unpack(self, file: IO[bytes]) -> dict[str, bytes]:
         wanted = re.compile(f"(?:^|/)({self.members})$").search
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as zipped:
+        is_zip = file.read(2) == b"PK"
+        file.seek(0)
+        if is_zip:
+            with zipfile.ZipFile(file) as zipped:
                 found = {match[1]: zipped.read(name) for name in zipped.namelist() if (match := wanted(name))}
         else:
-            with tarfile.open(fileobj=io.BytesIO(data)) as tar:
+            with tarfile.open(fileobj=file) as tar:
                 found = {
-                    match[1]: file.read()
+                    match[1]: contents.read()
                     for member in tar
                     if member.isfile()
                     and (match := wanted(member.name))
-                    and (file := tar.extractfile(member))
+                    and (contents := tar.extractfile(member))
                 }
         return dict(sorted(found.items()))
 
@@ -147,8 +150,9 @@ class Files:
             return keeper.read(source)
         copies = self.copies(source)
         for path in copies:
-            if (contents := _checked(source, path.read_bytes())) is not None:
-                return contents
+            with path.open("rb") as file:
+                if (contents := _checked(source, file)) is not None:
+                    return contents
         damaged = "".join(f"{path} does not have the catalogued contents. " for path in copies)
         if source.url is None:
             raise EslError(damaged.strip()) if damaged else self.missing()
@@ -162,30 +166,32 @@ class Files:
         return corpus_of(self.read(source), f"{self.folder}/{source.name}", columns)
 
     def _download(self, source: Source, damaged: str) -> Any:
-        import requests
+        from esl_lab.corpus.catalogue.downloading import DownloadFailed, download
 
         target = self.cache / source.name
         print(f"{damaged}Downloading {source.url}", file=sys.stderr)
-        try:
-            response = requests.get(str(source.url), timeout=_TIMEOUT_SECONDS)
-            response.raise_for_status()
-        except requests.RequestException as error:
-            cause = "no connection" if error.response is None else f"HTTP {error.response.status_code}"
-        else:
-            if (contents := _checked(source, response.content)) is not None:
-                with atomic_write(target) as file:
-                    file.write(response.content)
-                return contents
-            cause = "what came does not have the catalogued checksum"
+        with tempfile.TemporaryFile() as fetched:
+            try:
+                download(str(source.url), fetched)
+            except DownloadFailed as error:
+                cause = str(error)
+            else:
+                fetched.seek(0)
+                if (contents := _checked(source, fetched)) is not None:
+                    fetched.seek(0)
+                    with atomic_write(target) as file:
+                        shutil.copyfileobj(fetched, file)
+                    return contents
+                cause = "what came does not have the catalogued checksum"
         raise MissingCorpus(
             f"{damaged}{self.folder} needs {source.name}, and the download failed ({cause}). "
             f"Get {source.url} and save it as {target}"
         )
 
 
-def _checked(source: Source, data: bytes) -> Any:
+def _checked(source: Source, file: IO[bytes]) -> Any:
     try:
-        contents = source.unpack(data)
+        contents = source.unpack(file)
     except _DAMAGED:
         return None
     return contents if source.checksum(contents) == source.sha256 else None

@@ -46,6 +46,11 @@ def site(tmp_path):
         def log_message(self, *_):
             asked.append(self.path)
 
+        def copyfile(self, source, output):
+            # A flaky server breaks off the first time, half way through.
+            data = source.read()
+            output.write(data[: len(data) // 2] if "flaky" in self.path and len(asked) == 1 else data)
+
     server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield folder, f"http://127.0.0.1:{server.server_port}", asked
@@ -59,6 +64,18 @@ def test_a_file_is_downloaded_once(files, site):
     source = Source("a.txt", f"{address}/a.txt", SHA256)
     assert files.read(source) == files.read(source) == (files.cache / "a.txt").read_bytes() == TEXT
     assert asked == ["/a.txt"]
+
+
+def test_a_download_that_breaks_off_is_tried_again_and_a_missing_file_is_not(files, site):
+    folder, address, asked = site
+    (folder / "flaky.txt").write_bytes(TEXT)
+    assert files.read(Source("a.txt", f"{address}/flaky.txt", SHA256)) == TEXT
+    assert (files.cache / "a.txt").read_bytes() == TEXT
+    assert asked == ["/flaky.txt"] * 2
+    with pytest.raises(MissingCorpus, match="HTTP 404"):
+        files.read(Source("b.txt", f"{address}/b.txt", SHA256))
+    # The server notes an error twice.
+    assert asked.count("/b.txt") == 2
 
 
 def test_the_mirror_comes_first_and_may_be_gzipped(files, site):
