@@ -1,13 +1,14 @@
 """`esl notebooks`."""
 
-import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from esl_lab.errors import EslError
 from esl_lab.home import project_root
 
 _PACKAGE = Path(__file__).parents[1]
@@ -44,6 +45,8 @@ def command(
         f"--LabApp.default_url=/lab/tree/notebooks/{min(folder.glob('*.ipynb')).name}",
         "--ip=127.0.0.1",
         f"--port={port}",
+        # Ctrl-C ends this command too, so nobody would be left to answer its question.
+        "--ServerApp.answer_yes=True",
         # JupyterLab would otherwise ask the internet for news, updates and extensions.
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -51,4 +54,10 @@ def command(
         *([] if browser else ["--no-browser"]),
         *(["--allow-root"] if allow_root else []),
     ]
-    os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *options])
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options])
+    try:
+        status = server.wait()
+    finally:
+        server.terminate()
+    if status:
+        raise EslError("JupyterLab stopped with the error above")
