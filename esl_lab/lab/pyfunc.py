@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from esl_lab.corpus.formats import from_table, parse_corpus, render_corpus, to_table
@@ -19,6 +20,11 @@ class LoggedModel:
 
     def predict(self, model_input: Any, params: Any = None) -> Any:
         """Answers in the form of the question: a corpus, a file's text, a table of tokens, or sentences."""
+        # A server gives a model that 0.1.0 logged its text and its sentences as arrays.
+        if isinstance(model_input, np.ndarray):
+            model_input = model_input.tolist()
+        if isinstance(model_input, list) and model_input and isinstance(model_input[0], dict):
+            model_input = pd.DataFrame(model_input)
         if isinstance(model_input, Corpus):
             return self.model.predict(model_input)
         if isinstance(model_input, str):

@@ -16,15 +16,33 @@ import requests
 
 from esl_lab.errors import EslError, suggestion
 from esl_lab.lab.tracking.store import Store
+from esl_lab.lab.tracking.tracker import SETTINGS_TAG, WINNER_TAG
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 120
+# The view is kept in a tag, whose length is limited.
+_MOST_OPEN_STUDIES = 50
 _SHOWN_METRICS = ("dev_score", "test_score", "templates", "train_seconds")
-_VIEW = {"selectedColumns": [f"metrics.`{name}`" for name in _SHOWN_METRICS]}
+
+
+def _view(store: Store, experiment: str) -> dict[str, object]:
+    """MLflow's own view of the table has no scores, and folds a study's trials away."""
+    columns = [f"metrics.`{name}`" for name in _SHOWN_METRICS]
+    studies = store.search([experiment], "tags.`esl.kind` = 'study'")
+    if studies:
+        columns += [f"tags.`{name}`" for name in (WINNER_TAG, SETTINGS_TAG)]
+    return {
+        "selectedColumns": columns,
+        "runsExpanded": {study.info.run_id: True for study in studies[:_MOST_OPEN_STUDIES]},
+    }
 
 
 def _free_port(wanted: int) -> int:
     with socket.socket() as probe:
+        # The connections of a server that has just stopped linger, and would make its port look taken.
+        # On Windows they do not, and this option would let two servers share the port.
+        if os.name == "posix":
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind((_HOST, wanted))
         except OSError:
@@ -52,8 +70,9 @@ def runs_page(name: str | None, port: int) -> Iterator[tuple[str, Callable[[], o
     if store.is_remote:
         yield store.uri.rstrip("/") + page, lambda: None
         return
-    # MLflow's own view of the table has no scores.
-    store.client.set_experiment_tag(experiment, "mlflow.sharedViewState.esl", json.dumps(_VIEW))
+    store.client.set_experiment_tag(
+        experiment, "mlflow.sharedViewState.esl", json.dumps(_view(store, experiment))
+    )
     page += "&viewStateShareKey=esl"
     port = _free_port(port)
     options = ["--host", _HOST, "--port", str(port), "--workers", "1", "--no-serve-artifacts"]

@@ -8,12 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from platform import python_version
 from types import TracebackType
 from typing import Any, ClassVar, Self
 
 from esl_lab.errors import EslError
-from esl_lab.lab.identity.pretrained import pretrained_in
 from esl_lab.lab.identity.software import software_versions
 from esl_lab.lab.runs.execution import Outcome
 from esl_lab.lab.runs.jobs import MODEL_ARTIFACT, Job
@@ -22,14 +20,16 @@ from esl_lab.lab.runs.version1 import as_current, released_key
 from esl_lab.lab.specs.keys import flatten
 from esl_lab.lab.specs.systems import as_text
 from esl_lab.lab.specs.yaml_text import dump_yaml
+from esl_lab.lab.tracking.logged_model import pyfunc_files
 from esl_lab.lab.tracking.store import OWNER_TAG, Store
 from esl_lab.learners.monitor import MAIN_STAGE, Epoch
-from esl_lab.pretrained.settings import EncoderSettings
 
 RECORD_ARTIFACT = "record.json"
 KEY_TAG = "esl.key"
 SIBLINGS_TAG = "esl.studies"
 """On a study: the titles of the studies that its spec would have had, when it last ran."""
+SETTINGS_TAG, WINNER_TAG = "tried", "winner"
+"""On a trial: the settings that it tried, and whether it is its study's best. A study has its winner's."""
 _MAX_KEY_LENGTH = 250
 _MAX_PARAM_LENGTH = 6000
 
@@ -41,6 +41,10 @@ def escape(name: str) -> str:
 
 def study_title(system_label: str) -> str:
     return f"{system_label}, study"[:_MAX_KEY_LENGTH]
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={as_text(value)}" for key, value in settings.items())[:_MAX_PARAM_LENGTH]
 
 
 def curve_points(epoch: Epoch) -> dict[str, float]:
@@ -159,6 +163,7 @@ class Tracker:
             "pretrained": labels.pretrained,
             "mlflow.note.content": labels.note,
             "mlflow.parentRunId": parent,
+            SETTINGS_TAG: settings_text(labels.point) if parent else None,
         }
         run_id = self.open_run(job.title, tags)
         names = {name: getattr(labels, name) for name in ("task", "corpus", "system", "variant", "fold")}
@@ -202,10 +207,21 @@ class Tracker:
         if record.pruned:
             self.client.set_tag(run_id, "pruned", "true")
         if MODEL_ARTIFACT in outcome.artifacts:
-            texts |= _pyfunc_files(run_id, record.settings)
+            texts |= pyfunc_files(run_id, record.settings)
         self.log_files(run_id, outcome.artifacts | {name: text.encode() for name, text in texts.items()})
         self.end(run_id, "FINISHED")
         return record
+
+    def mark_winner(self, study_id: str, trial_id: str, number: int, settings: Mapping[str, Any]) -> None:
+        """A longer study may have a new winner, so the earlier mark is taken away."""
+        query = f"tags.`mlflow.parentRunId` = '{study_id}'"
+        for trial in self.store.search([self.experiment_id], query):
+            if trial.info.run_id == trial_id:
+                self.client.set_tag(trial_id, WINNER_TAG, "best")
+            elif WINNER_TAG in trial.data.tags:
+                self.client.delete_tag(trial.info.run_id, WINNER_TAG)
+        self.client.set_tag(study_id, WINNER_TAG, f"trial {number}")
+        self.client.set_tag(study_id, SETTINGS_TAG, settings_text(settings))
 
     def fail(self, run_id: str, error: BaseException) -> None:
         self.client.set_tag(run_id, "error", str(error)[:_MAX_PARAM_LENGTH])
@@ -214,16 +230,3 @@ class Tracker:
     def end(self, run_id: str, status: str) -> None:
         self.client.set_terminated(run_id, status)
         self._epochs_logged.pop(run_id, None)
-
-
-def _pyfunc_files(run_id: str, settings: Mapping[str, Any]) -> dict[str, str]:
-    """What `mlflow.pyfunc.load_model` needs beside the model. `log_model` would take a second to write it."""
-    folder, _, name = MODEL_ARTIFACT.partition("/")
-    flavor = {"loader_module": "esl_lab.lab.pyfunc", "data": name, "python_version": python_version()}
-    description = {"artifact_path": folder, "run_id": run_id, "flavors": {"python_function": flavor}}
-    has_encoder = any(isinstance(found, EncoderSettings) for found in pretrained_in(settings))
-    package = "esl-lab[encoders]" if has_encoder else "esl-lab"
-    return {
-        f"{folder}/MLmodel": dump_yaml(description),
-        f"{folder}/requirements.txt": f"{package}=={version('esl-lab')}\n",
-    }

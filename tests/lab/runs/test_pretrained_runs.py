@@ -136,7 +136,7 @@ def test_reports_need_neither_torch_nor_the_hub(
     spec.write_text(SPEC.format(name="with-encoder", setting=f"encoder: {{name: {tiny_encoder}}}"))
     assert tiny_encoder in esl("run", spec).out
     run_id = tracked("with-encoder")[0].info.run_id
-    assert store.artifact(run_id, "model/requirements.txt").startswith(b"esl-lab[encoders]==")
+    assert store.artifact(run_id, "model/requirements.txt").startswith(b"esl-lab[encoders] @ ")
     (stored,) = json.loads(Path("results/tiny.json").read_text())["systems"]
     assert len(stored["settings"]["encoder"]["revision"]) == 40
 

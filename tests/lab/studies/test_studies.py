@@ -39,6 +39,10 @@ def test_tune_writes_a_spec_that_gives_the_best_score(esl, write_spec, store, tr
     assert [run.data.tags["mlflow.parentRunId"] for run in trials] == [parent.info.run_id] * 6
     assert {run.info.status for run in (parent, *trials)} == {"FINISHED"}
     assert all("by_epoch/dev_score" in run.data.metrics for run in trials)
+    (winner,) = [run for run in trials if "winner" in run.data.tags]
+    assert winner.data.metrics["dev_score"] == study["best_score"]
+    assert parent.data.tags["winner"] == f"trial {study['best_trial']}"
+    assert "learner.margin=" in winner.data.tags["tried"] == parent.data.tags["tried"]
     assert not any("refit" in key or "test" in key for run in trials for key in run.data.metrics)
     assert not any(item.path == "model" for item in store.client.list_artifacts(trials[0].info.run_id))
     for name in ("history.png", "importances.png", "slices.png"):

@@ -184,3 +184,7 @@ def test_ui_serves_the_runs_on_loopback_and_leaves_no_process(esl, write_spec, s
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 130
     assert not [alive for alive in psutil.wait_procs(servers, 2)[1] if alive.status() != psutil.STATUS_ZOMBIE]
+
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    again = spawn("ui", spec, "--no-browser", "--port", address.rpartition(":")[2])
+    assert again.stdout.readline().startswith(f"{address}/")
