@@ -1,11 +1,13 @@
-"""The paired bootstrap: could a difference between two systems be an accident of the test set?
+"""Could a difference between two systems be an accident of the test set?
 
-Sentences or documents are drawn with replacement, the same ones for every system, and their counts are
-pooled as the metric pools them. A system with several seeds scores their mean on each draw.
+In the paired bootstrap, sentences or documents are drawn with replacement, the same ones for every system,
+and their counts are pooled as the metric pools them. A system with several seeds scores their mean on each
+draw. The sign test asks the same question of several corpora at once.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
@@ -15,7 +17,16 @@ from esl_lab.metrics.evaluation import Evaluation, metric_named
 
 N_RESAMPLES = 2000
 CONFIDENCE = 0.95
+AHEAD, LEVEL, BEHIND, UNDECIDED = VERDICTS = ("ahead", "level", "behind", "undecided")
 _DRAWS_AT_ONCE = 1 << 18
+_ENOUGH_DISAGREEMENTS = 10
+"""With fewer sentences or documents on which two systems differ, the bootstrap's interval is too narrow."""
+
+
+def level_margin(metric: str) -> float:
+    """How many points two systems may be apart, by default, and still be called level."""
+    # Taggers have only a few points of error left, so that a tenth of a point matters to them.
+    return 0.1 if metric == "accuracy" else 0.3
 
 
 @dataclass(frozen=True)
@@ -26,10 +37,24 @@ class Difference:
     low: float
     high: float
     p_value: float
+    resolution: float = 0.0
+    """A gap of this many points could hide in the test set, however narrow the interval is."""
 
     @property
     def is_significant(self) -> bool:
         return self.p_value < 1 - CONFIDENCE
+
+    def verdict(self, margin: float) -> str:
+        """Ahead or behind if that is shown; level if a gap beyond `margin` is ruled out; else undecided."""
+        if self.is_significant:
+            return AHEAD if self.points > 0 else BEHIND
+        if max(-self.low, self.high, self.resolution) <= margin:
+            return LEVEL
+        return UNDECIDED
+
+    def verdict_text(self, margin: float) -> str:
+        verdict = self.verdict(margin)
+        return f"{LEVEL} within {margin:g}" if verdict == LEVEL else verdict
 
     @property
     def interval_text(self) -> str:
@@ -62,10 +87,7 @@ def differences(
                 f"a paired test needs the same data on both sides, but one has {stack.shape[1]:,} "
                 f"sentences or documents and the other {n_units:,}"
             )
-    totals = _resampled_totals(np.concatenate(stacks), n_resamples, seed)
-    seed_ends = np.cumsum([len(stack) for stack in stacks])[:-1]
-    by_run = metric_named(metric).scores(totals)
-    scores = [part.mean(axis=1) for part in np.split(by_run, seed_ends, axis=1)]
+    scores = _resampled_scores(metric, stacks, n_resamples, seed)
     return [
         _summarise(system_scores - scores[0], n_units, _n_unlike(stack, stacks[0]))
         for system_scores, stack in zip(scores[1:], stacks[1:], strict=True)
@@ -85,6 +107,58 @@ def paired_bootstrap(
         raise EslError(f"cannot compare {' with '.join(metrics)}")
     ours, theirs = (stack_runs((i, None, run.counts) for i, run in enumerate(side)) for side in sides)
     return differences(metrics[0], [ours], theirs, n_resamples, seed)[0]
+
+
+def difference_from_figure(metric: str, counts: Floats, figure: float) -> Difference:
+    """A system's score minus a quoted one. That has no counts, so the interval is of our side alone."""
+    stack = np.array(counts, np.float64, ndmin=3)
+    (scores,) = _resampled_scores(metric, [stack], N_RESAMPLES, seed=0)
+    return _summarise(scores - figure, stack.shape[1], n_unlike=stack.shape[1])
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted so that the chance of any false verdict among them all is that of a single test."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1).tolist()
+
+
+@dataclass(frozen=True)
+class SignTest:
+    """Whether one system wins on more corpora than a coin would. The corpora must be independent.
+
+    It counts only who won, so that corpora with unlike metrics can be put together. For the same reason
+    it can never show that two systems are level.
+    """
+
+    wins: int
+    losses: int
+
+    @classmethod
+    def of(cls, gaps: Sequence[float]) -> "SignTest":
+        """From one gap for each corpus. Ties count for neither side."""
+        return cls(sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps))
+
+    @property
+    def p_value(self) -> float:
+        """Exact and two-sided."""
+        n_corpora = self.wins + self.losses
+        as_lopsided = sum(comb(n_corpora, count) for count in range(min(self.wins, self.losses) + 1))
+        return min(1.0, 2 * as_lopsided / 2**n_corpora)
+
+    @property
+    def verdict(self) -> str:
+        if self.p_value >= 1 - CONFIDENCE:
+            return UNDECIDED
+        return AHEAD if self.wins > self.losses else BEHIND
+
+
+def _resampled_scores(metric: str, stacks: Sequence[Floats], n_resamples: int, seed: int) -> list[Floats]:
+    """For each system, its mean score over seeds: on the data itself, and then on each draw."""
+    by_run = metric_named(metric).scores(_resampled_totals(np.concatenate(stacks), n_resamples, seed))
+    seed_ends = np.cumsum([len(stack) for stack in stacks])[:-1]
+    return [part.mean(axis=1) for part in np.split(by_run, seed_ends, axis=1)]
 
 
 def _resampled_totals(runs: Floats, n_resamples: int, seed: int) -> Floats:
@@ -114,6 +188,7 @@ def _summarise(gaps: Floats, n_units: int, n_unlike: int) -> Difference:
     # The bootstrap is too sure of itself on a handful of units. Even if every unit on which the systems
     # differ favours one of them, a coin would do the same this often.
     by_coin = 0.5 ** (n_unlike - 1)
-    return Difference(
-        observed + 0.0, float(low) + 0.0, float(high) + 0.0, float(min(1, max(p_value, by_coin)))
-    )
+    p_value = float(min(1, max(p_value, by_coin)))
+    # By the rule of three, what happened in none of n units may still happen in 3 of every n.
+    resolution = min(100.0, 100 * (3 + n_unlike) / n_units) if n_unlike < _ENOUGH_DISAGREEMENTS else 0.0
+    return Difference(observed + 0.0, float(low) + 0.0, float(high) + 0.0, p_value, resolution)

@@ -4,7 +4,15 @@ from scipy import stats
 
 from esl_lab.errors import EslError
 from esl_lab.metrics.evaluation import Evaluation, pooled_f1
-from esl_lab.metrics.significance import differences, paired_bootstrap, stack_runs
+from esl_lab.metrics.significance import (
+    Difference,
+    SignTest,
+    difference_from_figure,
+    differences,
+    holm,
+    paired_bootstrap,
+    stack_runs,
+)
 
 
 def chunker(random, gold, recall):
@@ -74,3 +82,52 @@ def test_different_data_or_metrics_are_refused(pair):
         paired_bootstrap(Evaluation("F1", pair[0].counts[1:]), pair[1])
     with pytest.raises(EslError, match="F1 with accuracy"):
         paired_bootstrap(Evaluation("accuracy", pair[0].counts[:, :2]), pair[1])
+
+
+@pytest.mark.parametrize(
+    ("difference", "words"),
+    [
+        (Difference(3.83, -0.26, 8.39, 0.07), "undecided"),
+        (Difference(0.05, -0.1, 0.2, 0.5), "level within 0.3"),
+        (Difference(-0.1, -0.31, 0.1, 0.4), "undecided"),
+        (Difference(0.05, 0.03, 0.08, 0.001), "ahead"),
+        (Difference(-2, -3, -1, 0.001), "behind"),
+    ],
+)
+def test_no_difference_shown_is_level_only_within_the_margin(difference, words):
+    assert difference.verdict_text(0.3) == words
+
+
+@pytest.mark.parametrize(("n_sentences", "verdict"), [(20, "undecided"), (2000, "level")])
+def test_agreeing_on_a_few_sentences_does_not_make_systems_level(n_sentences, verdict):
+    same = Evaluation("F1", np.tile([9, 10, 10], (n_sentences, 1)))
+    assert paired_bootstrap(same, same).verdict(0.3) == verdict
+
+
+def test_a_score_is_set_against_a_quoted_figure_with_its_own_interval(pair):
+    counts = pair[0].counts
+
+    def score(drawn):
+        return pooled_f1(counts[drawn].sum(axis=0))
+
+    low, high = stats.bootstrap(
+        [np.arange(300)], score, n_resamples=2000, method="percentile", rng=0
+    ).confidence_interval
+    found = difference_from_figure("F1", counts, 80)
+    assert found.points == pytest.approx(pair[0].score - 80)
+    assert (found.low, found.high) == pytest.approx((low - 80, high - 80), abs=0.15)
+
+
+def test_holms_adjustment_steps_down_and_never_falls():
+    assert holm([0.04, 0.01, 0.03, 0.005, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.9])
+    assert holm([0.7, 0.6]) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "verdict"),
+    [(6, 0, "ahead"), (5, 0, "undecided"), (1, 9, "behind"), (4, 4, "undecided")],
+)
+def test_many_small_wins_in_one_direction_are_evidence(wins, losses, verdict):
+    test = SignTest.of([0.01] * wins + [-5.0] * losses + [0.0])
+    assert test.p_value == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+    assert test.verdict == verdict
