@@ -1,134 +1,326 @@
-# The figures that the papers print, and the layout of their four tables.
+# What the two papers print: their four tables, row by row, and their claims.
 #
-# A figure is keyed by task, corpus, system and variant, as specs name them. One without a variant holds
-# for every variant. One without a spec belongs to another author's system, which is cited and not run.
-# `efg` and `efg_published` stand beside the same figure: the first has our remedies, the second has none.
+# It has the format of any project's report.yaml, which docs/reports.md describes, and this repository's
+# report.yaml includes it. It lies in the package so that `esl run` can quote its figures from a wheel.
+#
+# Each row names our build of that same system. `settings` are those that make it the same system: a build
+# that has others is reported as not comparable.
 
-sources:
-  thesis: Eraldo R. Fernandes (2012). Entropy-Guided Structure Learning. Doctoral thesis, chapter 1.
-  slides: >-
-    Xavier Carreras and Lluís Màrquez (2004). Online Learning, Perceptrons and Syntactic Analysis.
-    Slides, Hondarribiako Workshopa.
+terms:
+  EFG: >-
+    Entropy-guided feature generation. A decision tree is grown on the basic features, and each path from its
+    root becomes a feature template.
+  ESL: Entropy-guided structure learning, which is a large-margin structured perceptron over EFG's templates.
+  as published: Built from the paper's description, without the changes that we found to help.
+  FR-Perceptron, FRP: >-
+    The filtering-ranking perceptron. Two filters propose where phrases start and end, a ranker scores the
+    candidates, and all three learn together from errors in the final output.
+  CB-VP: The same three functions, each trained alone as a classifier, in batch, by a voted perceptron (VP).
+  CO-VP: The same three functions, trained online as classifiers, so that every wrong local decision is corrected.
+  SVM: In the clause table, the same three functions, each trained alone as a support vector machine.
+  BI-Chunker: A greedy tagger that labels each word as beginning a chunk, inside one, or outside.
+  T: The slides do not define it. We take it for the number of epochs, and give our best on development data.
+  UAS: Unlabelled attachment score, the share of words that get the right head, without punctuation.
+  error reduction: The share of the baseline's distance from 100 that is gone.
 
-figures:
-  - &mac_morpho {task: pos, corpus: mac_morpho, metric: accuracy, source: thesis, system: best_known, score: 96.94}
-  - {<<: *mac_morpho, system: efg, score: 97.12, spec: pos_pt}
-  - {<<: *mac_morpho, system: efg_published, score: 97.12, spec: pos_pt}
-
-  - &brown {task: pos, corpus: brown, metric: accuracy, source: thesis, system: best_known, score: 96.83}
-  - {<<: *brown, system: efg, score: 96.72, spec: pos_en}
-  - {<<: *brown, system: efg_published, score: 96.72, spec: pos_en}
-
-  - &floresta {task: chunk, corpus: floresta, metric: F1, source: thesis, system: best_known, score: 87.46}
-  - {<<: *floresta, system: kernel, score: 86.67, spec: chunking_pt}
-  - {<<: *floresta, system: efg, score: 87.72, spec: chunking_pt}
-  - {<<: *floresta, system: efg_published, score: 87.72, spec: chunking_pt}
-
-  - &conll2000 {task: chunk, corpus: conll2000, metric: F1, source: thesis, system: best_known, score: 94.21}
-  - {<<: *conll2000, system: kernel, score: 93.48, spec: chunking_en}
-  - {<<: *conll2000, system: efg, score: 94.12, spec: chunking_en}
-  - {<<: *conll2000, system: efg_published, score: 94.12, spec: chunking_en}
-  - {<<: *conll2000, source: slides, system: winnow_plus, precision: 94.28, recall: 94.07, score: 94.17}
-  - {<<: *conll2000, source: slides, system: svm_voting, precision: 93.89, recall: 93.92, score: 93.91}
-  - {<<: *conll2000, source: slides, system: svm_single, score: 93.85}
-  - {<<: *conll2000, source: slides, system: winnow, precision: 93.54, recall: 93.60, score: 93.57}
-  - {<<: *conll2000, source: slides, system: fr_kernel, precision: 94.20, recall: 93.38, score: 93.79, spec: chunking_en_fr}
-  - {<<: *conll2000, source: slides, system: bi_chunker, precision: 92.83, recall: 92.21, score: 92.52, spec: chunking_en_fr}
-
-  - &conll2001 {task: clause, corpus: conll2001, metric: F1, source: slides, system: adaboost, precision: 90.18, recall: 78.11, score: 83.71}
-  - {<<: *conll2001, system: cb_vp, precision: 82.22, recall: 78.09, score: 80.10, spec: clauses_en}
-  - {<<: *conll2001, system: svm, precision: 83.19, recall: 80.00, score: 81.57, spec: clauses_en}
-  - {<<: *conll2001, system: co_vp, precision: 89.25, recall: 77.62, score: 83.03, spec: clauses_en}
-  - {<<: *conll2001, system: fr_kernel, precision: 88.17, recall: 82.10, score: 85.03, spec: clauses_en}
-
-  - &conllx {task: parse, corpus: conllx_portuguese, metric: UAS, source: thesis, system: best_known, score: 93.03}
-  - {<<: *conllx, system: manual, variant: first_order, score: 90.06, spec: parsing_pt}
-  - {<<: *conllx, system: efg, variant: first_order, score: 90.28, spec: parsing_pt}
-  - {<<: *conllx, system: efg_published, variant: first_order, score: 90.28, spec: parsing_pt}
-  - {<<: *conllx, system: efg, variant: predicted_tags, score: 92.66, spec: parsing_pt_chunks}
-  - {<<: *conllx, system: efg, variant: gold_tags, score: 92.66, spec: parsing_pt_chunks}
-
-  - &globo {task: quote, corpus: globoquotes, metric: F1, source: thesis, system: best_known, score: 71.26}
-  - {<<: *globo, system: efg, score: 76.80, spec: quotes_globo}
-
-  - &ontonotes {task: coref, corpus: ontonotes_ar, metric: CoNLL, source: thesis, system: best_known, score: 53.55, note: from an older scorer}
-  - {<<: *ontonotes, corpus: ontonotes_zh, score: 62.24}
-  - {<<: *ontonotes, corpus: ontonotes_en, score: 61.31}
-  - {<<: *ontonotes, corpus: ontonotes, score: 58.25}
-  - {<<: *ontonotes, corpus: ontonotes_ar, system: efg, score: 54.22, spec: coref_ontonotes_ar}
-  - {<<: *ontonotes, corpus: ontonotes_zh, system: efg, score: 62.87, spec: coref_ontonotes_zh}
-  - {<<: *ontonotes, corpus: ontonotes_en, system: efg, score: 63.37, spec: coref_ontonotes_en}
-  - {<<: *ontonotes, corpus: ontonotes, system: efg, score: 60.15, spec: coref_ontonotes_*}
-
-means:
-  ontonotes: [ontonotes_ar, ontonotes_zh, ontonotes_en]
+names:
+  efg_published: EFG as published
+  manual: Manual templates
+  kernel: Kernel
+  best_known: State of the art
 
 tables:
   efg_against_other_generators:
-    title: EFG against other feature generators
-    source: thesis
-    layout: pairs
+    title: "Thesis, Table 1.1: EFG against other feature generators"
+    source: &thesis Eraldo R. Fernandes (2012). Entropy-Guided Structure Learning. Doctoral thesis, chapter 1.
+    caption: The thesis heads every score F1. For parsing, its evaluator computes UAS.
+    columns:
+      name: Task
+      method: Alternative
+      published_baseline: [Published, Alternative]
+      published: [Published, EFG]
+      published_error_reduction: [Published, Error reduction]
+      baseline: [Measured, Alternative]
+      score: [Measured, EFG]
+      error_reduction: [Measured, Error reduction]
+      difference: [Measured, Difference]
+      verdict: [Measured, EFG is]
+      data: Data
     rows:
-      - &parsing {label: Portuguese parsing, task: parse, corpus: conllx_portuguese, system: efg, variant: first_order, baseline: manual}
-      - {<<: *parsing, label: "Portuguese parsing, EFG as published", system: efg_published}
-      - &english {label: English chunking, task: chunk, corpus: conll2000, system: efg, variant: words, baseline: kernel}
-      - {<<: *english, label: "English chunking, EFG as published", system: efg_published}
-      - {<<: *english, label: "English chunking, rich features", variant: rich}
-      - &portuguese {label: Portuguese chunking, task: chunk, corpus: floresta, system: efg, baseline: kernel}
-      - {<<: *portuguese, label: "Portuguese chunking, EFG as published", system: efg_published}
-    notes:
-      - Table 1.1 of the thesis. Scores are UAS without punctuation for parsing, and F1 for chunking.
-      - Unless a row says "as published", our EFG has the remedies that docs/methods.md lists.
+      Portuguese parsing, CoNLL-X:
+        <<: &conllx {task: parse, corpus: conllx_portuguese, metric: UAS}
+        text: {method: Manual templates}
+        spec: parsing_pt
+        system: efg_published
+        variant: first_order
+        published: {score: 90.28, error_reduction: 2.2}
+        settings: &first_order_efg
+          <<: &plain_efg
+            {features.kind: efg, features.select: false, features.trees: 1, features.damping: 1, learner.dropout: 0}
+          order: 1
+        also_beside: [efg (first_order)]
+        baseline:
+          system: manual
+          published: 90.06
+          settings: {features.kind: manual, order: 1, learner.dropout: 0}
+        improved: {system: efg}
+      English chunking, CoNLL-2000:
+        <<: &english_chunks
+          <<: &conll2000 {task: chunk, corpus: conll2000, metric: F1}
+          spec: chunking_en
+          system: efg_published
+          variant: words
+          settings: &chunk_efg {<<: *plain_efg, sharing: 0}
+          also_beside: [efg, efg_published]
+          improved: {system: efg, variant: rich}
+        text: {method: Kernel}
+        published: {score: 94.12, error_reduction: 9.8}
+        baseline:
+          <<: &kernel
+            system: kernel
+            settings: {features.kind: kernel, features.degree: 2, learner.dropout: 0, sharing: 0}
+            also_beside: [kernel]
+          published: 93.48
+      Portuguese chunking, Bosque:
+        <<: &portuguese_chunks
+          task: chunk
+          corpus: floresta
+          metric: F1
+          spec: chunking_pt
+          system: efg_published
+          settings: *chunk_efg
+          also_beside: [efg]
+          improved: {system: efg}
+        text: {method: Kernel}
+        published: {score: 87.72, error_reduction: 7.9}
+        baseline: {<<: *kernel, published: 86.67}
+    claims:
+      EFG beats manual templates on Portuguese parsing: {row: "Portuguese parsing, CoNLL-X"}
+      EFG beats the kernel on English chunking: {row: "English chunking, CoNLL-2000"}
+      EFG beats the kernel on Portuguese chunking: {row: "Portuguese chunking, Bosque"}
+      EFG trains faster than the kernel, on English chunking:
+        row: English chunking, CoNLL-2000
+        measure: time
+        not_comparable: The thesis gives no times, and our kernel is expanded into features, where its own was dual.
 
   esl_against_the_best_known:
-    title: ESL against the best systems known in 2012
-    source: thesis
-    layout: pairs
-    rows:
-      - &best {label: "POS, Portuguese", task: pos, corpus: mac_morpho, system: efg, baseline: best_known}
-      - {<<: *best, label: "POS, English", corpus: brown}
-      - {<<: *best, label: "Chunking, Portuguese", task: chunk, corpus: floresta}
-      - {<<: *best, label: "Chunking, English", task: chunk, corpus: conll2000, variant: rich}
-      - {<<: *best, label: "Parsing, Portuguese, predicted chunks and clauses", task: parse, corpus: conllx_portuguese, variant: predicted_tags}
-      - {<<: *best, label: "Parsing, Portuguese, gold chunks and clauses", task: parse, corpus: conllx_portuguese, variant: gold_tags}
-      - {<<: *best, label: "Parsing, Portuguese, higher order (ours)", task: parse, corpus: conllx_portuguese, variant: higher_order}
-      - {<<: *best, label: "Quotations, Portuguese", task: quote, corpus: globoquotes}
-      - {<<: *best, label: "Coreference, Arabic", task: coref, corpus: ontonotes_ar}
-      - {<<: *best, label: "Coreference, Chinese", task: coref, corpus: ontonotes_zh}
-      - {<<: *best, label: "Coreference, English", task: coref, corpus: ontonotes_en}
-      - {<<: *best, label: "Coreference, multilingual", task: coref, corpus: ontonotes}
+    title: "Thesis, Table 1.2: ESL against the state of the art of 2012"
+    source: *thesis
+    caption: >-
+      The thesis heads every score accuracy. It is F1 for chunks and quotations, UAS for parsing, and the CoNLL
+      average for coreference. We give an error reduction only where we have the published data.
+    columns:
+      name: Task
+      language: Language
+      published_baseline: [Published, State of the art]
+      published: [Published, ESL]
+      published_error_reduction: [Published, Error reduction]
+      score: [Measured, ESL]
+      error_reduction: [Measured, Error reduction]
+      data: Data
     notes:
       - >-
-        Table 1.2 of the thesis. Scores are accuracy for POS, F1 for chunks and quotations, UAS without
-        punctuation for parsing, and the CoNLL average for coreference.
-      - We do not know whether the chunk and clause tags behind the published parsing score were gold or predicted.
-      - The published coreference figures come from an older scorer, and are not comparable with today's.
+        The published parser has chunk and clause tags among its features. We do not know whether they were gold or
+        predicted, and ours are predicted.
+    rows:
+      Portuguese POS tagging, Mac-Morpho:
+        <<: &tagger
+          {task: pos, metric: accuracy, system: efg_published, settings: *plain_efg, also_beside: [efg], improved: efg}
+        text: {language: Portuguese}
+        spec: pos_pt
+        corpus: mac_morpho
+        published: {score: 97.12, error_reduction: 5.9}
+        baseline: {cited: best_known, published: 96.94}
+      English POS tagging, Brown:
+        <<: *tagger
+        text: {language: English}
+        spec: pos_en
+        corpus: brown
+        published: {score: 96.72, error_reduction: -3.5}
+        baseline: {cited: best_known, published: 96.83}
+      Portuguese chunking, Bosque:
+        <<: *portuguese_chunks
+        text: {language: Portuguese}
+        published: {score: 87.72, error_reduction: 2.1}
+        baseline: {cited: best_known, published: 87.46}
+      English chunking, CoNLL-2000:
+        <<: *english_chunks
+        text: {language: English}
+        published: {score: 94.12, error_reduction: -1.6}
+        baseline: {cited: best_known, published: 94.21}
+      Portuguese parsing with chunks and clauses, CoNLL-X:
+        <<: *conllx
+        text: {language: Portuguese}
+        spec: parsing_pt_chunks
+        system: efg
+        variant: predicted_tags
+        published: {score: 92.66, error_reduction: -5.3}
+        settings: *first_order_efg
+        also_beside: [efg (predicted_tags), efg (gold_tags)]
+        baseline: {cited: best_known, published: 93.03}
+      Portuguese quotations, GloboQuotes:
+        text: {language: Portuguese}
+        task: quote
+        corpus: globoquotes
+        metric: F1
+        spec: quotes_globo
+        system: efg
+        published: {score: 76.80, error_reduction: 19.3}
+        settings: {features.kind: efg, features.select: false, features.trees: 1}
+        baseline: {cited: best_known, published: 71.26}
+        stand_in: {spec: quotes_litbank, system: efg, task: quote}
+      Arabic coreference, CoNLL-2012:
+        <<: &coreference
+          task: coref
+          metric: CoNLL
+          system: efg
+          not_comparable: The published figure is from an older scorer.
+        text: {language: Arabic}
+        spec: coref_ontonotes_ar
+        corpus: ontonotes_ar
+        published: {score: 54.22, error_reduction: 1.4}
+        baseline: {cited: best_known, published: 53.55}
+        # We know of no free Arabic corpus, so this and the mean point to the nearest one in the same scheme.
+        stand_in: &ontogum {spec: coref_ontogum, system: efg, task: coref}
+      Chinese coreference, CoNLL-2012:
+        <<: *coreference
+        text: {language: Chinese}
+        spec: coref_ontonotes_zh
+        corpus: ontonotes_zh
+        published: {score: 62.87, error_reduction: 1.7}
+        baseline: {cited: best_known, published: 62.24}
+        stand_in: {spec: coref_zh, system: efg, task: coref}
+      English coreference, CoNLL-2012:
+        <<: *coreference
+        text: {language: English}
+        spec: coref_ontonotes_en
+        corpus: ontonotes_en
+        published: {score: 63.37, error_reduction: 5.3}
+        baseline: {cited: best_known, published: 61.31}
+        stand_in: *ontogum
+      Multilingual coreference, CoNLL-2012:
+        <<: *coreference
+        text: {language: Multilingual}
+        mean_of: [coref_ontonotes_ar, coref_ontonotes_zh, coref_ontonotes_en]
+        corpus: ontonotes
+        published: {score: 60.15, error_reduction: 4.5}
+        baseline: {cited: best_known, published: 58.25}
+        stand_in: *ontogum
+    claims:
+      ESL beats the state of the art on Portuguese POS tagging: {row: "Portuguese POS tagging, Mac-Morpho"}
+      ESL beats the state of the art on Portuguese chunking: {row: "Portuguese chunking, Bosque"}
+      ESL beats the state of the art on quotations: {row: "Portuguese quotations, GloboQuotes"}
+      ESL beats the state of the art on multilingual coreference: {row: "Multilingual coreference, CoNLL-2012"}
 
   clause_identification:
-    title: Clause identification on CoNLL-2001
-    source: slides
-    layout: systems
+    title: "Slides: clause identification, CoNLL-2001"
+    source: &slides >-
+      Xavier Carreras and Lluís Màrquez (2004). Online Learning, Perceptrons and Syntactic Analysis. Slides,
+      Hondarribiako Workshopa.
+    spec: clauses_en
+    filter_curves: true
+    columns:
+      name: System
+      T: [Published, T]
+      published_precision: [Published, Precision]
+      published_recall: [Published, Recall]
+      published: [Published, F1]
+      epochs: [Measured, T]
+      precision: [Measured, Precision]
+      recall: [Measured, Recall]
+      score: [Measured, F1]
     rows:
-      - &clauses {label: CB-VP, task: clause, corpus: conll2001, system: cb_vp, baseline: fr_kernel}
-      - {<<: *clauses, label: SVM, system: svm}
-      - {<<: *clauses, label: CO-VP, system: co_vp}
-      - {<<: *clauses, label: FR-Perceptron, system: fr_kernel, baseline: null}
-      - {<<: *clauses, label: FR-Perceptron with EFG (ours), system: fr_efg, variant: no margins}
-      - {<<: *clauses, label: FR-Perceptron with EFG and margins (ours), system: fr_efg}
-      - {<<: *clauses, label: AdaBoost (Carreras et al. 2002), system: adaboost}
-    notes: [Error reductions and differences are against our FR-Perceptron.]
+      CB-VP:
+        <<: &conll2001 {task: clause, corpus: conll2001, metric: F1}
+        text: {T: 8}
+        system: cb_vp
+        published: {precision: 82.22, recall: 78.09, score: 80.10}
+        settings:
+          <<: &filters
+            <<: &voted_kernel {features.kind: kernel, features.degree: 2, learner.margin: 0}
+            learner.filter_margin: 0
+          learner.feedback: batch
+      SVM:
+        <<: *conll2001
+        text: {T: "–"}
+        system: svm
+        published: {precision: 83.19, recall: 80.00, score: 81.57}
+        settings: {features.kind: kernel, features.degree: 2, learner.feedback: svm}
+      CO-VP:
+        <<: *conll2001
+        text: {T: 19}
+        system: co_vp
+        published: {precision: 89.25, recall: 77.62, score: 83.03}
+        settings: {<<: *filters, learner.feedback: local}
+      FR-Perceptron:
+        <<: *conll2001
+        text: {T: 20}
+        system: fr_kernel
+        published: {precision: 88.17, recall: 82.10, score: 85.03}
+        settings: &fr_perceptron {<<: *filters, learner.feedback: global}
+        improved: fr_efg
+      AdaBoost (Carreras et al. 2002):
+        <<: *conll2001
+        text: {T: "–"}
+        cited: adaboost
+        published: {precision: 90.18, recall: 78.11, score: 83.71}
+    claims:
+      The FR-Perceptron beats CB-VP: {row: FR-Perceptron, against: CB-VP, varies: [learner.feedback]}
+      The FR-Perceptron beats SVMs: {row: FR-Perceptron, against: SVM, varies: [learner.*, trials]}
+      The FR-Perceptron beats CO-VP: {row: FR-Perceptron, against: CO-VP, varies: [learner.feedback]}
+      The FR-Perceptron beats AdaBoost: {row: FR-Perceptron, against: AdaBoost (Carreras et al. 2002)}
 
   chunking_by_filtering_and_ranking:
-    title: Chunking on CoNLL-2000
-    source: slides
-    layout: systems
+    title: "Slides: English chunking, CoNLL-2000"
+    source: *slides
+    spec: chunking_en_fr
+    columns:
+      name: System
+      technique: Technique
+      published_precision: [Published, Precision]
+      published_recall: [Published, Recall]
+      published: [Published, F1]
+      precision: [Measured, Precision]
+      recall: [Measured, Recall]
+      score: [Measured, F1]
     rows:
-      - &chunks {label: Winnow++ (Zhang 2002), task: chunk, corpus: conll2000, system: winnow_plus, baseline: fr_kernel}
-      - {<<: *chunks, label: SVM voting (Kudo and Matsumoto 2001), system: svm_voting}
-      - {<<: *chunks, label: Single SVM (Kudo and Matsumoto 2001), system: svm_single}
-      - {<<: *chunks, label: FRP-Chunker, system: fr_kernel, baseline: null}
-      - {<<: *chunks, label: FRP-Chunker with EFG (ours), system: fr_efg, variant: no margins}
-      - {<<: *chunks, label: FRP-Chunker with EFG and margins (ours), system: fr_efg}
-      - {<<: *chunks, label: Winnow (Zhang 2002), system: winnow}
-      - {<<: *chunks, label: BI-Chunker, system: bi_chunker}
-    notes: [Error reductions and differences are against our FRP-Chunker.]
+      Zhang 2002, Winnow++:
+        <<: *conll2000
+        text: {technique: Winnow++}
+        cited: winnow_plus
+        published: {precision: 94.28, recall: 94.07, score: 94.17}
+      Kudo and Matsumoto 2001, voting:
+        <<: *conll2000
+        text: {technique: SVM voting}
+        cited: svm_voting
+        published: {precision: 93.89, recall: 93.92, score: 93.91}
+      Kudo and Matsumoto 2001, single:
+        <<: *conll2000
+        text: {technique: SVM single, published_precision: n/a, published_recall: n/a}
+        cited: svm_single
+        published: 93.85
+      FRP-Chunker:
+        <<: *conll2000
+        text: {technique: F&R VP}
+        system: fr_kernel
+        published: {precision: 94.20, recall: 93.38, score: 93.79}
+        settings: *fr_perceptron
+        improved: fr_efg
+      Zhang 2002, Winnow:
+        <<: *conll2000
+        text: {technique: Winnow}
+        cited: winnow
+        published: {precision: 93.54, recall: 93.60, score: 93.57}
+      BI-Chunker:
+        <<: *conll2000
+        text: {technique: greedy VP}
+        system: bi_chunker
+        published: {precision: 92.83, recall: 92.21, score: 92.52}
+        settings: {<<: *voted_kernel, method: greedy}
+    claims:
+      The FRP-Chunker beats the BI-Chunker:
+        row: FRP-Chunker
+        against: BI-Chunker
+        # Each method has settings that the other lacks.
+        varies:
+          [method, scheme, unlabelled, candidates_per_word, learner.feedback, learner.filter_margin, learner.cost]

@@ -76,9 +76,17 @@ def stack_runs(runs: Iterable[tuple[int, int | None, Floats]]) -> Floats:
 
 
 def differences(
-    metric: str, systems: Sequence[Floats], baseline: Floats, n_resamples: int = N_RESAMPLES, seed: int = 0
+    metric: str,
+    systems: Sequence[Floats],
+    baseline: Floats,
+    n_resamples: int = N_RESAMPLES,
+    seed: int = 0,
+    minus: float = 0.0,
 ) -> list[Difference]:
-    """Each system against the baseline. Counts have shape (units, counts) or (seeds, units, counts)."""
+    """Each system against the baseline. Counts have shape (units, counts) or (seeds, units, counts).
+
+    `minus` is taken from each difference, to test it against a lead of that many points.
+    """
     stacks = [np.array(counts, np.float64, ndmin=3) for counts in (baseline, *systems)]
     n_units = stacks[0].shape[1]
     for stack in stacks:
@@ -89,7 +97,7 @@ def differences(
             )
     scores = _resampled_scores(metric, stacks, n_resamples, seed)
     return [
-        _summarise(system_scores - scores[0], n_units, _n_unlike(stack, stacks[0]))
+        _summarise(system_scores - scores[0] - minus, n_units, _n_unlike(stack, stacks[0]))
         for system_scores, stack in zip(scores[1:], stacks[1:], strict=True)
     ]
 

@@ -7,7 +7,13 @@ from typing import Any
 _CONTENTS = {
     ".bars": ("plot_confusions", "plot_explanation", "plot_templates"),
     ".calibration": ("calibration_error", "plot_reliability", "reliability_table"),
-    ".comparisons": ("comparison_table", "paper_tables", "results_table"),
+    ".comparisons": (
+        "comparison_table",
+        "paper_tables",
+        "replication_table",
+        "report_tables",
+        "results_table",
+    ),
     ".documents": ("draw_document",),
     ".examples": ("corpus_at_hand", "is_at_hand", "spec_from_text", "treebank_at_hand"),
     ".explanations": ("decision_table", "explain"),
@@ -21,7 +27,7 @@ _CONTENTS = {
         "template_losses",
         "template_table",
     ),
-    "..figures.curves": ("plot_curves", "plot_score_against_time"),
+    "..figures.curves": ("plot_curves", "plot_filters", "plot_score_against_time"),
     "..results.frames": ("curve_table", "run_table"),
     "..tracking.queries": ("load_model", "tracked_runs"),
 }

@@ -5,15 +5,18 @@ from dataclasses import asdict
 import pandas as pd
 
 from esl_lab.home import project_root
-from esl_lab.lab.published import published
+from esl_lab.lab.published import published, stored_results
 from esl_lab.lab.reports.markup import Table
-from esl_lab.lab.reports.rows import collect_rows
-from esl_lab.lab.reports.tables import paper_table
+from esl_lab.lab.reports.project import Project
+from esl_lab.lab.reports.rows import RESULT_COLUMNS, collect_rows
+from esl_lab.lab.reports.scorecard import REPLICATION_COLUMNS, findings
+from esl_lab.lab.reports.tables import laid_out_table
 from esl_lab.lab.results.contrasts import contrasts
 from esl_lab.lab.results.frames import Runs, records_of
 from esl_lab.lab.results.freshness import current_results
 from esl_lab.lab.results.systems import by_system
 from esl_lab.lab.specs.systems import label_of
+from esl_lab.metrics.significance import level_margin
 
 
 def comparison_table(runs: Runs) -> pd.DataFrame:
@@ -29,21 +32,43 @@ def comparison_table(runs: Runs) -> pd.DataFrame:
         }
         if found := against.get(system.key):
             row |= {"against": label_of(*found.reference.key), **asdict(found.difference)}
+            row["verdict"] = found.difference.verdict_text(level_margin(system.metric))
         rows.append({"runs": len(system.runs), "train_seconds": system.train_seconds} | row)
-    names = ["label", "scored_on", "score", "std", "against", "points", "low", "high", "p_value", "runs"]
+    names = ["label", "scored_on", "score", "std", "against", "points", "low", "high", "p_value", "verdict"]
     return (
-        pd.DataFrame(rows, columns=[*names, "train_seconds"])
-        .astype({"std": float, "against": object})
-        .fillna({"against": ""})
+        pd.DataFrame(rows, columns=[*names, "runs", "train_seconds"])
+        .astype({"std": float, "against": object, "verdict": object})
+        .fillna({"against": "", "verdict": ""})
     )
 
 
-def results_table() -> pd.DataFrame:
-    """The rows of `reports/results.csv`, from the result files as they are now."""
-    return pd.DataFrame([row.to_record() for row in collect_rows(current_results(project_root())).values()])
+def _project(papers: bool) -> Project:
+    return Project(published(), stored_results()) if papers else Project.at(project_root())
 
 
-def paper_tables() -> list[Table]:
-    """The papers' four tables, from the result files as they are now."""
-    rows = collect_rows(current_results(project_root()))
-    return [paper_table(name, layout, rows) for name, layout in published().tables.items()]
+def results_table(papers: bool = False) -> pd.DataFrame:
+    """The rows of `reports/results.csv`, from the project's result files as they are now.
+
+    With `papers`, they come from the results that ESL Lab stores for the papers, even in a wheel.
+    """
+    project = _project(papers)
+    rows = collect_rows(project.layout, project.results).values()
+    return pd.DataFrame([row.to_record() for row in rows], columns=RESULT_COLUMNS)
+
+
+def replication_table(papers: bool = False) -> pd.DataFrame:
+    """The rows of `reports/replication.csv`. `papers` is as in `results_table`."""
+    records = [finding.to_record() for finding in findings(_project(papers))]
+    return pd.DataFrame(records, columns=REPLICATION_COLUMNS)
+
+
+def report_tables() -> dict[str, Table]:
+    """The tables that the project's `report.yaml` lays out, by name."""
+    project = _project(papers=False)
+    return {name: laid_out_table(project, name, table) for name, table in project.layout.tables.items()}
+
+
+def paper_tables(papers: bool = False) -> list[Table]:
+    """The papers' four tables, filled from the project's result files. `papers` is as in `results_table`."""
+    project = Project(published(), stored_results() if papers else current_results(project_root()))
+    return [laid_out_table(project, name, table) for name, table in project.layout.tables.items()]

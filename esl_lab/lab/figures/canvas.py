@@ -33,6 +33,8 @@ _STYLE: Any = {
     # The same figure gives the same file, with its text as text.
     "svg.fonttype": "none",
     "svg.hashsalt": "esl",
+    # Publishers refuse matplotlib's default, Type 3 fonts.
+    "pdf.fonttype": 42,
 }
 
 _AXIS_NAMES = {
@@ -61,6 +63,11 @@ class Picture(Figure):
         self.savefig(buffer, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         return "<svg" + buffer.getvalue().partition("<svg")[2]
 
+    def to_pdf(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="pdf", metadata=dict.fromkeys(("CreationDate", "Creator", "Producer")))
+        return buffer.getvalue()
+
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         buffer = io.BytesIO()
         self.savefig(buffer, format="png", dpi=180)
@@ -82,10 +89,12 @@ def canvas(width: float, height: float) -> tuple[Picture, Axes]:
     return picture, picture.add_subplot()
 
 
-def panels(count: int, width: float = 3.2, share_y: bool = False) -> tuple[Picture, list[Axes]]:
-    """Up to four in a row, each `width` inches wide."""
-    n_columns, n_rows = min(count, 4), -(-count // 4)
-    picture = Picture((max(6.0, width * n_columns), 0.5 + 3.2 * n_rows), layout="constrained")
+def panels(
+    count: int, width: float = 3.2, share_y: bool = False, height: float = 3.2, most_in_a_row: int = 4
+) -> tuple[Picture, list[Axes]]:
+    """Each is `width` by `height` inches."""
+    n_columns, n_rows = min(count, most_in_a_row), -(-count // most_in_a_row)
+    picture = Picture((max(6.0, width * n_columns), 0.5 + height * n_rows), layout="constrained")
     grid = list(picture.subplots(n_rows, n_columns, sharey=share_y, squeeze=False).flat)
     for unused in grid[count:]:
         unused.remove()
@@ -100,6 +109,11 @@ def check_columns(table: pd.DataFrame, *names: str) -> None:
 
 def axis_name(column: str) -> str:
     return _AXIS_NAMES.get(column, column if "." in column else column.replace("_", " "))
+
+
+def shortened(label: str, most: int) -> str:
+    """A long label would squeeze the axes. It loses its middle, since variants differ at their ends."""
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[-(most // 2) + 1 :]}"
 
 
 def log_axis(axes: Axes) -> None:

@@ -3,36 +3,46 @@
 import csv
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from esl_lab.lab.published import published
-from esl_lab.lab.reports.markup import GENERATED, Table, markdown_text, to_latex, to_markdown
+from esl_lab.errors import EslError
+from esl_lab.lab.reports.document import DETAILS, report_of
+from esl_lab.lab.reports.latex import latex_document, to_latex
+from esl_lab.lab.reports.layout import LAYOUT_FILE
+from esl_lab.lab.reports.markdown import markdown_text, to_markdown
+from esl_lab.lab.reports.markup import GENERATED, Part, Table, quoted
 from esl_lab.lab.reports.page import render_page
-from esl_lab.lab.reports.pretrained import pretrained_table
-from esl_lab.lab.reports.question import TITLE, Answer, answer
-from esl_lab.lab.reports.rows import collect_rows
-from esl_lab.lab.reports.tables import paper_table, spec_table
+from esl_lab.lab.reports.project import Project
+from esl_lab.lab.reports.rows import RESULT_COLUMNS, collect_rows
+from esl_lab.lab.reports.scorecard import REPLICATION_COLUMNS, findings
+from esl_lab.lab.reports.scorecard_part import summary_table
 from esl_lab.lab.results.frames import curve_table, with_stopped_runs
-from esl_lab.lab.results.systems import Result
+from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.specs.systems import label_of
 
 REPORTS_FOLDER = "reports"
-_FOREST_PLOT = "tables/efg_minus_baselines.svg"
 _FORMULA_STARTS = tuple("=+-@\t\r")
+_MOST_SPECS_IN_INDEX = 5
+"""With more, `README.md` only links to their tables."""
+_FILES_NOTE = (
+    "[report.html](report.html) has everything, with the templates. `tables/` and `specs/` hold each table "
+    "as Markdown and LaTeX, `figures/` each plot as PDF, and [results.csv](results.csv) every test score."
+)
 
 
-def _cell(value: Any) -> Any:
+def _cell(column: str, value: Any) -> Any:
     if isinstance(value, float):
-        return f"{value:.2f}"
+        return quoted(value) if column == "published" else f"{value:.2f}"
     # A spreadsheet would run a name such as `=1+1`.
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
-def _csv(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+def _csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *([*map(_cell, row)] for row in rows)])
+    csv.writer(text, lineterminator="\n").writerows([header, *(map(_cell, header, row) for row in rows)])
     return text.getvalue()
 
 
@@ -46,8 +56,8 @@ def _curves(results: Sequence[Result]) -> Iterator[tuple[Any, ...]]:
 
 
 def _metrics(results: Sequence[Result]) -> dict[str, dict[str, float]]:
-    def name(system: Any) -> str:
-        return label_of(*system.key) + " on dev" * (system.part == "dev")
+    def name(system: SystemResult) -> str:
+        return label_of(*system.key) + (" on dev" if system.part == "dev" else "")
 
     return {
         result.name: {name(system): round(system.score, 2) for system in result.measured}
@@ -55,47 +65,53 @@ def _metrics(results: Sequence[Result]) -> dict[str, dict[str, float]]:
     }
 
 
-def _answer_section(found: Answer) -> str:
-    sentences = [f"- {markdown_text(sentence)}\n" for sentence in found.sentences]
-    parts = [f"## {TITLE}\n", "".join(sentences), f"![{found.table.title}]({_FOREST_PLOT})\n"]
-    parts.append("#" + to_markdown(found.table))
-    if table := found.as_published:
-        parts.append(f"See also [{table.title}](tables/{table.name}.md).\n")
-    return "\n".join(parts)
+class ReportFiles:
+    """A project's report in every format."""
 
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._findings = findings(project)
+        self._report = report_of(project, self._findings)
+        parts = [part for part in self._report.blocks if isinstance(part, Part)]
+        self._spec_tables = [table for part in parts if part.name == DETAILS for table in part.tables]
+        self._before_details = [part for part in parts if part.name != DETAILS]
+        self.tables: dict[str, Table] = {}
+        """Those of `tables/`, by name."""
+        summary = [summary_table(project, self._findings)] if self._findings else []
+        for table in [*summary, *(table for part in self._before_details for table in part.tables)]:
+            if self.tables.setdefault(table.name, table) is not table:
+                raise EslError(f"the report has two tables called {table.name}. Rename one in {LAYOUT_FILE}.")
 
-def _index(found: Answer | None, tables: Sequence[Table], specs: Sequence[Table]) -> str:
-    links = [f"- [{markdown_text(table.title)}](specs/{quote(table.name)}.md)" for table in specs]
-    sections = [
-        f"<!-- {GENERATED} -->\n\n# Results\n",
-        "[report.html](report.html) adds curves and templates, and [results.csv](results.csv) lists every "
-        "test score. `tables/` and `specs/` hold each table as Markdown and LaTeX.\n",
-        *([_answer_section(found)] if found else []),
-        *map(to_markdown, tables),
-        *(["## Each spec\n\n" + "\n".join(links) + "\n"] if specs else []),
-    ]
-    return "\n".join(sections)
+    def contents(self) -> dict[str, str | bytes]:
+        """Each file, by its path in the folder."""
+        project = self._project
+        rows = collect_rows(project.layout, project.results).values()
+        files: dict[str, str | bytes] = {
+            "report.html": render_page(self._report),
+            "report.tex": latex_document(self._report),
+            "results.csv": _csv(RESULT_COLUMNS, (row.to_record().values() for row in rows)),
+            "curves.csv": _csv(("spec", "system", "epoch", "dev_score"), _curves(project.results)),
+            "metrics.json": json.dumps(_metrics(project.results), indent=1, ensure_ascii=False) + "\n",
+        }
+        if self._findings:
+            records = (finding.to_record().values() for finding in self._findings)
+            files["replication.csv"] = _csv(REPLICATION_COLUMNS, records)
+        for folder, tables in (("tables", self.tables.values()), ("specs", self._spec_tables)):
+            for table in tables:
+                files[f"{folder}/{table.name}.md"] = f"<!-- {GENERATED} -->\n\n{to_markdown(table)}"
+                files[f"{folder}/{table.name}.tex"] = to_latex(table)
+        files |= {f"figures/{plot.name}.pdf": plot.pdf for plot in self._report.plots}
+        return files | self._index()
 
-
-def report_files(results: Sequence[Result]) -> dict[str, str]:
-    """Each file's text, by its path in the folder."""
-    rows = collect_rows(results)
-    papers = [paper_table(name, layout, rows) for name, layout in published().tables.items()]
-    specs = [spec_table(result) for result in results]
-    records = [row.to_record() for row in rows.values()]
-    found, pretrained = answer(results), pretrained_table(results)
-    own = [pretrained] if pretrained else []
-    texts = {
-        "README.md": _index(found, papers + own, specs),
-        "report.html": render_page(found, papers, pretrained, results, specs),
-        "results.csv": _csv(list(records[0]), [list(record.values()) for record in records]),
-        "curves.csv": _csv(("spec", "system", "epoch", "dev_score"), list(_curves(results))),
-        "metrics.json": json.dumps(_metrics(results), indent=1, ensure_ascii=False) + "\n",
-    }
-    if found:
-        texts[_FOREST_PLOT] = f"<!-- {GENERATED} -->\n{found.svg}"
-    for folder, tables in (("tables", papers + own + (found.tables if found else [])), ("specs", specs)):
-        for table in tables:
-            texts[f"{folder}/{table.name}.md"] = f"<!-- {GENERATED} -->\n\n{to_markdown(table)}"
-            texts[f"{folder}/{table.name}.tex"] = to_latex(table)
-    return texts
+    def _index(self) -> dict[str, str]:
+        """`README.md`, and the plots that it shows."""
+        shown, links = self._report, ""
+        if len(self._spec_tables) > _MOST_SPECS_IN_INDEX:
+            shown = replace(shown, blocks=list(self._before_details))
+            links = "\n## Each experiment\n\n" + "".join(
+                f"- [{markdown_text(table.title)}](specs/{quote(table.name)}.md)\n"
+                for table in self._spec_tables
+            )
+        text = f"<!-- {GENERATED} -->\n\n{to_markdown(shown, depth=1)}{links}\n{_FILES_NOTE}\n"
+        plots = {f"figures/{plot.name}.svg": f"<!-- {GENERATED} -->\n{plot.svg}" for plot in shown.plots}
+        return {"README.md": text} | plots

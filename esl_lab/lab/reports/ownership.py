@@ -18,12 +18,13 @@ MANIFEST = ".manifest.json"
 _INDEX, _OTHER_INDEX = "README.md", "index.md"
 
 
-def write_report_files(folder: Path, texts: Mapping[str, str]) -> list[str]:
+def write_report_files(folder: Path, files: Mapping[str, str | bytes]) -> list[str]:
     """Replace or remove only what an earlier report wrote and nobody has changed, and return any notices.
 
     Nothing is written if a file of the user's is in the way, since a half-new report would mislead.
     """
-    notices, texts = [], dict(texts)
+    notices = []
+    texts = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
     has_manifest = (folder / MANIFEST).exists()
     written = _read_manifest(folder) if has_manifest else _marked_files(folder, texts)
 
@@ -34,7 +35,7 @@ def write_report_files(folder: Path, texts: Mapping[str, str]) -> list[str]:
         texts[_OTHER_INDEX] = texts.pop(_INDEX)
         notices.append(f"{folder / _INDEX} is your own, so the report's is {_OTHER_INDEX}.")
     if blocked := [
-        name for name in texts if is_users(name) and _hash_of(folder / name) != _hash(texts[name].encode())
+        name for name in texts if is_users(name) and _hash_of(folder / name) != _hash(texts[name])
     ]:
         cause = (
             "has been edited since esl report wrote it"
@@ -50,11 +51,11 @@ def write_report_files(folder: Path, texts: Mapping[str, str]) -> list[str]:
     outdated = [name for name in written if name not in texts and not is_users(name)]
     for name, text in texts.items():
         with atomic_write(folder / name) as file:
-            file.write(text.encode())
+            file.write(text)
     for name in outdated:
         (folder / name).unlink(missing_ok=True)
     with atomic_write(folder / MANIFEST) as file:
-        hashes = {name: _hash(text.encode()) for name, text in sorted(texts.items())}
+        hashes = {name: _hash(text) for name, text in sorted(texts.items())}
         file.write(json.dumps(hashes, indent=1, ensure_ascii=False).encode() + b"\n")
     return notices
 
@@ -81,14 +82,15 @@ def _read_manifest(folder: Path) -> dict[str, str]:
     }
 
 
-def _marked_files(folder: Path, texts: Mapping[str, str]) -> dict[str, str]:
+def _marked_files(folder: Path, texts: Mapping[str, bytes]) -> dict[str, str]:
     """Stands in for the manifest of a report that has none. Its pages say where they came from."""
     paths = [*(folder / name for name in texts), *folder.glob("tables/*.*"), *folder.glob("specs/*.*")]
     paths = [path for path in paths if path.is_file()]
     ours = [path for path in paths if GENERATED.encode() in path.read_bytes()[:200]]
     if ours:
-        # CSV and JSON have no room for the mark.
+        # CSV, JSON and PDF have no room for the mark.
         ours += [path for path in paths if path.parent == folder and path.suffix in (".csv", ".json")]
+        ours += [path for path in paths if path.suffix == ".pdf" and path.parent.name == "figures"]
     return {path.relative_to(folder).as_posix(): _hash_of(path) for path in ours}
 
 

@@ -1,163 +1,126 @@
-"""The papers' four tables, and one for each spec."""
+"""The tables that `report.yaml` lays out, filled with what was published and what was measured."""
 
-from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from esl_lab.lab.published import CAVEATS, PaperTable, RowKey, TableRow, error_reduction, published
-from esl_lab.lab.reports.markup import Cells, Table
-from esl_lab.lab.reports.rows import CITED, NOT_RUN, Row, find_row
-from esl_lab.lab.results.contrasts import INTERVAL_NOTE, contrast, contrasts
-from esl_lab.lab.results.systems import Result, SystemResult
-from esl_lab.lab.runs.records import PARTS, UD_FIGURES
-from esl_lab.lab.specs.systems import label_of
-from esl_lab.metrics.significance import Difference
+from esl_lab.lab.reports.evidence import (
+    NOT_MATCHED,
+    departures,
+    error_reduction,
+    mismatch_of,
+    mismatch_text,
+    paired_gap,
+    score_to_beat,
+)
+from esl_lab.lab.reports.layout import Figure, TableLayout, TableRow
+from esl_lab.lab.reports.markup import Cells, Table, number, p_text, quoted, seconds_text
+from esl_lab.lab.reports.project import Project
+from esl_lab.lab.reports.rows import EXACT, NOT_RUN, Row
+from esl_lab.lab.results.contrasts import INTERVAL_NOTE
+from esl_lab.learners.monitor import MAIN_STAGE
 
-"""One row, by each column's group and heading."""
-
-_SPREAD_NOTE = "Measured scores are means ± standard deviations over seeds or folds. Time is per run."
-_DETAILS = {
-    "las": "LAS",
-    "uas_with_punctuation": "UAS, all tokens",
-    "las_with_punctuation": "LAS, all tokens",
-}
-"""The scorers' other figures that a spec's table shows, where its task has them."""
-_PART_NAMES = {"train": "training", "dev": "development", "test": "test"}
-
-
-def _number(value: float | None, form: str = ".2f", unit: str = "") -> str:
-    return "" if value is None else f"{value:{form}}{unit}"
+SPREAD_NOTE = "A score with ± is the mean and standard deviation over seeds or folds."
+DEPARTS = "‡"
 
 
-def _reduction(score: float | None, baseline: float | None) -> str:
-    return "" if score is None or baseline is None else _number(error_reduction(score, baseline), ".1f", "%")
-
-
-def _seconds(system: SystemResult | None) -> str:
-    return _number(system.train_seconds, ",.1f" if system.train_seconds < 100 else ",.0f") if system else ""
-
-
-def _difference_cells(group: str, difference: Difference | None) -> Cells:
-    return {
-        (group, "difference"): difference.interval_text if difference else "",
-        (group, "p"): f"{difference.p_value:.3f}" if difference else "",
-    }
-
-
-def _paired(row: Row, baseline: Row | None) -> Difference | None:
-    return (
-        contrast(row.measured, baseline.measured) if row.measured and baseline and baseline.measured else None
-    )
-
-
-def _table(name: str, title: str, rows: Sequence[Cells], notes: Iterable[str]) -> Table:
-    has_intervals = any(text for row in rows for (_, heading), text in row.items() if heading == "difference")
-    kept = [note for note in dict.fromkeys([*notes, INTERVAL_NOTE * has_intervals]) if note]
-    return Table.of_cells(name, title, rows, kept)
-
-
-def _pair_cells(layout: TableRow, row: Row, baseline: Row) -> Cells:
-    ours, theirs = (side.figure.score if side.figure else None for side in (row, baseline))
-    is_cited = baseline.status == CITED
-    name, other = ("ESL", "best known") if is_cited else ("EFG", "baseline")
-    # Another author's figure says nothing about a score on other data.
-    to_beat = baseline.score if not is_cited else theirs if row.data == "exact" else None
-    if row.figure and row.figure.note and is_cited:
-        to_beat = None
-    return {
-        ("", "Task"): layout.label,
-        ("", "Baseline"): "" if is_cited else str(layout.baseline),
-        ("Published", other): _number(theirs),
-        ("Published", name): _number(ours),
-        ("Published", "error reduction"): _reduction(ours, theirs),
-        ("Measured", other): "" if is_cited else baseline.score_text,
-        ("Measured", name): row.score_text,
-        ("Measured", "error reduction"): _reduction(row.score, to_beat),
-        **_difference_cells("Measured", _paired(row, baseline)),
-        ("Seconds", other): _seconds(baseline.measured),
-        ("Seconds", name): _seconds(row.measured),
-    }
-
-
-def _system_cells(layout: TableRow, row: Row, baseline: Row | None) -> Cells:
-    figure, system = row.figure, row.measured
-    return {
-        ("", "System"): layout.label,
-        ("Published", "precision"): _number(figure.precision if figure else None),
-        ("Published", "recall"): _number(figure.recall if figure else None),
-        ("Published", "F1"): _number(figure.score if figure else None),
-        ("Measured", "precision"): _number(system.detail("precision") if system else None),
-        ("Measured", "recall"): _number(system.detail("recall") if system else None),
-        ("Measured", "F1"): row.score_text,
-        ("Measured", "error reduction"): _reduction(row.score, baseline.score if baseline else None),
-        **_difference_cells("Measured", _paired(row, baseline)),
-        ("", "Seconds"): _seconds(system),
-    }
-
-
-def _row_notes(label: str, row: Row) -> list[str]:
+def status_notes(name: str, row: Row) -> list[str]:
+    """What the reader can do about a row that has no score."""
     if row.out_of_date:
-        return [f"{label} is out of date, as {row.out_of_date}. To bring it up to date: esl run {row.spec}"]
-    if row.status == NOT_RUN:
-        supply = row.entry.supply if row.entry else ""
-        return [f"To run {row.key[1]}: {supply} Then add --set corpus.path=FOLDER to esl run."] * bool(supply)
-    notes = [f"{label}: {part.note}" for part in row.parts if part.note]
-    return [*notes, f"Data “{row.data}”: {CAVEATS[row.data]}"] if row.data in CAVEATS else notes
+        return [
+            f"{name} is out of date, as {row.out_of_date}. To bring it up to date: esl run {row.spec_file}"
+        ]
+    if row.status == NOT_RUN and row.supply:
+        return [f"To run {row.key[1]}: {row.supply} Then add --set corpus.path=FOLDER to esl run."]
+    return []
 
 
-def _baseline_row(rows: dict[RowKey, Row], line: TableRow) -> Row:
-    """The baseline in the row's own variant, or else the one that has no variant."""
-    key = (line.task, line.corpus, str(line.baseline), line.variant)
-    return rows.get(key) or rows.get((*key[:3], "")) or find_row(rows, key)
+def shown_score(row: Row) -> str:
+    """A figure that a spec cites stands among the scores, and so it says what it is."""
+    return f"{quoted(row.citation.score)} [cited]" if row.citation else row.score_text
 
 
-def paper_table(name: str, layout: PaperTable, rows: dict[RowKey, Row]) -> Table:
-    cells, notes = [], []
-    for line in layout.rows:
-        row = find_row(rows, line.key)
-        baseline = _baseline_row(rows, line) if line.baseline else None
-        if layout.layout == "pairs" and baseline:
-            own = _pair_cells(line, row, baseline)
-        else:
-            own = _system_cells(line, row, baseline)
-        cells.append(own | {("", "Data"): row.data, ("", "Gold inputs"): ", ".join(row.gold_inputs)})
-        notes += _row_notes(line.label, row)
-        if baseline and baseline.out_of_date:
-            notes += _row_notes(f"{line.label}: the baseline", baseline)
-    source = f"Published figures: {published().sources[layout.source]}"
-    return _table(name, layout.title, cells, [*layout.notes, *notes, _SPREAD_NOTE, source])
+def _marked_score(row: Row) -> str:
+    return f"{shown_score(row)} {DEPARTS}" if departures(row) else shown_score(row)
 
 
-def spec_table(result: Result) -> Table:
-    against = contrasts(result.measured)
-    metric = result.measured[0].metric if result.measured else "Score"
-    cells, notes = [], [result.description]
-    details = _DETAILS if result.is_catalogued else _DETAILS | UD_FIGURES
-    for system in result.systems:
-        row = Row.of((result.task, result.corpus, *system.key), result, system)
-        runs, figure, found = system.runs, row.figure, against.get(system.key)
-        scores = {(metric, _PART_NAMES[part]): system.score_text(part) for part in PARTS}
-        if not runs:
-            scores[metric, _PART_NAMES["dev" if system.dev_only else "test"]] = row.status
-        cells.append(
-            {("", "System"): system.system, ("", "Variant"): system.variant}
-            | scores
-            | {(metric, "published"): _number(figure.score if figure else None)}
-            | {("Paired test", "against"): label_of(*found.reference.key) if found else ""}
-            | _difference_cells("Paired test", found.difference if found else None)
-            | {("", heading): _number(system.detail(name)) for name, heading in details.items()}
-            | {
-                ("", "Runs"): str(len(runs) or ""),
-                ("", "Trials"): str(system.trials or ""),
-                ("", "Sentences"): f"{fmean(run.n_train for run in runs):,.0f}" if runs else "",
-                ("", "Templates"): f"{system.n_templates:,}" if runs else "",
-                ("", "Seconds"): _seconds(system if runs else None),
-                ("", "Gold inputs"): ", ".join(runs[0].gold_inputs) if runs else "",
-                ("", "Pretrained"): system.pretrained,
-            }
-        )
-        notes.append(f"Data: {row.data}. {CAVEATS.get(row.data, '') if figure else ''}".strip() * bool(runs))
-        notes += [f"{label_of(*system.key)}: {system.note}"] * bool(system.note)
-        if not runs:
-            notes += _row_notes(label_of(*system.key), row)
-    notes += [_SPREAD_NOTE * bool(result.measured), f"Rerun: esl run {result.spec_file}"]
-    return _table(result.name, f"{result.name}: {result.corpus_title}", cells, notes)
+def _published_cells(figure: Figure | None, baseline: Figure | None) -> dict[str, str]:
+    cells = {"published_baseline": quoted(baseline.score)} if baseline else {}
+    if figure:
+        cells |= {
+            "published": quoted(figure.score),
+            "published_precision": quoted(figure.precision),
+            "published_recall": quoted(figure.recall),
+            "published_error_reduction": quoted(figure.error_reduction, 1, "%"),
+        }
+    return cells
+
+
+def _measured_cells(row: Row) -> dict[str, str]:
+    cells = {"score": _marked_score(row)}
+    if row.citation:
+        cells |= {"precision": quoted(row.citation.precision), "recall": quoted(row.citation.recall)}
+    if system := row.measured:
+        cells |= {name: number(system.detail(name)) for name in ("precision", "recall")}
+    if system := row.trained:
+        epochs = [run.best_epochs[MAIN_STAGE] for run in system.runs if MAIN_STAGE in run.best_epochs]
+        cells |= {
+            "dev_score": system.score_text("dev"),
+            "epochs": f"{fmean(epochs):.0f}" if epochs else "",
+            "seconds": seconds_text(system.train_seconds),
+            "templates": f"{system.n_templates:,}",
+        }
+    return cells
+
+
+def _pair_cells(project: Project, line: TableRow, row: Row, baseline: Row) -> dict[str, str]:
+    cells = {"baseline": _marked_score(baseline)}
+    if row.score is not None and (to_beat := score_to_beat(row, baseline)) is not None:
+        cells["error_reduction"] = number(error_reduction(row.score, to_beat), ".1f", "%")
+    if difference := paired_gap(row, baseline):
+        verdict = difference.verdict_text(project.layout.margin(row.metric))
+        cells |= {
+            "difference": difference.interval_text,
+            "p": p_text(difference.p_value),
+            "verdict": NOT_MATCHED if mismatch_of(row, baseline, line.varies) else verdict,
+        }
+    return cells
+
+
+def _row_notes(name: str, row: Row) -> list[str]:
+    notes = status_notes(name, row)
+    if row.parts and (found := departures(row)):
+        notes.append(f"{DEPARTS} {name} is not built as published: {'; '.join(found)}.")
+    if row.parts and row.note:
+        notes.append(f"{name}: {row.note}")
+    if row.citation and row.citation.source:
+        notes.append(f"{name} is cited from {row.citation.source.rstrip('.')}.")
+    return notes
+
+
+def laid_out_table(project: Project, name: str, layout: TableLayout) -> Table:
+    rows: list[Cells] = []
+    notes = list(layout.notes)
+    for row_name, line in layout.rows.items():
+        row = project.row(line)
+        cells = {"name": row_name, "data": row.conditions(with_status=project.replicates)}
+        cells |= _published_cells(line.published, line.baseline.published if line.baseline else None)
+        cells |= _measured_cells(row)
+        notes += _row_notes(row_name, row)
+        if line.baseline:
+            baseline = project.row(line.baseline)
+            cells |= _pair_cells(project, line, row, baseline)
+            notes += _row_notes(f"{row_name}: {project.layout.name(baseline.key[2])}", baseline)
+            if mismatch := mismatch_of(row, baseline, line.varies):
+                notes.append(f"{row_name}. {mismatch_text(mismatch)}")
+        if "data" not in layout.columns and cells["data"] not in ("", EXACT):
+            # A stand-in, a gold input or a pretrained model is named even where the table has no room.
+            notes.append(f"{row_name}: {cells['data']}.")
+        cells |= line.text
+        rows.append({heading: cells.get(key, "") for key, heading in layout.columns.items()})
+    shown = [text for row_cells in rows for text in row_cells.values()]
+    if any("±" in text for text in shown):
+        notes.append(SPREAD_NOTE)
+    if any(text.endswith("]") and text.startswith(("+", "-")) for text in shown):
+        notes.append(INTERVAL_NOTE)
+    if layout.source:
+        notes.append(f"Published figures: {layout.source}")
+    return Table.of_cells(name, layout.title, rows, notes, layout.caption)

@@ -1,0 +1,171 @@
+"""The report as LaTeX: tables to `\\input` into a paper, and a document that holds everything."""
+
+import re
+import unicodedata
+
+from esl_lab.lab.reports.markup import GENERATED, Block, Part, Plot, Table, Terms
+
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau "
+    "upsilon phi chi psi omega"
+)
+_SYMBOLS = {"±": "pm", "÷": "div", "×": "times", "≤": "leq", "≥": "geq", "≈": "approx", "→": "rightarrow"}
+_SYMBOLS |= {chr(ord("α") + place): name for place, name in enumerate(_GREEK.split()) if name != "-"}
+_ESCAPES = (
+    {special: f"\\{special}" for special in "&%$#_{}"}
+    | {symbol: f"$\\{name}$" for symbol, name in (_SYMBOLS | {"Δ": "Delta"}).items()}
+    # LaTeX's default font encoding lacks these letters.
+    | {letter: f"{{\\fontencoding{{T1}}\\selectfont {letter}}}" for letter in "«»‹›„‚ðÐþÞđĐŋŊąĄęĘįĮųŲǫǪ˛"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "−": "$-$",
+        "†": r"\dag{}",
+        # After `\\`, a bracket or star would be read as its argument.
+        "[": "{[}",
+        "*": "{*}",
+    }
+)
+_KNOWN_TO_LATEX = re.compile(r"[ -~\xa1-\xff‘’“”–—…]")
+# pdfLaTeX stops at a letter that no package has set up, such as a Chinese one, so it gets the letter's code.
+_ANY_LETTER = (
+    r"\providecommand{\eslletter}[2]{\ifdefined\Umathchar#1\else"
+    r"\ifcsname u8:\detokenize{#1}\endcsname#1\else[U+#2]\fi\fi}"
+)
+_MOST_ROWS = 30
+"""A float cannot run over a page, so a longer table is cut into several."""
+_LONGEST_UNWRAPPED = 34
+_SECTIONS = ("section", "subsection", "subsubsection")
+
+
+def latex_text(text: str) -> str:
+    def escape(character: str) -> str:
+        if character in _ESCAPES:
+            return _ESCAPES[character]
+        if _KNOWN_TO_LATEX.fullmatch(character):
+            return character
+        if character.isspace() or unicodedata.category(character) == "Cc":
+            return " "
+        return f"\\eslletter{{{character}}}{{{ord(character):04X}}}"
+
+    escaped = "".join(map(escape, unicodedata.normalize("NFC", text)))
+    # Two hyphens, as in an option, must not become a dash.
+    return re.sub("-(?=-)", "-{}", escaped)
+
+
+def _alignment(table: Table) -> str:
+    """Columns of long texts wrap, so that they do not shrink the whole table."""
+    kinds = []
+    for column, is_numeric in enumerate(table.is_numeric):
+        if max(len(row[column]) for row in table.rows) > _LONGEST_UNWRAPPED:
+            kinds.append("p{15em}")
+        else:
+            kinds.append("r" if is_numeric else "l")
+    return "".join(kinds)
+
+
+def _line(cells: list[str]) -> str:
+    def cell(text: str) -> str:
+        return rf"\raggedright {latex_text(text)}" if len(text) > _LONGEST_UNWRAPPED else latex_text(text)
+
+    # Unlike `\\`, this still ends the row after `\raggedright`.
+    end = r" \tabularnewline" if len(cells[-1]) > _LONGEST_UNWRAPPED else r" \\"
+    return " & ".join(map(cell, cells)) + end
+
+
+def _header_lines(table: Table) -> list[str]:
+    spans, rules, first = [], [], 1
+    for group, length in table.groups:
+        spans.append(rf"\multicolumn{{{length}}}{{c}}{{{latex_text(group)}}}")
+        if group:
+            rules.append(rf"\cmidrule(lr){{{first}-{first + length - 1}}}")
+        first += length
+    headings = _line([heading for _, heading in table.header])
+    return [" & ".join(spans) + r" \\", " ".join(rules), headings] if rules else [headings]
+
+
+def _caption(title: str, caption: str) -> str:
+    stop = "" if title.endswith((".", "?", "!")) else "."
+    return rf"\caption{{{latex_text(f'{title}{stop} {caption}' if caption else title)}}}"
+
+
+def _table_floats(table: Table, label: str) -> list[str]:
+    lines = []
+    for first in range(0, len(table.rows), _MOST_ROWS):
+        lines += [r"\begin{table}[!htbp]", r"\centering"]
+        if first == 0:
+            lines += [_caption(table.title, table.caption), rf"\label{{{label}}}"]
+        else:
+            lines.append(_caption(f"{table.title} (continued)", ""))
+        lines += [
+            r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\small%",
+            rf"\begin{{tabular}}{{{_alignment(table)}}}",
+            r"\toprule",
+            *_header_lines(table),
+            r"\midrule",
+        ]
+        for place, row in enumerate(table.rows[first : first + _MOST_ROWS], first):
+            if place in table.subheadings:
+                subheading = latex_text(table.subheadings[place])
+                lines.append(rf"\addlinespace\multicolumn{{{len(row)}}}{{l}}{{\emph{{{subheading}}}}} \\")
+            lines.append(_line(row))
+        lines += [r"\bottomrule", r"\end{tabular}}"]
+        if table.notes and first + _MOST_ROWS >= len(table.rows):
+            lines.append(rf"\par\smallskip\raggedright\footnotesize {latex_text(' '.join(table.notes))}")
+        lines.append(r"\end{table}")
+    return lines
+
+
+def _label(kind: str, name: str) -> str:
+    return f"{kind}:{re.sub('[^A-Za-z0-9]+', '-', name)}"
+
+
+def _file(comment: str, lines: list[str]) -> str:
+    text = "\n".join(lines) + "\n"
+    preamble = f"{_ANY_LETTER}\n" if r"\eslletter" in text else ""
+    return f"% {GENERATED} {comment}\n{preamble}{text}"
+
+
+def to_latex(table: Table) -> str:
+    """A `table` environment, whose label is `tab:NAME`."""
+    return _file(r"Needs \usepackage{booktabs,graphicx}.", _table_floats(table, _label("tab", table.name)))
+
+
+def _block_lines(block: Block, depth: int) -> list[str]:
+    if isinstance(block, Table):
+        return _table_floats(block, _label("tab", block.name))
+    if isinstance(block, Plot):
+        size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
+        picture = rf"\includegraphics[{size}]{{figures/{block.name}.pdf}}"
+        caption = _caption(block.title, block.caption)
+        return [r"\begin{figure}[!htbp]", r"\centering", picture, caption, r"\end{figure}"]
+    if isinstance(block, Terms):
+        terms = block.definitions.items()
+        items = [rf"\item[{{{latex_text(term)}}}] {latex_text(meaning)}" for term, meaning in terms]
+        return [r"\begin{description}", *items, r"\end{description}"]
+    if isinstance(block, Part):
+        lines = [rf"\{_SECTIONS[depth]}*{{{latex_text(block.title)}}}", latex_text(block.introduction), ""]
+        lines += [line for inner in block.blocks for line in _block_lines(inner, depth + 1)]
+        # This puts out the part's floats, of which LaTeX can hold back only so many.
+        return [*lines, r"\clearpage"]
+    return []
+
+
+def latex_document(report: Part) -> str:
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\usepackage{booktabs,graphicx}",
+        r"\begin{document}",
+        rf"\begin{{center}}\LARGE {latex_text(report.title)}\end{{center}}",
+        latex_text(report.introduction),
+        "",
+        *(line for block in report.blocks for line in _block_lines(block, depth=0)),
+        r"\end{document}",
+    ]
+    return _file("Compile it in this folder: pdflatex report.tex", lines)

@@ -1,0 +1,53 @@
+"""What a report is about: a project's results, with the names and tables of its `report.yaml`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from esl_lab.lab.figures.colours import Colours, system_colours
+from esl_lab.lab.reports.layout import Entry, Layout, SpecLayout, project_layout
+from esl_lab.lab.reports.rows import Row, find_row
+from esl_lab.lab.results.freshness import current_results
+from esl_lab.lab.results.systems import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    layout: Layout
+    results: Sequence[Result]
+
+    @classmethod
+    def at(cls, root: Path) -> "Project":
+        # The layout is read first, so that a slip in it is found before any corpus is.
+        return cls(project_layout(root), current_results(root))
+
+    def row(self, entry: Entry) -> Row:
+        return find_row(self.results, entry)
+
+    @property
+    def replicates(self) -> bool:
+        """Whether it sets builds of its own against published figures."""
+        return any(table.is_replication for table in self.layout.tables.values())
+
+    def title(self, result: Result) -> str:
+        """The spec as readers see it."""
+        if own := self.layout.specs.get(result.name, SpecLayout()).title:
+            return own
+        name = self._of_spec_file(result).title or Path(result.spec_file).stem
+        has_siblings = sum(other.spec_file == result.spec_file for other in self.results) > 1
+        if self._of_spec_file(result).title and not has_siblings:
+            return name
+        return name if name == result.corpus_title else f"{name}: {result.corpus_title}"
+
+    def caption(self, result: Result) -> str:
+        own = self.layout.specs.get(result.name, SpecLayout()).caption
+        return own or self._of_spec_file(result).caption or result.description
+
+    def _of_spec_file(self, result: Result) -> SpecLayout:
+        """A spec with several corpora has a result for each, and may have one title for all."""
+        return self.layout.specs.get(Path(result.spec_file).stem, SpecLayout())
+
+    @cached_property
+    def colours(self) -> Colours:
+        return system_colours([system.system for system in result.systems] for result in self.results)
