@@ -38,9 +38,9 @@ stages:
     cmd: esl report
     deps:
       - results
+      - report.yaml
       - esl_lab/lab/reports
       - esl_lab/lab/figures
-      - esl_lab/lab/published.py
       - esl_lab/lab/published.yaml
       - esl_lab/lab/results
       - esl_lab/lab/studies/sweeps.py
@@ -48,12 +48,22 @@ stages:
     outs:
       - reports/README.md: &kept {cache: false, persist: true}
       - reports/report.html: *kept
+      - reports/report.tex: *kept
+      - reports/replication.csv: *kept
       - reports/results.csv: *kept
       - reports/curves.csv: *kept
       - reports/tables: *kept
       - reports/specs: *kept
+      - reports/figures: *kept
     metrics:
       - reports/metrics.json: *kept
+
+  summary:
+    desc: Say which rows were rerun, and which were kept for lack of a corpus.
+    cmd: esl status --pipeline pipelines/inputs/papers
+    always_changed: true
+    deps:
+      - reports/report.html
 
 plots:
   - reports/curves.csv:

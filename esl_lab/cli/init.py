@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from esl_lab.cli.options import Allow, Columns, Encoding, Inputs, Language, Target, TaskOption, settings_from
+from esl_lab.errors import EslError
 
 
 def command(
@@ -18,6 +19,10 @@ def command(
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="SPEC", help="By default, FILE's name with .yaml, here."),
+    ] = None,
+    project: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Make a project there, with the spec, a DVC pipeline and notebooks."),
     ] = None,
     columns: Columns = None,
     inputs: Inputs = None,
@@ -30,11 +35,20 @@ def command(
     from esl_lab.cli.compilation import announcing_compilation
     from esl_lab.lab.specs.starter import write_starter_spec
 
-    output = output or Path(Path(file.name.removesuffix(".gz")).stem + ".yaml")
+    name = Path(file.name.removesuffix(".gz")).stem + ".yaml"
+    if project:
+        from esl_lab.lab.projects.scaffold import spec_path, write_project
+
+        if output:
+            raise EslError("--project puts the spec in the project's experiments/, so leave out -o")
+        output = spec_path(project, name)
+    output = output or Path(name)
     files = {part: path for part, path in {"train": file, "dev": dev, "test": test}.items() if path}
     given = settings_from(None, columns=columns, inputs=inputs, target=target, allow=allow)
     with announcing_compilation():
-        findings, summary = write_starter_spec(output, files, task, given, encoding, language)
+        findings, summary = write_starter_spec(output, files, task, given, encoding, language, is_tuned=bool(project))
+    if project:
+        write_project(project, output)
     for found in findings:
         for warning in found.warnings:
             print(
@@ -43,5 +57,8 @@ def command(
             )
     first = findings[0]
     print(f"The task is {first.task}. {summary}", file=sys.stderr)
-    print(f"Next: esl run {shlex.quote(str(output))}", file=sys.stderr)
-    print(output)
+    if project:
+        print(f"Next: cd {shlex.quote(str(project))} && dvc repro", file=sys.stderr)
+    else:
+        print(f"Next: esl run {shlex.quote(str(output))}", file=sys.stderr)
+    print(project or output)

@@ -15,10 +15,15 @@ _PACKAGE = Path(__file__).parents[1]
 
 def own_notebooks() -> Path:
     """The project's `notebooks/`, with a copy of each built-in notebook that it lacks."""
+    from esl_lab.lab.projects.scaffold import NOTEBOOKS
+
     built_in = next(
         folder for folder in (_PACKAGE / "notebooks", _PACKAGE.parent / "notebooks") if folder.is_dir()
     )
     folder = project_root() / "notebooks"
+    # A project from `esl init` has notebooks about its own specs, and the papers' would only clutter it.
+    if any((folder / name).exists() for name in NOTEBOOKS):
+        return folder
     folder.mkdir(exist_ok=True)
     for path in built_in.glob("*.ipynb"):
         if not (folder / path.name).exists():

@@ -28,6 +28,7 @@ _CONTENTS = {
         "template_table",
     ),
     "..figures.curves": ("plot_curves", "plot_filters", "plot_score_against_time"),
+    "..projects.pipeline": ("project_specs",),
     "..results.frames": ("curve_table", "run_table"),
     "..tracking.queries": ("load_model", "tracked_runs"),
 }

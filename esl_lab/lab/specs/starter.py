@@ -41,8 +41,9 @@ def write_starter_spec(
     given: Mapping[str, Any],
     encoding: str = "utf-8",
     language: str | None = None,
+    is_tuned: bool = False,
 ) -> tuple[list[Findings], str]:
-    """`files` are the `train` file and any `dev` and `test` ones.
+    """`files` are the `train` file and any `dev` and `test` ones. `is_tuned` has it take up tuned settings.
 
     Returns what was found in each, and a line that says which columns the spec reads and predicts.
     """
@@ -83,6 +84,8 @@ def write_starter_spec(
     }
     text = dump_yaml(head) + "".join(remark for part, remark in remarks.items() if part not in files)
     text += dump_yaml(columns) + (_CHAIN + dump_yaml(chain) if "predicted" in chain else "")
+    if is_tuned:
+        text += "tuned: true    # take up the settings that `esl tune` writes beside this file\n"
     with atomic_write(output) as file:
         file.write((text + _SYSTEMS).encode())
     return findings, intake.choice.summary()
