@@ -116,7 +116,7 @@ comparisons:
     system: efg
     against: [manual, kernel]
   efg_as_published:
-    title: Does it without our changes?
+    title: Does EFG as published beat them?
     system: efg_published
     against: [manual, kernel]
 

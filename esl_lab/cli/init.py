@@ -46,7 +46,9 @@ def command(
     files = {part: path for part, path in {"train": file, "dev": dev, "test": test}.items() if path}
     given = settings_from(None, columns=columns, inputs=inputs, target=target, allow=allow)
     with announcing_compilation():
-        findings, summary = write_starter_spec(output, files, task, given, encoding, language, is_tuned=bool(project))
+        findings, summary = write_starter_spec(
+            output, files, task, given, encoding, language, is_tuned=bool(project)
+        )
     if project:
         write_project(project, output)
     for found in findings:

@@ -22,5 +22,10 @@ def command(jobs: Jobs = 1, scheduler: Scheduler = None) -> None:
             continue
         corpora = [spec.listed_as] if spec.listed_as else None
         run.command(
-            str(spec.path), systems=systems, corpora=corpora, skip_missing=True, jobs=jobs, scheduler=scheduler
+            str(spec.path),
+            systems=systems,
+            corpora=corpora,
+            skip_missing=True,
+            jobs=jobs,
+            scheduler=scheduler,
         )

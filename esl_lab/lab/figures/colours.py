@@ -11,7 +11,7 @@ Colours = Mapping[str, str]
 
 _GENERATORS = dict(zip(("efg", "manual", "kernel", "basic"), COLOURS, strict=False))
 # Okabe and Ito's colours run out at seven. Most of these are Paul Tol's.
-_MORE = ("#332288", "#8c510a", "#999933", "#882255", "#111827", "#44aa99", "#aa4499", "#fb9a99", "#117733")
+_MORE = ("#332288", "#8c510a", "#999933", "#882255", "#44aa99", "#111827", "#fb9a99", "#117733", "#aa4499")
 _PALETTE = (*COLOURS[len(_GENERATORS) :], *_MORE, *_GENERATORS.values())
 _MARKERS = "os^DvP<X>*"
 _DASHES = ("-", "--", ":", "-.")

@@ -18,7 +18,9 @@ def project_specs() -> list[Spec]:
     paths = [path for path in paths if not path.stem.endswith(".tuned") and not path.name.startswith(".")]
     specs = [spec for path in paths for spec in load_specs(_from_here(path)) if spec.report]
     if not specs:
-        raise EslError(f"{folder} has no spec to report. Write one: esl init FILE -o {SPECS_FOLDER}/NAME.yaml")
+        raise EslError(
+            f"{folder} has no spec to report. Write one: esl init FILE -o {SPECS_FOLDER}/NAME.yaml"
+        )
     return specs
 
 

@@ -7,7 +7,7 @@ from esl_lab.lab.figures.intervals import Interval, plot_intervals
 from esl_lab.lab.reports.evidence import NOT_MATCHED, mismatch_text
 from esl_lab.lab.reports.layout import ComparisonLayout
 from esl_lab.lab.reports.markup import Block, Cells, Link, Part, Table, number, p_text
-from esl_lab.lab.reports.pairs import MORE_RESAMPLES, SMALL_P, Pair, across_corpora, pairs_of
+from esl_lab.lab.reports.pairs import MORE_RESAMPLES, SMALL_P, Pair, across_corpora
 from esl_lab.lab.reports.plots import Plotter
 from esl_lab.lab.reports.project import Project
 from esl_lab.lab.reports.rows import Row
@@ -17,16 +17,13 @@ from esl_lab.metrics.significance import AHEAD, BEHIND, CONFIDENCE, LEVEL, UNDEC
 _MARKERS = {AHEAD: ">", LEVEL: "s", BEHIND: "<", UNDECIDED: "o"}
 
 
-def comparison_part(project: Project, name: str, layout: ComparisonLayout, plotter: Plotter) -> Part | None:
-    """It is `None` unless some spec has test scores for the system and for one of its baselines."""
-    pairs = pairs_of(project.layout, project.results, layout)
-    if not pairs:
-        return None
+def comparison_part(project: Project, name: str, pairs: Sequence[Pair], plotter: Plotter) -> Part:
+    layout = project.layout.comparisons[name]
     system = project.layout.name(layout.system)
     blocks: list[Block] = [_summary_table(project, f"{name}_summary", system, pairs)]
     intervals = [
         Interval(
-            f"minus {project.layout.name(pair.against)}",
+            f"Against: {project.layout.name(pair.against)}",
             _label(project, layout, pair),
             pair.difference,
             project.colours[pair.baseline.system],
@@ -42,19 +39,17 @@ def comparison_part(project: Project, name: str, layout: ComparisonLayout, plott
         )
         picture = plot_intervals(intervals, _MARKERS)
         blocks.append(plotter.plot(name, f"{system} minus each baseline", caption, picture))
-    blocks.append(_pairs_table(project, name, layout, pairs))
     return Part(f"question-{name}", layout.title, blocks, layout.caption)
 
 
 def _label(project: Project, layout: ComparisonLayout, pair: Pair) -> str:
     """The spec, and whatever tells this pair from others in it."""
     system, variant = pair.system.key
-    own = (
-        project.layout.variant_name(variant)
-        if system == layout.system
-        else project.layout.name(system, variant)
-    )
-    return f"{project.title(pair.result)}; {own}" if own else project.title(pair.result)
+    texts = [project.title(pair.result), project.layout.variant_name(variant)]
+    # A prefix, such as `fr_`, sets the pair apart only if the spec has the plain system too.
+    if system != layout.system and any(other.system == layout.system for other in pair.result.systems):
+        texts.append(project.layout.name(system))
+    return "; ".join(filter(None, texts))
 
 
 def _median(ratios: Iterable[float | None]) -> str:
@@ -114,7 +109,8 @@ def _pair_cells(project: Project, layout: ComparisonLayout, pair: Pair) -> Cells
     }
 
 
-def _pairs_table(project: Project, name: str, layout: ComparisonLayout, pairs: Sequence[Pair]) -> Table:
+def pairs_table(project: Project, name: str, pairs: Sequence[Pair]) -> Table:
+    layout = project.layout.comparisons[name]
     system = project.layout.name(layout.system)
     notes = [
         f"{_label(project, layout, pair)}, against {project.layout.name(pair.against)}. "

@@ -1,9 +1,11 @@
 """The order of the report: the scorecard, the published tables, the project's own findings, and details."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from esl_lab.lab.reports.comparisons import comparison_part
+from esl_lab.lab.reports.comparisons import comparison_part, pairs_table
 from esl_lab.lab.reports.markup import Block, Part, TemplateList, Terms
+from esl_lab.lab.reports.pairs import pairs_of
 from esl_lab.lab.reports.plots import Plotter
 from esl_lab.lab.reports.pretrained import pretrained_table
 from esl_lab.lab.reports.project import Project
@@ -27,15 +29,18 @@ def report_of(project: Project, found: Sequence[Finding]) -> Part:
         parts += [scorecard_part(project, found, plotter), terms]
         parts.append(Part("published", "The published tables, as published and as measured", published))
     own = list(_laid_out(project, plotter, is_replication=False))
+    # The specs that have titles come first, in the order of those.
+    order = {name: place for place, name in enumerate(layout.specs)}
+    results = sorted(project.results, key=lambda result: order.get(Path(result.spec_file).stem, len(order)))
+    every_pair: list[Block] = []
     for name, comparison in layout.comparisons.items():
-        if part := comparison_part(project, name, comparison, plotter):
-            own.append(part)
+        if pairs := pairs_of(layout, results, comparison):
+            own.append(comparison_part(project, name, pairs, plotter))
+            every_pair.append(pairs_table(project, name, pairs))
     if pretrained := pretrained_table(project):
         own.append(pretrained)
     parts.append(Part("findings", layout.own_heading, own))
-    # The specs that have titles come first, in the order of those.
-    order = {name: place for place, name in enumerate(layout.specs)}
-    results = sorted(project.results, key=lambda result: order.get(result.name, len(order)))
+    parts.append(Part("pairs", "Each pair", every_pair))
     parts.append(Part(DETAILS, "Each experiment", [_details(project, result, plotter) for result in results]))
     if not found:
         parts.append(terms)

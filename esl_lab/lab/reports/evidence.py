@@ -34,7 +34,7 @@ def mismatch_of(row: Row, other: Row, varies: Sequence[str]) -> list[str]:
 
 
 def mismatch_text(keys: Sequence[str]) -> str:
-    return f"Not matched: the two also differ in {', '.join(keys)}." if keys else ""
+    return f"Not matched, as these settings differ too: {', '.join(keys)}." if keys else ""
 
 
 def departures(row: Row) -> list[str]:
@@ -42,9 +42,11 @@ def departures(row: Row) -> list[str]:
     found = []
     for system in row.parts:
         ours = flatten(system.runs[0].settings)
-        for key, value in flatten(row.entry.settings if row.entry else {}).items():
-            if ours.get(key) != value:
-                found.append(f"{key} is {_in_words(ours.get(key))}, not {_in_words(value)}")
+        published = flatten(row.entry.settings if row.entry else {})
+        unlike = [key for key, value in published.items() if ours.get(key) != value]
+        # Another kind of generator lacks the published one's settings, which need not be said as well.
+        for key in [key for key in unlike if key in ours] or unlike:
+            found.append(f"{key} is {_in_words(ours.get(key))}, not {_in_words(published[key])}")
     return list(dict.fromkeys(found))
 
 

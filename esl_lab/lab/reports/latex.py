@@ -37,9 +37,8 @@ _ANY_LETTER = (
     r"\providecommand{\eslletter}[2]{\ifdefined\Umathchar#1\else"
     r"\ifcsname u8:\detokenize{#1}\endcsname#1\else[U+#2]\fi\fi}"
 )
-_MOST_ROWS = 30
+_MOST_ROWS = 44
 """A float cannot run over a page, so a longer table is cut into several."""
-_LONGEST_UNWRAPPED = 34
 _SECTIONS = ("section", "subsection", "subsubsection")
 
 
@@ -60,22 +59,17 @@ def latex_text(text: str) -> str:
 
 def _alignment(table: Table) -> str:
     """Columns of long texts wrap, so that they do not shrink the whole table."""
-    kinds = []
-    for column, is_numeric in enumerate(table.is_numeric):
-        if max(len(row[column]) for row in table.rows) > _LONGEST_UNWRAPPED:
-            kinds.append("p{15em}")
-        else:
-            kinds.append("r" if is_numeric else "l")
-    return "".join(kinds)
+    columns = zip(table.is_prose, table.is_numeric, strict=True)
+    return "".join("p{15em}" if is_prose else "r" if is_numeric else "l" for is_prose, is_numeric in columns)
 
 
-def _line(cells: list[str]) -> str:
-    def cell(text: str) -> str:
-        return rf"\raggedright {latex_text(text)}" if len(text) > _LONGEST_UNWRAPPED else latex_text(text)
-
+def _line(table: Table, texts: list[str]) -> str:
+    cells = [
+        rf"\raggedright {latex_text(text)}" if is_prose else latex_text(text)
+        for text, is_prose in zip(texts, table.is_prose, strict=True)
+    ]
     # Unlike `\\`, this still ends the row after `\raggedright`.
-    end = r" \tabularnewline" if len(cells[-1]) > _LONGEST_UNWRAPPED else r" \\"
-    return " & ".join(map(cell, cells)) + end
+    return " & ".join(cells) + (r" \tabularnewline" if table.is_prose[-1] else r" \\")
 
 
 def _header_lines(table: Table) -> list[str]:
@@ -85,7 +79,7 @@ def _header_lines(table: Table) -> list[str]:
         if group:
             rules.append(rf"\cmidrule(lr){{{first}-{first + length - 1}}}")
         first += length
-    headings = _line([heading for _, heading in table.header])
+    headings = _line(table, [heading for _, heading in table.header])
     return [" & ".join(spans) + r" \\", " ".join(rules), headings] if rules else [headings]
 
 
@@ -94,35 +88,44 @@ def _caption(title: str, caption: str) -> str:
     return rf"\caption{{{latex_text(f'{title}{stop} {caption}' if caption else title)}}}"
 
 
-def _table_floats(table: Table, label: str) -> list[str]:
-    lines = []
-    for first in range(0, len(table.rows), _MOST_ROWS):
+def _tabular(table: Table, places: range) -> list[str]:
+    lines = [
+        r"\par\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\small%",
+        rf"\begin{{tabular}}{{{_alignment(table)}}}",
+        r"\toprule",
+        *_header_lines(table),
+        r"\midrule",
+    ]
+    for place in places:
+        if place in table.subheadings:
+            subheading = latex_text(table.subheadings[place])
+            lines.append(
+                rf"\addlinespace\multicolumn{{{len(table.header)}}}{{l}}{{\emph{{{subheading}}}}} \\"
+            )
+        lines.append(_line(table, table.rows[place]))
+    return [*lines, r"\bottomrule", r"\end{tabular}}"]
+
+
+def _table_floats(table: Table) -> list[str]:
+    pieces, lines = table.narrow_pieces(), []
+    # Wrapped rows are taller, and a table's pieces stand one above the other.
+    at_once = max(1, _MOST_ROWS // (2 if any(table.is_prose) else 1) // len(pieces))
+    for first in range(0, len(table.rows), at_once):
+        places = range(first, min(first + at_once, len(table.rows)))
         lines += [r"\begin{table}[!htbp]", r"\centering"]
         if first == 0:
-            lines += [_caption(table.title, table.caption), rf"\label{{{label}}}"]
+            lines += [_caption(table.title, table.caption), rf"\label{{{_label(table.name)}}}"]
         else:
             lines.append(_caption(f"{table.title} (continued)", ""))
-        lines += [
-            r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\small%",
-            rf"\begin{{tabular}}{{{_alignment(table)}}}",
-            r"\toprule",
-            *_header_lines(table),
-            r"\midrule",
-        ]
-        for place, row in enumerate(table.rows[first : first + _MOST_ROWS], first):
-            if place in table.subheadings:
-                subheading = latex_text(table.subheadings[place])
-                lines.append(rf"\addlinespace\multicolumn{{{len(row)}}}{{l}}{{\emph{{{subheading}}}}} \\")
-            lines.append(_line(row))
-        lines += [r"\bottomrule", r"\end{tabular}}"]
-        if table.notes and first + _MOST_ROWS >= len(table.rows):
+        lines += [line for piece in pieces for line in _tabular(piece, places)]
+        if table.notes and places.stop == len(table.rows):
             lines.append(rf"\par\smallskip\raggedright\footnotesize {latex_text(' '.join(table.notes))}")
         lines.append(r"\end{table}")
     return lines
 
 
-def _label(kind: str, name: str) -> str:
-    return f"{kind}:{re.sub('[^A-Za-z0-9]+', '-', name)}"
+def _label(name: str) -> str:
+    return f"tab:{re.sub('[^A-Za-z0-9]+', '-', name)}"
 
 
 def _file(comment: str, lines: list[str]) -> str:
@@ -133,12 +136,12 @@ def _file(comment: str, lines: list[str]) -> str:
 
 def to_latex(table: Table) -> str:
     """A `table` environment, whose label is `tab:NAME`."""
-    return _file(r"Needs \usepackage{booktabs,graphicx}.", _table_floats(table, _label("tab", table.name)))
+    return _file(r"Needs \usepackage{booktabs,graphicx}.", _table_floats(table))
 
 
 def _block_lines(block: Block, depth: int) -> list[str]:
     if isinstance(block, Table):
-        return _table_floats(block, _label("tab", block.name))
+        return _table_floats(block)
     if isinstance(block, Plot):
         size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
         picture = rf"\includegraphics[{size}]{{figures/{block.name}.pdf}}"

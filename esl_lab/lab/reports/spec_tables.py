@@ -5,8 +5,8 @@ from statistics import fmean
 from esl_lab.lab.reports.markup import Cells, Table, number, p_text, quoted, seconds_text
 from esl_lab.lab.reports.project import Project
 from esl_lab.lab.reports.rows import OWN_DATA, Row, own_figure
-from esl_lab.lab.reports.tables import SPREAD_NOTE, shown_score, status_notes
-from esl_lab.lab.results.contrasts import INTERVAL_NOTE, Contrast, contrasts
+from esl_lab.lab.reports.tables import SPREAD_NOTE, UNADJUSTED_NOTE, row_notes, shown_score
+from esl_lab.lab.results.contrasts import Contrast, contrasts
 from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs.records import PARTS, UD_FIGURES
 
@@ -21,14 +21,18 @@ _CONDITIONS = ("Runs", "Trials", "Sentences", "Gold inputs", "Pretrained")
 """Columns that become a note if every row has the same value, which keeps the table narrow."""
 
 
-def _score_cells(result: Result, system: SystemResult, row: Row, metric: str) -> Cells:
+def _score_cells(system: SystemResult, row: Row, metric: str) -> Cells:
     cells = {(metric, _PART_NAMES[part]): system.score_text(part) if row.parts else "" for part in PARTS}
-    if not row.parts:
+    if not row.is_on_development_data:
         cells[metric, _PART_NAMES["dev" if system.dev_only else "test"]] = shown_score(row)
     figure = row.entry.published if row.entry and not row.is_on_development_data else None
     cells[metric, "published"] = quoted(figure.score if figure else None)
+    return cells
+
+
+def _detail_cells(result: Result, system: SystemResult) -> Cells:
     details = _DETAILS if result.is_catalogued else _DETAILS | UD_FIGURES
-    return cells | {("", heading): number(system.detail(name)) for name, heading in details.items()}
+    return {("", heading): number(system.detail(name)) for name, heading in details.items()}
 
 
 def _test_cells(project: Project, found: Contrast | None) -> Cells:
@@ -70,17 +74,6 @@ def _without_shared_conditions(cells: list[Cells], rows: list[Row]) -> tuple[lis
     return kept, f"For every system that we trained. {note}" if note else ""
 
 
-def _notes_on(name: str, row: Row) -> list[str]:
-    notes = status_notes(name, row)
-    if row.note:
-        notes.append(f"{name}: {row.note}")
-    if row.citation and row.citation.source:
-        notes.append(f"{name} is cited from {row.citation.source.rstrip('.')}.")
-    if row.measured and row.measured.predictions:
-        notes.append(f"{name} is measured from another tool's predictions, in {row.measured.predictions}.")
-    return notes
-
-
 def spec_table(project: Project, result: Result) -> Table:
     against = contrasts(result.measured)
     metric = result.measured[0].metric if result.measured else "Score"
@@ -91,18 +84,19 @@ def spec_table(project: Project, result: Result) -> Table:
         name = project.layout.name(*system.key)
         cells.append(
             {("", "System"): name}
-            | _score_cells(result, system, row, metric)
+            | _score_cells(system, row, metric)
             | _test_cells(project, against.get(system.key))
+            | _detail_cells(result, system)
             | _condition_cells(row)
         )
         if project.replicates and row.parts and row.data != OWN_DATA:
             notes.insert(0, f"Data: {row.data}.")
-        notes += _notes_on(name, row)
+        notes += row_notes(name, row)
     cells, shared = _without_shared_conditions(cells, rows)
     if any(len(system.runs) > 1 for system in result.measured):
         notes.append(SPREAD_NOTE)
     if against:
-        notes.append(f"{INTERVAL_NOTE} They are not adjusted for the number of rows.")
+        notes.append(UNADJUSTED_NOTE)
     notes.append(f"Rerun: esl run {result.spec_file}")
     return Table.of_cells(
         result.name, project.title(result), cells, [shared, *notes], project.caption(result)

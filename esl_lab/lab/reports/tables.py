@@ -19,27 +19,35 @@ from esl_lab.lab.results.contrasts import INTERVAL_NOTE
 from esl_lab.learners.monitor import MAIN_STAGE
 
 SPREAD_NOTE = "A score with ± is the mean and standard deviation over seeds or folds."
-DEPARTS = "‡"
+UNADJUSTED_NOTE = f"{INTERVAL_NOTE} Each row is tested alone, with no allowance for their number."
+_DEPARTS = "‡"
 
 
-def status_notes(name: str, row: Row) -> list[str]:
-    """What the reader can do about a row that has no score."""
+def row_notes(name: str, row: Row) -> list[str]:
+    """Where the row's score comes from, or what the reader can do if it has none."""
+    notes = []
     if row.out_of_date:
-        return [
+        notes.append(
             f"{name} is out of date, as {row.out_of_date}. To bring it up to date: esl run {row.spec_file}"
-        ]
+        )
     if row.status == NOT_RUN and row.supply:
-        return [f"To run {row.key[1]}: {row.supply} Then add --set corpus.path=FOLDER to esl run."]
-    return []
+        notes.append(f"To run {row.key[1]}: {row.supply} Then add --set corpus.path=FOLDER to esl run.")
+    if found := departures(row):
+        notes.append(f"{_DEPARTS} {name} is not built as published: {'; '.join(found)}.")
+    if row.note:
+        notes.append(f"{name}: {row.note}")
+    if row.citation and row.citation.source:
+        notes.append(f"{name} is cited from {row.citation.source.rstrip('.')}.")
+    if row.measured and row.measured.predictions:
+        notes.append(f"{name} is measured from another tool's predictions, in {row.measured.predictions}.")
+    return notes
 
 
 def shown_score(row: Row) -> str:
     """A figure that a spec cites stands among the scores, and so it says what it is."""
-    return f"{quoted(row.citation.score)} [cited]" if row.citation else row.score_text
-
-
-def _marked_score(row: Row) -> str:
-    return f"{shown_score(row)} {DEPARTS}" if departures(row) else shown_score(row)
+    if row.citation:
+        return f"{quoted(row.citation.score)} [cited]"
+    return f"{row.score_text} {_DEPARTS}" if departures(row) else row.score_text
 
 
 def _published_cells(figure: Figure | None, baseline: Figure | None) -> dict[str, str]:
@@ -55,7 +63,7 @@ def _published_cells(figure: Figure | None, baseline: Figure | None) -> dict[str
 
 
 def _measured_cells(row: Row) -> dict[str, str]:
-    cells = {"score": _marked_score(row)}
+    cells = {"score": shown_score(row)}
     if row.citation:
         cells |= {"precision": quoted(row.citation.precision), "recall": quoted(row.citation.recall)}
     if system := row.measured:
@@ -72,7 +80,7 @@ def _measured_cells(row: Row) -> dict[str, str]:
 
 
 def _pair_cells(project: Project, line: TableRow, row: Row, baseline: Row) -> dict[str, str]:
-    cells = {"baseline": _marked_score(baseline)}
+    cells = {"baseline": shown_score(baseline)}
     if row.score is not None and (to_beat := score_to_beat(row, baseline)) is not None:
         cells["error_reduction"] = number(error_reduction(row.score, to_beat), ".1f", "%")
     if difference := paired_gap(row, baseline):
@@ -85,17 +93,6 @@ def _pair_cells(project: Project, line: TableRow, row: Row, baseline: Row) -> di
     return cells
 
 
-def _row_notes(name: str, row: Row) -> list[str]:
-    notes = status_notes(name, row)
-    if row.parts and (found := departures(row)):
-        notes.append(f"{DEPARTS} {name} is not built as published: {'; '.join(found)}.")
-    if row.parts and row.note:
-        notes.append(f"{name}: {row.note}")
-    if row.citation and row.citation.source:
-        notes.append(f"{name} is cited from {row.citation.source.rstrip('.')}.")
-    return notes
-
-
 def laid_out_table(project: Project, name: str, layout: TableLayout) -> Table:
     rows: list[Cells] = []
     notes = list(layout.notes)
@@ -104,11 +101,11 @@ def laid_out_table(project: Project, name: str, layout: TableLayout) -> Table:
         cells = {"name": row_name, "data": row.conditions(with_status=project.replicates)}
         cells |= _published_cells(line.published, line.baseline.published if line.baseline else None)
         cells |= _measured_cells(row)
-        notes += _row_notes(row_name, row)
+        notes += row_notes(row_name, row)
         if line.baseline:
             baseline = project.row(line.baseline)
             cells |= _pair_cells(project, line, row, baseline)
-            notes += _row_notes(f"{row_name}: {project.layout.name(baseline.key[2])}", baseline)
+            notes += row_notes(f"{row_name} ({project.layout.name(baseline.key[2])})", baseline)
             if mismatch := mismatch_of(row, baseline, line.varies):
                 notes.append(f"{row_name}. {mismatch_text(mismatch)}")
         if "data" not in layout.columns and cells["data"] not in ("", EXACT):
@@ -120,7 +117,7 @@ def laid_out_table(project: Project, name: str, layout: TableLayout) -> Table:
     if any("±" in text for text in shown):
         notes.append(SPREAD_NOTE)
     if any(text.endswith("]") and text.startswith(("+", "-")) for text in shown):
-        notes.append(INTERVAL_NOTE)
+        notes.append(UNADJUSTED_NOTE)
     if layout.source:
         notes.append(f"Published figures: {layout.source}")
     return Table.of_cells(name, layout.title, rows, notes, layout.caption)
