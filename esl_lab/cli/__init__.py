@@ -17,7 +17,7 @@ from esl_lab.errors import EslError, EslWarning, suggestion
 COMMANDS = {
     "run": "Train and compare the systems of a spec",
     "tune": "Search for each system's best settings",
-    "init": "Write a first spec for your own corpus",
+    "init": "Write a first spec, or a whole project, for your own corpus",
     "train": "Train one model on a file",
     "export": "Write one of a spec's systems as a model file",
     "predict": "Write a file back with a model's predictions",
@@ -25,6 +25,7 @@ COMMANDS = {
     "templates": "Print a model's templates",
     "explain": "Show why a model predicted what it did",
     "compare": "Test the difference between two runs, two prediction files, or one of each",
+    "update": "Run whatever in experiments/ has no up-to-date result",
     "results": "Write result files from runs that have finished",
     "report": "Rebuild reports/ from the result files",
     "status": "Name the results that are out of date",

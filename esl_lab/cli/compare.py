@@ -29,6 +29,10 @@ def command(
     target: Target = None,
     overrides: Overrides = None,
     resamples: Annotated[int, Option(min=100, max=100_000, metavar="N", help="Of the bootstrap.")] = 2000,
+    margin: Annotated[
+        float | None,
+        Option(min=0, metavar="POINTS", help="For level. By default, 0.1 for accuracy and otherwise 0.3."),
+    ] = None,
     encoding: Encoding = "utf-8",
     language: Language = None,
     as_json: AsJson = False,
@@ -38,7 +42,7 @@ def command(
     from esl_lab.lab.analysis.paired_scores import evaluations_of_files, evaluations_of_runs
     from esl_lab.lab.tracking.against_file import evaluations_of_run_and_file
     from esl_lab.lab.tracking.queries import is_run_id
-    from esl_lab.metrics.significance import paired_bootstrap
+    from esl_lab.metrics.significance import AHEAD, BEHIND, LEVEL, UNDECIDED, level_margin, paired_bootstrap
 
     settings = settings_from(overrides, columns=columns, inputs=inputs, target=target)
     files = [side for side in (first, second) if Path(side).exists()]
@@ -57,11 +61,18 @@ def command(
         else:
             a, b = evaluations_of_runs(first, second)
     difference = paired_bootstrap(a, b, resamples)
+    margin = level_margin(a.metric) if margin is None else margin
+    verdict = difference.verdict(margin)
     if as_json:
         scores = {"metric": a.metric, "a": a.score, "b": b.score, "units": len(a.counts)}
-        print(json.dumps(scores | asdict(difference), indent=2))
+        print(json.dumps(scores | asdict(difference) | {"verdict": verdict, "margin": margin}, indent=2))
         return
-    verdict = f"{'A' if difference.points > 0 else 'B'} is better" if difference.is_significant else ""
+    sentences = {
+        AHEAD: "A is ahead: A is better, with p under 0.05.",
+        BEHIND: "A is behind: B is better, with p under 0.05.",
+        LEVEL: f"They are level within {margin:g} points: a larger difference is ruled out.",
+        UNDECIDED: f"It is undecided: no difference is shown, and one over {margin:g} points is not ruled out.",
+    }
     print(f"A  {a.metric} {a.score:.2f}  {first}\nB  {b.metric} {b.score:.2f}  {second}\n")
     print(f"A - B = {difference}, over {len(a.counts):,} sentences or documents")
-    print(f"{verdict or 'The data does not tell them apart'} at the 5% level.")
+    print(sentences[verdict])

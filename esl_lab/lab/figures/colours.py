@@ -10,9 +10,11 @@ Colours = Mapping[str, str]
 """By a system's name."""
 
 _GENERATORS = dict(zip(("efg", "manual", "kernel", "basic"), COLOURS, strict=False))
-# Okabe and Ito's colours run out at seven. Most of these are Paul Tol's.
-_MORE = ("#332288", "#8c510a", "#999933", "#882255", "#44aa99", "#111827", "#fb9a99", "#117733", "#aa4499")
-_PALETTE = (*COLOURS[len(_GENERATORS) :], *_MORE, *_GENERATORS.values())
+# Those that are easiest to tell apart come first. The generators' own are lent only as a last resort.
+_PALETTE = (
+    *("#cc79a7", "#7b3294", "#56b4e9", "#8c510a", "#999933", "#111827", "#882255", "#9ca3af"),
+    *("#44aa99", "#fb9a99", "#117733", "#332288", *_GENERATORS.values()),
+)
 _MARKERS = "os^DvP<X>*"
 _DASHES = ("-", "--", ":", "-.")
 

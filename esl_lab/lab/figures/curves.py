@@ -31,6 +31,8 @@ FILTER_CURVES = {
     "dev_score": "F1",
 }
 
+_LOG_RANGE = 8
+
 Styles = dict[object, tuple[str, str, str]]
 """A colour, a marker and dashes for each group of rows."""
 
@@ -110,7 +112,9 @@ def plot_curves_by_variant(curves: pd.DataFrame, metric: str, colours: Colours) 
     """Learning curves in a panel for each variant, so that colour alone can tell the systems apart."""
     curves = curves.dropna(subset="dev_score")
     variants = curves.groupby("variant", sort=False)
-    picture, plots = panels(len(variants), width=3.0, height=2.6, share_y=True, most_in_a_row=3)
+    picture, plots = panels(
+        len(variants), width=3.0 if len(variants) > 2 else 4.2, height=2.6, share_y=True, most_in_a_row=3
+    )
     styles = _styles(curves.assign(variant=""), "label", colours)
     lines: dict[str, Line2D] = {}
     for place, (axes, (variant, rows)) in enumerate(zip(plots, variants, strict=True)):
@@ -164,7 +168,8 @@ def plot_score_against_time(runs: pd.DataFrame, by: str = "label", colours: Colo
         seconds, scores = max(rows["train_seconds"].mean(), 0.001), rows["score"]
         axes.vlines(seconds, scores.min(), scores.max(), color=colour, linewidth=1)
         (points[str(name)],) = axes.plot(seconds, scores.mean(), marker, color=colour, markersize=7)
-    if points:
+    # Over a narrow range, a log scale would have hardly any ticks.
+    if points and runs["train_seconds"].max() > _LOG_RANGE * runs["train_seconds"].min():
         log_axis(axes)
     axes.set(xlabel=axis_name("train_seconds"), ylabel=y_name)
     axes.grid()

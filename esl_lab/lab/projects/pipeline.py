@@ -10,18 +10,23 @@ from esl_lab.lab.specs import Spec, load_specs
 SPECS_FOLDER = "experiments"
 
 
-def project_specs() -> list[Spec]:
-    """Those in the project's `experiments/` that are reported, with one for each corpus that a file lists."""
+def project_spec_files() -> list[Path]:
+    """Those in the project's `experiments/`, but for any that says `report: false`."""
     folder = project_root() / SPECS_FOLDER
     paths = sorted([*folder.glob("*.yaml"), *folder.glob("*.yml")])
     # Tuned settings are laid over their spec, and editors leave hidden files.
     paths = [path for path in paths if not path.stem.endswith(".tuned") and not path.name.startswith(".")]
-    specs = [spec for path in paths for spec in load_specs(_from_here(path)) if spec.report]
-    if not specs:
+    reported = [path for path in map(_from_here, paths) if any(spec.report for spec in load_specs(path))]
+    if not reported:
         raise EslError(
             f"{folder} has no spec to report. Write one: esl init FILE -o {SPECS_FOLDER}/NAME.yaml"
         )
-    return specs
+    return reported
+
+
+def project_specs() -> list[Spec]:
+    """The project's reported specs, with one for each corpus that a file lists."""
+    return [spec for path in project_spec_files() for spec in load_specs(path) if spec.report]
 
 
 def _from_here(path: Path) -> Path:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import median
 
 from esl_lab.lab.figures.intervals import Interval, plot_intervals
-from esl_lab.lab.reports.evidence import NOT_MATCHED, mismatch_text
+from esl_lab.lab.reports.evidence import NOT_MATCHED
 from esl_lab.lab.reports.layout import ComparisonLayout
 from esl_lab.lab.reports.markup import Block, Cells, Link, Part, Table, number, p_text
 from esl_lab.lab.reports.pairs import MORE_RESAMPLES, SMALL_P, Pair, across_corpora
@@ -95,6 +95,9 @@ def _summary_table(project: Project, name: str, system: str, pairs: Sequence[Pai
 
 def _pair_cells(project: Project, layout: ComparisonLayout, pair: Pair) -> Cells:
     sides = (pair.system, pair.baseline)
+    remarks = [Row.of(pair.result, pair.system).conditions(with_status=project.replicates)]
+    if pair.mismatch:
+        remarks.append(f"these differ too: {', '.join(pair.mismatch)}")
     return {
         ("", "Comparison"): Link(_label(project, layout, pair), pair.result.name),
         ("", "Metric"): pair.system.metric,
@@ -105,7 +108,7 @@ def _pair_cells(project: Project, layout: ComparisonLayout, pair: Pair) -> Cells
         ("", "Templates"): " / ".join(f"{side.n_templates:,}" for side in sides),
         ("Cost ratio", "time"): number(pair.time_ratio),
         ("Cost ratio", "features"): number(pair.feature_ratio),
-        ("", "Data"): Row.of(pair.result, pair.system).conditions(with_status=project.replicates),
+        ("", "Remarks"): "; ".join(filter(None, remarks)),
     }
 
 
@@ -113,12 +116,6 @@ def pairs_table(project: Project, name: str, pairs: Sequence[Pair]) -> Table:
     layout = project.layout.comparisons[name]
     system = project.layout.name(layout.system)
     notes = [
-        f"{_label(project, layout, pair)}, against {project.layout.name(pair.against)}. "
-        + mismatch_text(pair.mismatch)
-        for pair in pairs
-        if pair.mismatch
-    ]
-    notes += [
         f"Trials and templates are {system}'s, and then the baseline's. With 0 trials, a system is untuned.",
         f"{INTERVAL_NOTE} They cover the choice of test data, not of seeds. Holm's p allows for every "
         f"matched pair of this table. A p under {SMALL_P} is redrawn from {MORE_RESAMPLES:,} samples.",

@@ -39,9 +39,10 @@ def report_of(project: Project, found: Sequence[Finding]) -> Part:
             every_pair.append(pairs_table(project, name, pairs))
     if pretrained := pretrained_table(project):
         own.append(pretrained)
-    parts.append(Part("findings", layout.own_heading, own))
-    parts.append(Part("pairs", "Each pair", every_pair))
-    parts.append(Part(DETAILS, "Each experiment", [_details(project, result, plotter) for result in results]))
+    conclusions = [Part("findings", layout.own_heading, own), Part("pairs", "Each pair", every_pair)]
+    details = Part(DETAILS, "Each experiment", [_details(project, result, plotter) for result in results])
+    # Until a project lays out tables of its own, its scores are in the details, which then come first.
+    parts += [*conclusions, details] if layout.tables else [details, *conclusions]
     if not found:
         parts.append(terms)
     return Part("report", layout.title, [part for part in parts if part.blocks], layout.introduction)

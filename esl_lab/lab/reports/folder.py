@@ -74,11 +74,11 @@ class ReportFiles:
         self._report = report_of(project, self._findings)
         parts = [part for part in self._report.blocks if isinstance(part, Part)]
         self._spec_tables = [table for part in parts if part.name == DETAILS for table in part.tables]
-        self._before_details = [part for part in parts if part.name != DETAILS]
+        self._main_parts = [part for part in parts if part.name != DETAILS]
         self.tables: dict[str, Table] = {}
         """Those of `tables/`, by name."""
         summary = [summary_table(project, self._findings)] if self._findings else []
-        for table in [*summary, *(table for part in self._before_details for table in part.tables)]:
+        for table in [*summary, *(table for part in self._main_parts for table in part.tables)]:
             if self.tables.setdefault(table.name, table) is not table:
                 raise EslError(f"the report has two tables called {table.name}. Rename one in {LAYOUT_FILE}.")
 
@@ -107,7 +107,7 @@ class ReportFiles:
         """`README.md`, and the plots that it shows."""
         shown, links = self._report, ""
         if len(self._spec_tables) > _MOST_SPECS_IN_INDEX:
-            shown = replace(shown, blocks=list(self._before_details))
+            shown = replace(shown, blocks=list(self._main_parts))
             links = "\n## Each experiment\n\n" + "".join(
                 f"- [{markdown_text(table.title)}](specs/{quote(table.name)}.md)\n"
                 for table in self._spec_tables

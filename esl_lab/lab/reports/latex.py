@@ -1,6 +1,7 @@
 """The report as LaTeX: tables to `\\input` into a paper, and a document that holds everything."""
 
 import re
+import textwrap
 import unicodedata
 
 from esl_lab.lab.reports.markup import GENERATED, Block, Part, Plot, Table, Terms
@@ -37,7 +38,8 @@ _ANY_LETTER = (
     r"\providecommand{\eslletter}[2]{\ifdefined\Umathchar#1\else"
     r"\ifcsname u8:\detokenize{#1}\endcsname#1\else[U+#2]\fi\fi}"
 )
-_MOST_ROWS = 44
+_LETTERS_IN_A_LINE = 32
+_MOST_LINES = 42
 """A float cannot run over a page, so a longer table is cut into several."""
 _SECTIONS = ("section", "subsection", "subsubsection")
 
@@ -63,13 +65,23 @@ def _alignment(table: Table) -> str:
     return "".join("p{15em}" if is_prose else "r" if is_numeric else "l" for is_prose, is_numeric in columns)
 
 
-def _line(table: Table, texts: list[str]) -> str:
+def _line(table: Table, cells: list[str]) -> str:
     cells = [
-        rf"\raggedright {latex_text(text)}" if is_prose else latex_text(text)
-        for text, is_prose in zip(texts, table.is_prose, strict=True)
+        rf"\raggedright {cell}" if is_prose else cell
+        for cell, is_prose in zip(cells, table.is_prose, strict=True)
     ]
     # Unlike `\\`, this still ends the row after `\raggedright`.
     return " & ".join(cells) + (r" \tabularnewline" if table.is_prose[-1] else r" \\")
+
+
+def _heading(table: Table, column: int) -> str:
+    """A heading is broken into lines where it would make its column wider."""
+    heading = table.header[column][1]
+    lines = textwrap.wrap(heading, max(9, *(len(row[column]) for row in table.rows)), break_long_words=False)
+    if len(lines) < 2 or table.is_prose[column]:
+        return latex_text(heading)
+    side, stacked = "r" if table.is_numeric[column] else "l", r"\\".join(map(latex_text, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
 
 
 def _header_lines(table: Table) -> list[str]:
@@ -79,7 +91,7 @@ def _header_lines(table: Table) -> list[str]:
         if group:
             rules.append(rf"\cmidrule(lr){{{first}-{first + length - 1}}}")
         first += length
-    headings = _line(table, [heading for _, heading in table.header])
+    headings = _line(table, [_heading(table, column) for column in range(len(table.header))])
     return [" & ".join(spans) + r" \\", " ".join(rules), headings] if rules else [headings]
 
 
@@ -102,18 +114,27 @@ def _tabular(table: Table, places: range) -> list[str]:
             lines.append(
                 rf"\addlinespace\multicolumn{{{len(table.header)}}}{{l}}{{\emph{{{subheading}}}}} \\"
             )
-        lines.append(_line(table, table.rows[place]))
+        lines.append(_line(table, [latex_text(text) for text in table.rows[place]]))
     return [*lines, r"\bottomrule", r"\end{tabular}}"]
+
+
+def _pages(pieces: list[Table]) -> list[range]:
+    """The rows of each float. A wrapped row takes several lines, and the pieces stand one above the other."""
+    pages, first, n_lines = [], 0, 0
+    for place in range(len(pieces[0].rows)):
+        height = sum(1 + max(map(len, piece.rows[place])) // _LETTERS_IN_A_LINE for piece in pieces)
+        if n_lines and n_lines + height > _MOST_LINES:
+            pages.append(range(first, place))
+            first, n_lines = place, 0
+        n_lines += height
+    return [*pages, range(first, len(pieces[0].rows))]
 
 
 def _table_floats(table: Table) -> list[str]:
     pieces, lines = table.narrow_pieces(), []
-    # Wrapped rows are taller, and a table's pieces stand one above the other.
-    at_once = max(1, _MOST_ROWS // (2 if any(table.is_prose) else 1) // len(pieces))
-    for first in range(0, len(table.rows), at_once):
-        places = range(first, min(first + at_once, len(table.rows)))
+    for places in _pages(pieces):
         lines += [r"\begin{table}[!htbp]", r"\centering"]
-        if first == 0:
+        if places.start == 0:
             lines += [_caption(table.title, table.caption), rf"\label{{{_label(table.name)}}}"]
         else:
             lines.append(_caption(f"{table.title} (continued)", ""))
@@ -143,7 +164,7 @@ def _block_lines(block: Block, depth: int) -> list[str]:
     if isinstance(block, Table):
         return _table_floats(block)
     if isinstance(block, Plot):
-        size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
+        size = r"width=0.85\linewidth,height=0.6\textheight,keepaspectratio"
         picture = rf"\includegraphics[{size}]{{figures/{block.name}.pdf}}"
         caption = _caption(block.title, block.caption)
         return [r"\begin{figure}[!htbp]", r"\centering", picture, caption, r"\end{figure}"]

@@ -35,9 +35,6 @@ class Project:
         if own := self.layout.specs.get(result.name, SpecLayout()).title:
             return own
         name = self._of_spec_file(result).title or Path(result.spec_file).stem
-        has_siblings = sum(other.spec_file == result.spec_file for other in self.results) > 1
-        if self._of_spec_file(result).title and not has_siblings:
-            return name
         return name if name == result.corpus_title else f"{name}: {result.corpus_title}"
 
     def caption(self, result: Result) -> str:
@@ -50,4 +47,6 @@ class Project:
 
     @cached_property
     def colours(self) -> Colours:
-        return system_colours([system.system for system in result.systems] for result in self.results)
+        # The systems of the published tables choose first, as they are the ones most looked at.
+        results = sorted(self.results, key=lambda result: result.name not in self.layout.replicating_specs)
+        return system_colours([system.system for system in result.systems] for result in results)

@@ -6,7 +6,7 @@ from esl_lab.lab.results.contrasts import contrast
 from esl_lab.lab.results.recipes import recipe_of
 from esl_lab.lab.results.systems import Result, SystemResult, by_system
 from esl_lab.lab.runner import SpecRuns
-from esl_lab.metrics.significance import Difference
+from esl_lab.metrics.significance import Difference, level_margin
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Reproduction:
             return self.obstacle
         if self.difference.points == self.difference.low == self.difference.high == 0:
             return "identical"
-        return "differs" if self.difference.is_significant else "level"
+        if self.difference.is_significant:
+            return "differs"
+        return self.difference.verdict_text(level_margin(self.new.metric))
 
 
 def _hashes_of_predictions(system: SystemResult) -> list[str]:
