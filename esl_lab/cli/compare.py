@@ -71,7 +71,7 @@ def command(
         AHEAD: "A is ahead: A is better, with p under 0.05.",
         BEHIND: "A is behind: B is better, with p under 0.05.",
         LEVEL: f"They are level within {margin:g} points: a larger difference is ruled out.",
-        UNDECIDED: f"It is undecided: no difference is shown, and one over {margin:g} points is not ruled out.",
+        UNDECIDED: f"It is undecided: no difference is shown, nor is one over {margin:g} points ruled out.",
     }
     print(f"A  {a.metric} {a.score:.2f}  {first}\nB  {b.metric} {b.score:.2f}  {second}\n")
     print(f"A - B = {difference}, over {len(a.counts):,} sentences or documents")

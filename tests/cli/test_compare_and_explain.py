@@ -30,7 +30,14 @@ def test_runs_and_their_predictions_compare_alike(runs, esl):
     assert 0 < by_run["low"] < by_run["points"] < by_run["high"]
     assert esl("compare", "efg", "basic", "--task", "chunk", "--gold", "test.txt", "--json").json == by_run
     assert esl("compare", with_gold("efg"), with_gold("basic"), "--task", "chunk", "--json").json == by_run
-    assert "B is better" in esl("compare", "basic", "efg", "--task", "chunk", "--gold", "test.txt").out
+    assert by_run["verdict"] == "ahead"
+    assert "A is behind" in esl("compare", "basic", "efg", "--task", "chunk", "--gold", "test.txt").out
+
+
+def test_agreeing_on_a_small_test_set_is_level_only_within_a_wide_margin(runs, esl):
+    same = ("compare", "efg", "efg", "--task", "chunk", "--gold", "test.txt")
+    assert "undecided" in esl(*same).out
+    assert "level within 5 points" in esl(*same, "--margin", 5).out
 
 
 def test_only_the_same_sentences_can_be_paired(runs, esl, edit):

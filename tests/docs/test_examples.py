@@ -16,6 +16,7 @@ from esl_lab import Model, read_corpus
 from esl_lab.corpus.catalogue import MissingCorpus
 from esl_lab.lab.identity.probe_corpus import probe_text
 from esl_lab.lab.identity.probe_vectors import vector_file
+from esl_lab.lab.reports.layout import LAYOUT_FILE, Layout, project_layout
 from esl_lab.lab.runner import run_spec
 from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.plans import plan_jobs
@@ -31,6 +32,7 @@ NOT_RUN = {
     r"^pip install|^uv sync": "it downloads packages; .ci/check-install installs the wheel",
     r"python -m benchmarks": "they take minutes; tests/test_benchmarks.py runs their quick mode",
     r"^dvc |^ESL_JOBS=\d+ dvc ": "tests/lab/results/test_pipeline.py runs the pipelines on tiny specs",
+    r"^cd \w+ && dvc repro": "tests/lab/projects/test_projects.py runs a new project's pipeline",
     r"^esl ui": "a server, which tests/lab/tracking/test_faults.py starts",
     r"^esl notebooks": "a server; tests/docs/test_notebooks.py runs the notebooks",
     r"^dask |--scheduler": "a cluster, which tests/lab/runs/test_cluster.py starts",
@@ -143,6 +145,10 @@ class Reader:
 
     def yaml(self, block):
         """A spec or a part of one. Each of its systems is trained, on a small file in its corpus's place."""
+        if block.startswith(f"# {LAYOUT_FILE}"):
+            Path(LAYOUT_FILE).write_text(block)
+            assert project_layout(Path()) != Layout()
+            return
         values = {"task": self.task} | YAML(typ="safe").load(block)
         Path("block.yaml").write_text(dump_yaml({"corpus": {"train": "train.txt"}} | values))
         spec = load_specs("block.yaml")[0]

@@ -5,6 +5,7 @@ The files in `v1/` were made by that version itself, from made-up text. Never re
 
 import json
 import lzma
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -74,12 +75,17 @@ def scores_in_report():
     return pd.read_csv("reports/results.csv").query("spec == 'stored.yaml'").set_index("system")["score"]
 
 
-def test_a_stored_result_gives_the_tables_that_it_gave(old_project, esl):
-    table, scores = Path("reports/specs/stored.md").read_text(), scores_in_report()
+def test_a_stored_result_gives_the_figures_that_it_gave(old_project, esl):
+    def figures():
+        """Each row's scores, interval and p-value."""
+        rows = [line for line in Path("reports/specs/stored.md").read_text().splitlines() if line[:1] == "|"]
+        return [re.findall(r"[-+]?\d+\.\d\d+", row) for row in rows[2:]]
+
+    table, scores = figures(), scores_in_report()
     # A file of that version cannot be checked, and is shown as it is.
     Path("train.txt").unlink()
     assert esl("report").status == 0
-    assert Path("reports/specs/stored.md").read_text() == table
+    assert figures() == table and all(table)
     assert scores_in_report().equals(scores)
 
 

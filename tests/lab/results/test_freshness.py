@@ -10,13 +10,15 @@ from esl_lab.corpus.catalogue import Files
 from esl_lab.corpus.formats import read_corpus
 from esl_lab.lab import analysis
 from esl_lab.lab.identity.behaviour import REVISIONS
-from esl_lab.lab.reports.folder import report_files
+from esl_lab.lab.reports.folder import ReportFiles
+from esl_lab.lab.reports.layout import Layout
+from esl_lab.lab.reports.project import Project
 from esl_lab.lab.results import read_result
 from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs import splits
 from esl_lab.lab.runs.records import RunRecord
 from esl_lab.learners.monitor import Epoch
-from tests.lab.reports.test_report import system
+from tests.fixtures.results import system
 
 TINY = "experiments/tiny.yaml"
 
@@ -40,7 +42,7 @@ def test_a_system_that_saw_other_data_is_never_compared(project, esl, edit, chan
     edit(TINY, "basic: {without: [pos]}", "manual: {}")
     esl("run", TINY)
     esl("report")
-    assert "EFG minus" in Path("reports/README.md").read_text()
+    assert "minus each baseline" in Path("reports/README.md").read_text()
     change()
     assert set(statuses().values()) == {"out of date"}
     assert f"out of date for efg: there is a change in {cause}" in esl("run", TINY, "--system", "manual").err
@@ -51,7 +53,7 @@ def test_a_system_that_saw_other_data_is_never_compared(project, esl, edit, chan
     rows = pd.read_csv("reports/results.csv").query("spec == @TINY").set_index("system")
     assert rows["status"].to_dict() == {"efg": "out of date", "manual": "measured"}
     assert rows["score"].isna().to_dict() == {"efg": True, "manual": False}
-    assert "EFG minus" not in Path("reports/README.md").read_text()
+    assert "minus each baseline" not in Path("reports/README.md").read_text()
     table = Path("reports/specs/tiny.md").read_text()
     assert "out of date" in table
     assert "difference" not in table
@@ -154,4 +156,8 @@ def test_a_run_that_stopped_early_stays_in_the_mean_curve():
     (line,) = analysis.plot_curves(analysis.curve_table(runs)).axes[0].get_lines()
     assert list(line.get_ydata()) == [75, 80, 80]
     result = Result("a", "a.yaml", "", "chunk", "c", "c", False, [SystemResult.of(runs)])
-    assert report_files([result])["curves.csv"].endswith("a,efg,2,80.00\na,efg,3,80.00\n")
+    assert (
+        ReportFiles(Project(Layout(), [result]))
+        .contents()["curves.csv"]
+        .endswith("a,efg,2,80.00\na,efg,3,80.00\n")
+    )

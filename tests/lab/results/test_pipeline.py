@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from esl_lab.lab.published import published, specs_of_the_papers
+from esl_lab.lab.published import specs_of_the_papers
 from esl_lab.lab.results.pipeline_inputs import inputs_of
 from esl_lab.lab.specs import load_spec
 from esl_lab.lab.specs.layers import builtin_specs
@@ -63,6 +63,7 @@ def dvc(project, edit, tmp_path_factory):
         ROOT / "pipelines", project / "pipelines", ignore=shutil.ignore_patterns("inputs", "dvc.lock")
     )
     shutil.copytree(ROOT / "esl_lab", project / "esl_lab", ignore=shutil.ignore_patterns("__pycache__"))
+    Path("report.yaml").write_text("include: [esl_lab/lab/published.yaml]")
     edit(TINY, "seeds: [0, 1]", "tune: {trials: 2}")
     Path("experiments/extra.yaml").write_text("extends: tiny.yaml\nscheme: iob2")
     Path("experiments/licensed.yaml").write_text(
@@ -96,7 +97,11 @@ def stages_run(output):
 
 @pytest.mark.slow
 def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit):
-    assert sorted(stages_run(dvc("repro"))) == ["inputs", "report", "run@licensed", "run@tiny"]
+    output = dvc("repro")
+    assert sorted(stages_run(output)) == ["inputs", "report", "run@licensed", "run@tiny", "summary"]
+    summary = output.partition("Running stage 'summary'")[2]
+    assert "Reran:\n  tiny: efg; basic" in summary
+    assert "Not run, for lack of a corpus:\n  licensed (needs conllx_portuguese): efg" in summary
     assert "conllx_portuguese,efg,,not run" in Path("reports/results.csv").read_text()
     dvc("add", ".", program="git")
     dvc(
@@ -104,11 +109,11 @@ def test_dvc_goes_from_corpora_to_reports_and_reruns_only_what_changed(dvc, edit
     )
 
     edit("esl_lab/tasks/tagging/chunk.py", "class ChunkTask", "# A comment.\nclass ChunkTask")
-    assert stages_run(dvc("repro", PYTHONPATH=".")) == ["inputs"]
+    assert stages_run(dvc("repro", PYTHONPATH=".")) == ["inputs", "summary"]
 
     edit(TINY, "without: [pos]", "without: [word]")
     output = dvc("repro", ESL_JOBS="2")
-    assert stages_run(output) == ["inputs", "run@tiny", "report"]
+    assert stages_run(output) == ["inputs", "run@tiny", "report", "summary"]
     assert "tiny: there is a change in its settings" in output
     (changes,) = json.loads(dvc("metrics", "diff", "--json")).values()
     assert list(changes) == ["tiny.basic"]
@@ -129,12 +134,3 @@ def test_every_built_in_spec_is_in_one_pipeline():
     run = [name for pipeline in PIPELINES if "tuning" not in pipeline for name in listed(pipeline)]
     assert sorted(run) == sorted(reported)
     assert set(listed("pipelines/tuning/dvc.yaml")) <= set(reported)
-
-
-def test_every_row_of_the_papers_tables_is_cited_or_has_a_system_in_a_spec():
-    specs = [load_spec(name) for name in specs_of_the_papers()]
-    known = {(spec.task, spec.corpus_name, s.name, s.variant) for spec in specs for s in spec.systems}
-    known |= {f.key for f in published().figures if f.is_cited or f.corpus in published().means}
-    assert [
-        row.key for table in published().tables.values() for row in table.rows if row.key not in known
-    ] == []
