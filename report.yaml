@@ -13,11 +13,6 @@ names:
   basic: Single features
   vectors_alone: Vectors alone
   fr_efg: FR-Perceptron with EFG
-  fr_kernel: FR-Perceptron
-  cb_vp: CB-VP
-  co_vp: CO-VP
-  svm: SVM
-  bi_chunker: BI-Chunker
   rule: Nearest speaker
   ablation: Ablation
   rich: with spelling
@@ -52,7 +47,7 @@ specs:
   coref_pt: {title: "Portuguese coreference, Corref-PT"}
   coref_zh: {title: "Chinese coreference, MMC-Zh"}
   chunking_en_remedies: {title: "Our changes to EFG one at a time, CoNLL-2000"}
-  chunking_en_degrees: {title: "Do kernels overfit? CoNLL-2000"}
+  chunking_en_degrees: {title: "Kernels of rising degree, CoNLL-2000"}
   chunking_en_curves: {title: "Chunking from less data, CoNLL-2000"}
   learners_pos: {title: "Three learners on POS tagging, UD EWT"}
   learners_chunking: {title: "Three learners on chunking, CoNLL-2000"}

@@ -35,6 +35,8 @@ def command(
             file.write(contents)
         notices.append(f"The tables in {path} are brought up to date.")
     notices += [line for result in results for line in out_of_date_lines(result)]
+    if results and (unused := project.unused_titles()):
+        notices.append(f"report.yaml has titles for specs without a result: {', '.join(unused)}.")
     if not results:
         notices.append(
             f"Nothing is measured yet: {root / RESULTS_FOLDER} is empty until `esl run SPEC` fills it."

@@ -27,6 +27,11 @@ names:
   efg_published: EFG as published
   manual: Manual templates
   kernel: Kernel
+  fr_kernel: FR-Perceptron
+  cb_vp: CB-VP
+  co_vp: CO-VP
+  svm: SVM
+  bi_chunker: BI-Chunker
   best_known: State of the art
 
 tables:
@@ -102,6 +107,11 @@ tables:
         row: English chunking, CoNLL-2000
         measure: time
         not_comparable: The thesis gives no times, and our kernel is expanded into features, where its own was dual.
+      EFG avoids the overfitting of kernels:
+        not_comparable: The chapter that we have gives no figures for it.
+        see: chunking_en_degrees
+      EFG is cheaper than manual templates:
+        not_comparable: This is about an expert's effort, which we do not measure.
 
   esl_against_the_best_known:
     title: "Thesis, Table 1.2: ESL against the state of the art of 2012"

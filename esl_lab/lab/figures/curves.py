@@ -85,7 +85,7 @@ def _legend_beside(axes: Axes, lines: dict[str, Line2D]) -> None:
 def _legend_below(picture: Picture, lines: dict[str, Line2D]) -> None:
     names = _names(lines)
     # A key takes about half an inch, and a letter a fifteenth.
-    columns = max(1, int(picture.get_figwidth() / (0.6 + max(map(len, names)) / 15)))
+    columns = max(1, int(picture.get_figwidth() / (0.6 + max(map(len, names), default=0) / 15)))
     picture.legend(lines.values(), names, loc="outside lower center", ncols=columns)
 
 

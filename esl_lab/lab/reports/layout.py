@@ -136,9 +136,11 @@ class TableRow(Entry):
 
 
 class Claim(Section):
-    """That the system of one row beats another."""
+    """That the system of one row beats another; or, without a row, something that no figure can settle."""
 
-    row: Text
+    row: Text = ""
+    see: Text = ""
+    """For a claim without a row: a spec that bears on it."""
     against: Text = ""
     """Another row of the table. By default it is the row's baseline."""
     measure: Literal["score", "time"] = "score"
@@ -196,6 +198,10 @@ class TableLayout(Section):
                 if name not in self.rows:
                     problem = f"the table has no row {name!r}. {suggestion(name, self.rows)}"
                     raise SettingsError(f"claims.{text}", problem)
+            if not claim.row:
+                if not claim.not_comparable:
+                    raise SettingsError(f"claims.{text}", "name its row, or say why it is not_comparable")
+                continue
             row = self.rows[claim.row]
             other = self.rows[claim.against] if claim.against else row.baseline
             if not (other and other.published and row.published):

@@ -6,10 +6,18 @@ from functools import cached_property
 from pathlib import Path
 
 from esl_lab.lab.figures.colours import Colours, system_colours
-from esl_lab.lab.reports.layout import Entry, Layout, SpecLayout, project_layout
+from esl_lab.lab.published import published
+from esl_lab.lab.reports.layout import LAYOUT_FILE, Entry, Layout, SpecLayout, project_layout
 from esl_lab.lab.reports.rows import Row, find_row
 from esl_lab.lab.results.freshness import current_results
 from esl_lab.lab.results.systems import Result
+
+
+def _is_of_the_papers(result: Result) -> bool:
+    figures = published().figures
+    return result.is_catalogued and any(
+        (one.spec, one.corpus) == (result.name, result.corpus) for one in figures
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +28,11 @@ class Project:
     @classmethod
     def at(cls, root: Path) -> "Project":
         # The layout is read first, so that a slip in it is found before any corpus is.
-        return cls(project_layout(root), current_results(root))
+        layout, results = project_layout(root), current_results(root)
+        # Whoever runs the papers' own specs, as from a wheel, wants to see them against the papers.
+        if not (root / LAYOUT_FILE).exists() and any(map(_is_of_the_papers, results)):
+            layout = published()
+        return cls(layout, results)
 
     def row(self, entry: Entry) -> Row:
         return find_row(self.results, entry)
@@ -44,6 +56,11 @@ class Project:
     def _of_spec_file(self, result: Result) -> SpecLayout:
         """A spec with several corpora has a result for each, and may have one title for all."""
         return self.layout.specs.get(Path(result.spec_file).stem, SpecLayout())
+
+    def unused_titles(self) -> list[str]:
+        """The keys under `specs` that name no result, as a misspelt one would."""
+        names = {name for result in self.results for name in (result.name, Path(result.spec_file).stem)}
+        return [name for name in self.layout.specs if name not in names]
 
     @cached_property
     def colours(self) -> Colours:

@@ -212,6 +212,12 @@ def _reduction_finding(project: Project, score: Finding, line: TableRow, baselin
 
 
 def _claim_finding(project: Project, table: TableLayout, text: str, claim: Claim) -> Finding:
+    if not claim.row:
+        related = next((result for result in project.results if result.name == claim.see), None)
+        row = Row(("", "", "", ""), related)
+        return _judged(
+            Finding(table.title, text, CLAIM, "", row, None), [claim.not_comparable], is_near=False
+        )
     line = table.rows[claim.row]
     rival = table.rows[claim.against] if claim.against else line.baseline
     # The layout has checked these.

@@ -33,6 +33,8 @@ def _remarks(project: Project, finding: Finding) -> str:
     texts = list(finding.reasons)
     if finding.row.gold_inputs:
         texts.append(f"Gold inputs: {', '.join(finding.row.gold_inputs)}.")
+    if finding.kind == CLAIM and finding.line is None and (related := finding.row.result):
+        return Link(" ".join([*texts, f"See “{project.title(related)}”."]), related.name)
     stand_in = finding.stand_in
     if stand_in is None or stand_in.result is None:
         return " ".join(texts)

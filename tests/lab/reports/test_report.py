@@ -166,7 +166,7 @@ def test_the_folder_is_the_same_each_time_and_only_its_own_files_are_removed(pro
     def contents():
         return {path.as_posix(): path.read_bytes() for path in Path("reports").rglob("*.*")}
 
-    write_result(Path("results/chunking_pt.json"), RESULTS[1])
+    write_result(Path("results/chunking_pt.json"), replace(RESULTS[1], is_catalogued=False))
     esl("report")
     Path("reports/specs/notes.md").write_text("mine")
     first = contents()
@@ -176,6 +176,14 @@ def test_the_folder_is_the_same_each_time_and_only_its_own_files_are_removed(pro
     esl("report")
     assert first.keys() - contents().keys() == {name for name in first if "chunking_pt" in name}
     assert "reports/figures/chunking_pt_curves.pdf" in first
+
+
+def test_running_a_spec_of_the_papers_brings_their_tables_unless_the_project_has_a_layout(project):
+    write_result(Path("results/chunking_pt.json"), RESULTS[1])
+    assert len(analysis.report_tables()) == 4
+    Path("report.yaml").write_text("specs: {chunking_pt: {title: Mine}, chunking_tp: {title: Misspelt}}")
+    assert analysis.report_tables() == {}
+    assert Project.at(project).unused_titles() == ["chunking_tp"]
 
 
 def test_a_users_own_reports_are_not_overwritten(project, esl):

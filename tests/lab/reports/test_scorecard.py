@@ -24,6 +24,7 @@ TABLE = {
     "claims": {
         "beats the kernel": {"row": "Chunks"},
         "beats Smith": {"row": "Chunks", "against": "Smith"},
+        "is simpler": {"not_comparable": "It has no figure.", "see": "b"},
         "is faster": {"row": "Chunks", "measure": "time"},
     },
 }
@@ -76,6 +77,7 @@ def test_every_published_number_has_a_row_with_its_difference_and_interval():
         "Smith": ("cited", 87, "not run"),
         "beats the kernel": ("claim", 2, "higher"),
         "beats Smith": ("claim", 3, "higher"),
+        "is simpler": ("claim", None, "not comparable"),
         "is faster": ("claim", None, "lower"),
     }
     score, reduction = found["Chunks: efg"], found["error reduction, %"]
