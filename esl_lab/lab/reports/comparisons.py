@@ -79,7 +79,7 @@ def _summary_table(project: Project, name: str, system: str, pairs: Sequence[Pai
         for against in dict.fromkeys(pair.against for pair in pairs)
     ]
     notes = [
-        f"Cost is the median, over matched pairs, of {system}'s training time or number of active features "
+        "Cost is the median, over matched pairs, of the system's training time or number of active features "
         "divided by the baseline's."
     ]
     if any(("Corpora", "p") in row for row in rows):
@@ -90,7 +90,7 @@ def _summary_table(project: Project, name: str, system: str, pairs: Sequence[Pai
         if project.layout.same_text:
             groups = ", ".join(project.layout.same_text)
             notes.append(f"Corpora that share their text count once: {groups}.")
-    return Table.of_cells(name, f"How often {system} is ahead", rows, notes)
+    return Table.of_cells(name, f"{system}: wins and losses", rows, notes)
 
 
 def _pair_cells(project: Project, layout: ComparisonLayout, pair: Pair) -> Cells:
@@ -116,7 +116,7 @@ def pairs_table(project: Project, name: str, pairs: Sequence[Pair]) -> Table:
     layout = project.layout.comparisons[name]
     system = project.layout.name(layout.system)
     notes = [
-        f"Trials and templates are {system}'s, and then the baseline's. With 0 trials, a system is untuned.",
+        "Trials and templates are the system's, and then the baseline's. With 0 trials, a system is untuned.",
         f"{INTERVAL_NOTE} They cover the choice of test data, not of seeds. Holm's p allows for every "
         f"matched pair of this table. A p under {SMALL_P} is redrawn from {MORE_RESAMPLES:,} samples.",
     ]

@@ -74,6 +74,11 @@ def _line(table: Table, cells: list[str]) -> str:
     return " & ".join(cells) + (r" \tabularnewline" if table.is_prose[-1] else r" \\")
 
 
+def _cell(text: str, is_numeric: bool) -> str:
+    """A negative number has a minus sign, which is longer than a hyphen."""
+    return latex_text(re.sub(r"(?<!\w)-(?=\d)", "−", text) if is_numeric else text)
+
+
 def _heading(table: Table, column: int) -> str:
     """A heading is broken into lines where it would make its column wider."""
     heading = table.header[column][1]
@@ -114,7 +119,7 @@ def _tabular(table: Table, places: range) -> list[str]:
             lines.append(
                 rf"\addlinespace\multicolumn{{{len(table.header)}}}{{l}}{{\emph{{{subheading}}}}} \\"
             )
-        lines.append(_line(table, [latex_text(text) for text in table.rows[place]]))
+        lines.append(_line(table, list(map(_cell, table.rows[place], table.is_numeric))))
     return [*lines, r"\bottomrule", r"\end{tabular}}"]
 
 

@@ -5,7 +5,7 @@ from statistics import fmean
 from esl_lab.lab.reports.markup import Cells, Table, number, p_text, quoted, seconds_text
 from esl_lab.lab.reports.project import Project
 from esl_lab.lab.reports.rows import OWN_DATA, Row, own_figure
-from esl_lab.lab.reports.tables import SPREAD_NOTE, UNADJUSTED_NOTE, row_notes, shown_score
+from esl_lab.lab.reports.tables import SPREAD_NOTE, UNADJUSTED_NOTE, row_notes, run_command, shown_score
 from esl_lab.lab.results.contrasts import Contrast, contrasts
 from esl_lab.lab.results.systems import Result, SystemResult
 from esl_lab.lab.runs.records import PARTS, UD_FIGURES
@@ -97,7 +97,7 @@ def spec_table(project: Project, result: Result) -> Table:
         notes.append(SPREAD_NOTE)
     if against:
         notes.append(UNADJUSTED_NOTE)
-    notes.append(f"Rerun: esl run {result.spec_file}")
+    notes.append(f"Rerun: {run_command(result.spec_file)}")
     return Table.of_cells(
         result.name, project.title(result), cells, [shared, *notes], project.caption(result)
     )

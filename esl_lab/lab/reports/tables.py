@@ -1,5 +1,6 @@
 """The tables that `report.yaml` lays out, filled with what was published and what was measured."""
 
+import shlex
 from statistics import fmean
 
 from esl_lab.lab.reports.evidence import (
@@ -23,12 +24,16 @@ UNADJUSTED_NOTE = f"{INTERVAL_NOTE} Each row is tested alone, with no allowance 
 _DEPARTS = "‡"
 
 
+def run_command(spec_file: str) -> str:
+    return shlex.join(["esl", "run", spec_file])
+
+
 def row_notes(name: str, row: Row) -> list[str]:
     """Where the row's score comes from, or what the reader can do if it has none."""
     notes = []
     if row.out_of_date:
         notes.append(
-            f"{name} is out of date, as {row.out_of_date}. To bring it up to date: esl run {row.spec_file}"
+            f"{name} is out of date, as {row.out_of_date}. To bring it up to date: {run_command(row.spec_file)}"
         )
     if row.status == NOT_RUN and row.supply:
         notes.append(f"To run {row.key[1]}: {row.supply} Then add --set corpus.path=FOLDER to esl run.")
