@@ -41,7 +41,8 @@ def departures(row: Row) -> list[str]:
     """The settings in which a build is not the published system, each with the value that it has."""
     found = []
     for system in row.parts:
-        ours = flatten(system.runs[0].settings)
+        # Whole sections are there too, so that `pruner: null` is not taken to match a pruner's settings.
+        ours = system.runs[0].settings | flatten(system.runs[0].settings)
         published = flatten(row.entry.settings if row.entry else {})
         unlike = [key for key, value in published.items() if ours.get(key) != value]
         # Another kind of generator lacks the published one's settings, which need not be said as well.
@@ -53,6 +54,8 @@ def departures(row: Row) -> list[str]:
 def _in_words(value: object) -> str:
     if value is None:
         return "none"
+    if isinstance(value, dict):
+        return "set"
     return f"{value:g}" if isinstance(value, float) else as_text(value)
 
 

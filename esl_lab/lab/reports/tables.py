@@ -32,9 +32,7 @@ def row_notes(name: str, row: Row) -> list[str]:
     """Where the row's score comes from, or what the reader can do if it has none."""
     notes = []
     if row.out_of_date:
-        notes.append(
-            f"{name} is out of date, as {row.out_of_date}. To bring it up to date: {run_command(row.spec_file)}"
-        )
+        notes.append(f"{name} is out of date, as {row.out_of_date}. Rerun: {run_command(row.spec_file)}")
     if row.status == NOT_RUN and row.supply:
         notes.append(f"To run {row.key[1]}: {row.supply} Then add --set corpus.path=FOLDER to esl run.")
     if found := departures(row):

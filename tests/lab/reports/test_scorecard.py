@@ -10,7 +10,7 @@ from esl_lab.lab.reports.tables import laid_out_table
 from esl_lab.lab.results.systems import SystemResult
 from tests.fixtures.results import cells_of, result, system
 
-PLAIN = {"dropout": 0}
+PLAIN = {"dropout": 0, "pruner": None}
 ROW = {"system": "efg", "published": {"score": 90, "recall": 85, "error_reduction": 16.66}, "settings": PLAIN}
 TABLE = {
     "title": "Table 1",
@@ -55,7 +55,12 @@ def scorecard(*systems):
         (build("efg", 80, n_sentences=4), "not comparable", "too small to tell"),
         (build("efg", 90, data_status="stand-in"), "not comparable", "stand-in"),
         (build("efg", 90, data_status="other split"), "not comparable", "split otherwise"),
-        (build("efg", 90, settings={"dropout": 0.1}), "not comparable", "dropout is 0.1, not 0"),
+        (build("efg", 90, settings=PLAIN | {"dropout": 0.1}), "not comparable", "dropout is 0.1, not 0"),
+        (
+            build("efg", 90, settings=PLAIN | {"pruner": {"beam": 2}}),
+            "not comparable",
+            "pruner is set, not none",
+        ),
         (build("efg", 90, part="dev"), "not comparable", "development data"),
         (SystemResult("efg"), "not run", "no result"),
         (replace(build("efg", 90), out_of_date="its data changed"), "not run", "its data changed"),
@@ -119,7 +124,7 @@ def test_a_row_that_was_not_run_points_to_its_stand_in():
 
 def test_a_table_quotes_what_was_printed_and_refuses_to_judge_an_unmatched_pair():
     project = project_of(
-        build("efg", 91, settings={"dropout": 0.1}, gold_inputs=["pos"]), build("kernel", 88)
+        build("efg", 91, settings=PLAIN | {"dropout": 0.1}, gold_inputs=["pos"]), build("kernel", 88)
     )
     table = laid_out_table(project, "one", LAYOUT.tables["one"])
     assert list(cells_of(table, "Chunks").values())[1:] == [
