@@ -101,6 +101,7 @@ tables:
       English chunking, CoNLL-2000:
         {<<: *improved, spec: chunking_en, variant: rich, baseline: {system: efg_published, variant: words}}
       Portuguese parsing, CoNLL-X: {<<: *improved, spec: parsing_pt, variant: first_order}
+      Portuguese parsing with chunks and clauses, CoNLL-X: {<<: *improved, spec: parsing_pt_chunks, variant: predicted_tags}
       English coreference, OntoGUM: {<<: *improved, spec: coref_ontogum}
       English clauses, CoNLL-2001: {<<: *improved, spec: clauses_en, system: fr_efg, baseline: fr_kernel}
       English chunking by ranking, CoNLL-2000: {<<: *improved, spec: chunking_en_fr, system: fr_efg, baseline: fr_kernel}
@@ -113,7 +114,7 @@ comparisons:
   efg_as_published:
     title: Does EFG as published beat them?
     system: efg_published
-    against: [manual, kernel]
+    against: [manual_published, kernel_published]
 
 same_text:
   Bosque: [floresta, bosque_chunks, conllx_portuguese, ud_portuguese_bosque, uner_portuguese]

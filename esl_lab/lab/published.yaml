@@ -26,7 +26,9 @@ terms:
 names:
   efg_published: EFG as published
   manual: Manual templates
+  manual_published: Manual templates as published
   kernel: Kernel
+  kernel_published: Kernel as published
   fr_kernel: FR-Perceptron
   cb_vp: CB-VP
   co_vp: CO-VP
@@ -63,11 +65,13 @@ tables:
           <<: &plain_efg
             {features.kind: efg, features.select: false, features.trees: 1, features.damping: 1, learner.dropout: 0}
           order: 1
+          pruner: null
         also_beside: [efg (first_order)]
         baseline:
-          system: manual
+          system: manual_published
           published: 90.06
-          settings: {features.kind: manual, order: 1, learner.dropout: 0}
+          settings: {features.kind: manual, order: 1, pruner: null, learner.dropout: 0}
+          also_beside: [manual (first_order)]
         improved: {system: efg}
       English chunking, CoNLL-2000:
         <<: &english_chunks
@@ -82,9 +86,9 @@ tables:
         published: {score: 94.12, error_reduction: 9.8}
         baseline:
           <<: &kernel
-            system: kernel
+            system: kernel_published
             settings: {features.kind: kernel, features.degree: 2, learner.dropout: 0, sharing: 0}
-            also_beside: [kernel]
+            also_beside: [kernel, kernel_published]
           published: 93.48
       Portuguese chunking, Bosque:
         <<: &portuguese_chunks
@@ -162,11 +166,12 @@ tables:
         <<: *conllx
         text: {language: Portuguese}
         spec: parsing_pt_chunks
-        system: efg
+        system: efg_published
         variant: predicted_tags
         published: {score: 92.66, error_reduction: -5.3}
         settings: *first_order_efg
         also_beside: [efg (predicted_tags), efg (gold_tags)]
+        improved: efg
         baseline: {cited: best_known, published: 93.03}
       Portuguese quotations, GloboQuotes:
         text: {language: Portuguese}
