@@ -54,7 +54,8 @@ def test_the_stored_results_of_the_papers_are_at_hand_in_any_project(project):
 def test_the_readmes_table_agrees_with_the_scorecard():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     table = re.search(r"esl table: replication_summary -->(.*?)<!--", readme, re.DOTALL)[1]
-    shown = {tuple(cell.strip() for cell in line.split("|")[2:5]) for line in table.strip().splitlines()[2:]}
+    lines = [line for line in table.strip().splitlines()[2:] if not line.startswith("| **")]
+    shown = {tuple(cell.strip() for cell in line.split("|")[2:5]) for line in lines}
     with (ROOT / "reports/replication.csv").open(encoding="utf-8") as file:
         scores = [row for row in csv.DictReader(file) if row["kind"] == "score"]
     assert shown == {(row["published"], row["measured"], row["verdict"]) for row in scores}, "Run: esl report"

@@ -64,10 +64,9 @@ def _summary_cells(project: Project, against: str, pairs: Sequence[Pair]) -> Cel
         cells["Pairs", verdict] = str(sum(pair.verdict == verdict for pair in pairs))
     cells["Pairs", NOT_MATCHED] = str(len(pairs) - len(matched))
     test = across_corpora(project.layout, pairs)
-    if test.wins + test.losses > 1:
-        cells["Corpora", "won"] = f"{test.wins} / {test.wins + test.losses}"
-        cells["Corpora", "p"] = p_text(test.p_value)
-        cells["Corpora", "verdict"] = test.verdict
+    n_corpora = test.wins + test.losses
+    across = {"won": f"{test.wins} / {n_corpora}", "p": p_text(test.p_value), "verdict": test.verdict}
+    cells |= {("Corpora", heading): text if n_corpora > 1 else "" for heading, text in across.items()}
     cells["Cost ratio", "time"] = _median(pair.time_ratio for pair in matched)
     cells["Cost ratio", "features"] = _median(pair.feature_ratio for pair in matched)
     return cells
@@ -82,7 +81,7 @@ def _summary_table(project: Project, name: str, system: str, pairs: Sequence[Pai
         "Cost is the median, over matched pairs, of the system's training time or number of active features "
         "divided by the baseline's."
     ]
-    if any(("Corpora", "p") in row for row in rows):
+    if any(row["Corpora", "p"] for row in rows):
         notes.append(
             "Many small wins in one direction are evidence too. Each independent corpus is won or lost by "
             "the mean error reduction of its matched pairs, and p is that of an exact, two-sided sign test."

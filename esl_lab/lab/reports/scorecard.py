@@ -112,7 +112,7 @@ def _why_not_run(row: Row) -> str:
         return f"Its result is out of date, as {row.out_of_date}."
     if row.entry and row.entry.mean_of:
         return "It needs every corpus of its mean."
-    return "The corpus must be supplied." if row.supply else "It has no result yet."
+    return "The corpus must be supplied." if row.supply else f"{label_of(*row.key[2:])} has no result yet."
 
 
 def _obstacles(row: Row, subject: str = "It") -> list[str]:

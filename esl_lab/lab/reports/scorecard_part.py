@@ -125,8 +125,8 @@ def _distinct(found: Sequence[Finding]) -> list[Finding]:
 
 def summary_table(project: Project, found: Sequence[Finding]) -> Table:
     """The scorecard in brief: each score once, beside what our own version of the system reaches."""
-    rows = []
-    for finding in _distinct(found):
+    rows, scores = [], _distinct(found)
+    for finding in scores:
         row, line = finding.row, finding.line
         improved = project.row(line.improved) if line and line.improved else None
         data = "" if row.conditions() == EXACT else row.conditions()
@@ -145,4 +145,5 @@ def summary_table(project: Project, found: Sequence[Finding]) -> Table:
                 ("", "Remarks"): data,
             }
         )
-    return Table.of_cells("replication_summary", "The scorecard in brief", rows)
+    table = Table.of_cells("replication_summary", "The scorecard in brief", rows)
+    return table.grouped_by([finding.table for finding in scores])

@@ -96,7 +96,7 @@ def spec_table(project: Project, result: Result) -> Table:
     if any(len(system.runs) > 1 for system in result.measured):
         notes.append(SPREAD_NOTE)
     if against:
-        notes.append(UNADJUSTED_NOTE)
+        notes.append(f"{UNADJUSTED_NOTE} The two sides may differ in any setting, and need not be matched.")
     notes.append(f"Rerun: {run_command(result.spec_file)}")
     return Table.of_cells(
         result.name, project.title(result), cells, [shared, *notes], project.caption(result)

@@ -42,7 +42,7 @@ def definitions(project: Project) -> dict[str, str]:
         UNDECIDED: "No difference is shown, but one beyond the margin is not ruled out either.",
         NOT_MATCHED: (
             "Two systems differ in more than the feature generator, its own defaults and what was tuned, or "
-            "were tuned unequally. Their difference gets no verdict."
+            "were tuned unequally. Their difference says nothing of the generators."
         ),
     }
     return project.layout.terms | (_OF_REPLICATION if project.replicates else {}) | verdicts | _OF_STATUS
