@@ -208,10 +208,9 @@ def find_row(results: Sequence[Result], entry: Entry) -> Row:
             f"the spec {entry.spec} has several corpora. Give its rows a corpus: one of {corpora}."
         )
     if not found:
-        # An entry that gives its task is complete without a result, and is simply not run yet.
-        if results and not entry.task:
+        if results:
             hint = suggestion(entry.spec, [result.name for result in results])
-            _warn(f"a table names the spec {entry.spec!r}, which has no result. {hint}")
+            _warn_of(entry, f"the spec {entry.spec!r}, which has no result. {hint}")
         return Row(entry.key, entry=entry)
     (result,) = found
     for system in result.systems:
@@ -219,12 +218,14 @@ def find_row(results: Sequence[Result], entry: Entry) -> Row:
             return Row.of(result, system, entry)
     label = label_of(entry.system, entry.variant)
     hint = suggestion(label, [label_of(*system.key) for system in result.systems])
-    _warn(f"a table names {label!r}, which the result of {entry.spec} lacks. {hint}")
+    _warn_of(entry, f"{label!r}, which the result of {entry.spec} lacks. {hint}")
     return Row((result.task, result.corpus, entry.system, entry.variant), result, entry)
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, EslWarning, stacklevel=1)
+def _warn_of(entry: Entry, absent: str) -> None:
+    """A name may be misspelt. But an entry that gives its task is meant to stand before anything has run."""
+    if not entry.task:
+        warnings.warn(f"a table names {absent}", EslWarning, stacklevel=1)
 
 
 def own_figure(layout: Layout, result: Result, system: SystemResult) -> Entry | None:

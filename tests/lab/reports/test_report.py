@@ -21,9 +21,6 @@ from esl_lab.lab.results.systems import SystemResult
 from esl_lab.lab.specs.outside import Citation
 from tests.fixtures.results import AWKWARD, cells_of, result, system
 
-# The made-up results have only some of the systems that the papers' tables name.
-pytestmark = pytest.mark.filterwarnings("ignore:a table names")
-
 FILTERS = {name: 91.0 for name in FILTER_CURVES if name != "dev_score"}
 RESULTS = [
     result(
