@@ -6,7 +6,7 @@ corpus: conll2000
 tuned: true
 seeds: [0, 1, 2]
 # The tables favour accuracy over speed: longer training than the defaults, more rows for EFG, and no pruning.
-learner: {refit: true, epochs: 30, pruning: null}
+learner: {refit: true, epochs: 20, pruning: null}
 
 systems:
   # The task's default features: lowercased words, shapes, affixes and POS, with BIOES tags.

@@ -9,7 +9,7 @@ tuned: true
 seeds: [0, 1]
 method: filter_rank
 basic_features: {word.lower: -2..2, word.shape: -1..1, word.suffix2: 0, word.suffix3: 0, word.prefix3: 0, pos: -2..2}
-learner: {epochs: 20, patience: 3, refit: true}
+learner: {epochs: 12, patience: 3, refit: true}
 tune:
   trials: 12
   batch: 2

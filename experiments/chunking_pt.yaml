@@ -7,7 +7,7 @@ corpus: floresta
 tuned: true
 seeds: [0, 1, 2]
 # The tables favour accuracy over speed: longer training and more templates than the defaults, and no pruning.
-learner: {epochs: 30, pruning: null}
+learner: {epochs: 20, pruning: null}
 systems:
   efg: {features: {max_templates: 60, max_rows: 300000}}
   # Table 1.1 of the thesis. Neither has dropout or shared updates, and the margin is all that is tuned.

@@ -17,6 +17,7 @@ tune:
     learner.recall_weight: {low: 1, high: 12, log: true}
 systems:
   efg: {learner: {margin: 400}}
+  efg-mira: {system: efg, variant: MIRA, learner: {kind: mira}, tune: {trials: 0}}
   manual: {note: The templates are our own.}
   basic: {}
   kernel: {}
