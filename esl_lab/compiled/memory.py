@@ -12,6 +12,9 @@ _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
 _ASKS_FOR_HUGE_PAGES = IS_COMPILING and sys.platform == "linux"
 _MADV_HUGEPAGE = 14
+# While an array is copied it is in memory twice, whereas room that is never touched takes none. So a growing
+# array leaps over the sizes at which most models' arrays end.
+_LEAPS_FROM_BYTES, _LEAPS_TO_BYTES = 8 << 20, 128 << 20
 _madvise = types.ExternalFunction("madvise", types.intc(types.intp, types.intp, types.intc))
 
 
@@ -36,7 +39,10 @@ def grown(array: Ints, needed: int) -> Ints:
     """A one-dimensional array's contents with room for `needed` items; the new ones are uninitialised."""
     if needed <= len(array):
         return array
-    larger = allocate(array, max(needed, 2 * len(array)))
+    length = max(needed, 2 * len(array))
+    if length * array.itemsize > _LEAPS_FROM_BYTES:
+        length = max(length, _LEAPS_TO_BYTES // array.itemsize)
+    larger = allocate(array, length)
     for index in range(len(array)):
         larger[index] = array[index]
     return larger

@@ -118,6 +118,10 @@ class DualScorer(Struct):
     def dual_kernel(self) -> list[float]:
         return self.coefficients.tolist()
 
+    @property
+    def can_be_pruned(self) -> bool:
+        return False
+
     def explicit(self) -> NoReturn:
         raise EslError(
             "the dual solver weighs stored rows, and has no templates or features. Train with "

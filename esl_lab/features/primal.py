@@ -80,12 +80,17 @@ class PrimalScorer(Struct):
 
     @property
     def n_bytes(self) -> int:
-        return self.store.n_bytes + self.origins.nbytes
+        n_origin_items = self.n_active * (self.conjunctions.features.shape[1] + 1)
+        return self.store.n_bytes + n_origin_items * self.origins.itemsize
 
     @property
     def dual_kernel(self) -> None:
         """A model file holds this to tell the two scorers apart."""
         return None
+
+    @property
+    def can_be_pruned(self) -> bool:
+        return True
 
     def explicit(self) -> "PrimalScorer":
         """This scorer, for code that needs each feature to have a weight. The dual scorer refuses."""

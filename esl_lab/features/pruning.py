@@ -26,7 +26,7 @@ def pruned(generator: Generator, settings: PruningSettings | None, n_earlier: in
 
     If training continued from `n_earlier` features, only the growth is cut, or each round would erode them.
     """
-    if settings is None or generator.scorer.dual_kernel is not None:
+    if settings is None or not generator.scorer.can_be_pruned:
         return generator
     scorer = generator.scorer.explicit()
     if scorer.n_active <= settings.min_features:

@@ -140,12 +140,20 @@ class WeightStore(Struct):
         np.multiply(self.timed[:size], np.float32(-1 / steps if steps else 0), out=mean)
         mean += self.weights[:size]
         table = self.table if is_last else self.table.copy()
+        if is_last:
+            self._let_go(KeyTable.empty(1))
         return self._plain(table, mean, np.zeros(0, np.float32), size, self.n_labels)
 
     @property
     def n_bytes(self) -> int:
         n_arrays = 3 if self.rate else 2
         return self.table.words.nbytes + n_arrays * self.n_floats * self.weights.itemsize
+
+    @kernel
+    def _let_go(self, empty_table: KeyTable) -> None:
+        """Free the memory, though a task's problem may still hold this store."""
+        self.table, self.n_floats = empty_table, self.width
+        self.weights = self.timed = self.squares = np.zeros(self.width, np.float32)
 
     @kernel
     def use_adagrad(self, rate: float) -> None:

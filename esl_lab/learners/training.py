@@ -56,8 +56,11 @@ class Training:
     def fit(self, stage: Stage) -> Generators:
         """The stage's generators, trained by the learner that its settings name, and pruned if they ask."""
         n_earlier = {name: generator.scorer.n_active for name, generator in stage.generators.items()}
-        trained = stage.settings.learner().fit(stage, self)
-        return {name: pruned(trained[name], stage.settings.pruning, n_earlier[name]) for name in trained}
+        trained = dict(stage.settings.learner().fit(stage, self))
+        # Pruning takes memory for a while, so the smaller families make room for the largest.
+        for name in sorted(trained, key=lambda name: trained[name].scorer.n_active):
+            trained[name] = pruned(trained[name], stage.settings.pruning, n_earlier[name])
+        return trained
 
     def run(
         self,
@@ -90,6 +93,7 @@ class Training:
                 after_epoch(number * n_examples)
             seconds = perf_counter() - began
             _stop_before_memory_runs_out(generators)
+            n_active = sum(generator.scorer.n_active for generator in generators.values())
 
             score = None
             extra: dict[str, float] = {}
@@ -103,7 +107,6 @@ class Training:
                 if score is None or score >= best_score:
                     best, best_score, self.best_epochs[stage.name] = frozen, score or 0.0, number
                 del frozen
-            n_active = sum(generator.scorer.n_active for generator in generators.values())
             self.history.append(
                 Epoch(self.stage_prefix + stage.name, number, mistakes, seconds, n_active, score, extra)
             )

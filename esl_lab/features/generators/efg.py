@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from esl_lab import plugins
-from esl_lab.arrays import Flags, Ints, offsets_of, owners_of, positions_in
+from esl_lab.arrays import Ints, offsets_of, owners_of, positions_in
 from esl_lab.features.conjunctions import MAX_SETS_PER_TEMPLATE
 from esl_lab.features.forest import Forest, TreeColumn
 from esl_lab.features.generators.base import USUAL_BASIC_FEATURES, Design, DesignRequest, TemplateGenerator
@@ -169,15 +169,12 @@ def _simplifier(rows: Rows, family: Family) -> Simplifier:
     numbers = {feature.name: n for n, feature in enumerate(family.features) if not feature.is_set}
 
     @cache
-    def groups(name: str, n_rows: int) -> tuple[Ints, Flags]:
-        values = np.ascontiguousarray(rows.values[:n_rows, numbers[name]])
-        order = np.argsort(values)
-        return order, np.diff(values[order]) == 0
-
-    @cache
     def settles(name: str, other: str, n_rows: int) -> bool:
-        order, same = groups(name, n_rows)
-        return not np.diff(rows.values[order, numbers[other]])[same].any()
+        distinct, which = _numbered(rows.values[:n_rows, numbers[name]])
+        others = np.ascontiguousarray(rows.values[:n_rows, numbers[other]])
+        last_seen = np.empty(len(distinct), np.int32)
+        last_seen[which] = others
+        return np.array_equal(last_seen[which], others)
 
     def simplify(names: frozenset[str]) -> frozenset[str]:
         kept = set(names)
@@ -191,12 +188,17 @@ def _simplifier(rows: Rows, family: Family) -> Simplifier:
     return cache(simplify)
 
 
+def _numbered(codes: Ints) -> tuple[Ints, Ints]:
+    """Ascending codes that include all of these, and each item's place among them."""
+    codes = np.ascontiguousarray(codes)
+    if len(codes) and 0 <= codes.min() <= codes.max() < 4 * len(codes):
+        return np.arange(codes.max() + 1), codes
+    return np.unique(codes, return_inverse=True)
+
+
 def _most_frequent(codes: Ints, limit: int) -> tuple[list[int], Ints]:
     """The `limit` commonest codes, and each item's rank among them counted from 1, or 0."""
-    if len(codes) and 0 <= codes.min() <= codes.max() < 4 * len(codes):
-        distinct, which = np.arange(codes.max() + 1), codes
-    else:
-        distinct, which = np.unique(codes, return_inverse=True)
+    distinct, which = _numbered(codes)
     counts = np.bincount(which, minlength=len(distinct))
     frequent = np.argsort(-counts, kind="stable")[: min(limit, np.count_nonzero(counts))]
     ranks = np.zeros(len(distinct), np.uint8)
