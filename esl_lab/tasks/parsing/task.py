@@ -73,7 +73,7 @@ class ParseTask(Task):
         "efg": {
             **_COMMON,
             "triple_beam": 1.2,
-            "learner": {"epochs": 6, "margin": 200, **_PRUNED},
+            "learner": {"epochs": 8, "margin": 200, **_PRUNED},
             "features": {
                 "select": True,
                 "ordered": True,
