@@ -1,11 +1,10 @@
 """A sentence with its structure drawn: gold above the words, and predicted below."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from esl_lab.arrays import Floats
 from esl_lab.corpus.brackets import read_brackets
 from esl_lab.corpus.contents import words_of
 from esl_lab.corpus.conversion import CorpusLike, as_corpus
@@ -13,11 +12,12 @@ from esl_lab.corpus.keys import read_key, split_key
 from esl_lab.corpus.schemes import checked_tags, read_spans
 from esl_lab.corpus.table import Corpus, as_numbers
 from esl_lab.errors import EslError
-from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled
+from esl_lab.lab.figures.canvas import BLUE, GREY, RED, Picture, blank_canvas, styled, width_in_letters
 from esl_lab.model.naming import find_column
 
 MAX_TOKENS = 150
 _LETTER, _LEVEL, _LEFT = 0.075, 0.24, 0.85
+_LINE_INCHES = 9.5
 
 Link = tuple[int, int, str]
 """An arc's head, or -1 for the root, and dependent; or a span's start and end. Then its label."""
@@ -46,26 +46,59 @@ def levels_of(ranges: Sequence[tuple[int, int]], n_tokens: int) -> list[int]:
     return levels
 
 
-def _lay_out(
-    words: Sequence[str], least_widths: Sequence[int], levels: Sequence[Sequence[int]]
-) -> tuple[Picture, Axes, Floats, float]:
-    """The canvas with its words written, the edges of their cells, and the height of their line."""
-    widths = _LETTER * np.maximum([len(word) for word in words], least_widths) + 0.16
-    edges = _LEFT + np.concatenate(([0], np.cumsum(widths)))
-    heights = [_LEVEL * max(side, default=0) + 0.35 for side in levels]
-    above, below = heights[0], heights[1] if len(heights) > 1 else 0.2
-    picture, axes = blank_canvas(edges[-1] + 0.1, above + below)
-    for word, middle in zip(words, edges[:-1] + widths / 2, strict=True):
-        axes.text(middle, below, word, ha="center", va="center")
-    if len(levels) > 1:
-        axes.text(0.05, below + 0.3, "gold", color=GREY, style="italic", va="center")
-        axes.text(0.05, below - 0.3, "predicted", color=GREY, style="italic", va="center")
-    return picture, axes, edges, below
+class _Page:
+    """A sentence on as many lines as it needs.
 
+    A place is given in inches as if there were one long line: along it, and above or below its words.
+    """
 
-def _label(axes: Axes, x: float, y: float, text: str, colour: str) -> None:
-    box = {"facecolor": "white", "edgecolor": "none", "pad": 0.8}
-    axes.text(x, y, text, size=7, color=colour, ha="center", va="center", bbox=box)
+    def __init__(
+        self, words: Sequence[str], least_widths: Sequence[int], levels: Sequence[Sequence[int]]
+    ) -> None:
+        widths = _LETTER * np.maximum([width_in_letters(word) for word in words], least_widths) + 0.16
+        self.edges = np.concatenate(([0], np.cumsum(widths)))
+        """Of the words' cells."""
+        breaks = [0.0]
+        for left, right in pairwise(self.edges.tolist()):
+            if right - breaks[-1] > _LINE_INCHES and left > breaks[-1]:
+                breaks.append(left)
+        self._lines = list(pairwise([*breaks, self.edges[-1]]))
+        heights = [_LEVEL * max(side, default=0) + 0.35 for side in levels]
+        self._below = heights[1] if len(heights) > 1 else 0.2
+        self._line_height = heights[0] + self._below
+        width = _LEFT + max(end - start for start, end in self._lines) + 0.35
+        self.picture, self._axes = blank_canvas(width, self._line_height * len(self._lines))
+        for word, middle in zip(words, self.edges[:-1] + widths / 2, strict=True):
+            self._axes.text(*self._point(middle, 0), word, ha="center", va="center")
+        if len(levels) > 1:
+            for name, height in (("gold", 0.3), ("predicted", -0.3)):
+                self._axes.text(
+                    0.05, self._point(0, height)[1], name, color=GREY, style="italic", va="center"
+                )
+
+    def _on_line(self, line: int, x: float, y: float) -> tuple[float, float]:
+        lines_below = len(self._lines) - 1 - line
+        return _LEFT + x - self._lines[line][0], lines_below * self._line_height + self._below + y
+
+    def _point(self, x: float, y: float) -> tuple[float, float]:
+        return self._on_line(sum(x >= start for start, _ in self._lines[1:]), x, y)
+
+    def bracket(self, left: float, right: float, foot: float, top: float, colour: str) -> None:
+        """Where it runs past the end of a line it is left open, and goes on in the next."""
+        for line, (start, end) in enumerate(self._lines):
+            if left < end and right >= start:
+                corners = [(left, foot), (left, top)] if left >= start else [(start, top)]
+                corners += [(right, top), (right, foot)] if right < end else [(end, top)]
+                points = [self._on_line(line, x, y) for x, y in corners]
+                self._axes.plot(*zip(*points, strict=True), color=colour, linewidth=0.9)
+
+    def arrowhead(self, x: float, y: float, colour: str) -> None:
+        """It points at the words."""
+        self._axes.plot(*self._point(x, y), marker="v" if y > 0 else "^", color=colour, markersize=4)
+
+    def label(self, x: float, y: float, text: str, colour: str) -> None:
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 0.8}
+        self._axes.text(*self._point(x, y), text, size=7, color=colour, ha="center", va="center", bbox=box)
 
 
 def _arcs(sentence: Corpus) -> list[Link]:
@@ -87,19 +120,19 @@ def draw_dependencies(gold: CorpusLike, predicted: "CorpusLike | None" = None, s
             (0, len(words)) if head < 0 else (min(head, token), max(head, token)) for head, token, _ in arcs
         ]
         levels.append(levels_of(ranges, len(words)))
-    picture, axes, edges, line = _lay_out(words, [5] * len(words), levels)
-    middles = (edges[:-1] + edges[1:]) / 2
+    page = _Page(words, [5] * len(words), levels)
+    middles = (page.edges[:-1] + page.edges[1:]) / 2
     for arcs, others, heights, sign in zip(trees, reversed(trees), levels, (1, -1), strict=False):
         for (head, token, label), other, level in zip(arcs, others, heights, strict=True):
             colour = RED if head != other[0] else BLUE
-            foot, top = line + sign * 0.1, line + sign * (0.08 + _LEVEL * level)
+            foot, top = sign * 0.1, sign * (0.08 + _LEVEL * level)
             end = middles[token]
             start = end if head < 0 else middles[head] + np.sign(token - head) * 0.07
-            axes.plot([start, start, end, end], [foot, top, top, foot], color=colour, linewidth=0.9)
-            axes.plot(end, foot + sign * 0.02, marker="v" if sign > 0 else "^", color=colour, markersize=4)
+            page.bracket(min(start, end), max(start, end), foot, top, colour)
+            page.arrowhead(end, foot + sign * 0.02, colour)
             if label:
-                _label(axes, (start + end) / 2, top, label, RED if label != other[2] else colour)
-    return picture
+                page.label((start + end) / 2, top, label, RED if label != other[2] else colour)
+    return page.picture
 
 
 def _spans(sentence: Corpus, column: str | None) -> list[Link]:
@@ -129,12 +162,11 @@ def draw_spans(
     least_widths = [1] * len(words)
     for start, end, label in (span for spans in analyses for span in spans):
         least_widths[start] = max(least_widths[start], len(label) + 1 if end == start + 1 else 0)
-    picture, axes, edges, line = _lay_out(words, least_widths, levels)
+    page = _Page(words, least_widths, levels)
     for spans, others, heights, sign in zip(analyses, reversed(analyses), levels, (1, -1), strict=False):
         for span, level in zip(spans, heights, strict=True):
             colour = BLUE if span in others else RED
-            left, right, top = edges[span[0]] + 0.04, edges[span[1]] - 0.04, line + sign * _LEVEL * level
-            foot = top - sign * 0.1
-            axes.plot([left, left, right, right], [foot, top, top, foot], color=colour, linewidth=0.9)
-            _label(axes, (left + right) / 2, top, span[2], colour)
-    return picture
+            left, right, top = page.edges[span[0]] + 0.04, page.edges[span[1]] - 0.04, sign * _LEVEL * level
+            page.bracket(left, right, top - sign * 0.1, top, colour)
+            page.label((left + right) / 2, top, span[2], colour)
+    return page.picture

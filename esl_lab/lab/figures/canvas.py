@@ -1,15 +1,18 @@
 """Figures in one style, which need no pyplot and show themselves in a notebook."""
 
 import io
+import unicodedata
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.text import Text
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from esl_lab.errors import EslError, suggestion
 from esl_lab.files import PathLike, atomic_write
@@ -37,6 +40,18 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
 }
 
+# matplotlib's own font has no Chinese. These come with Linux, macOS and Windows.
+_EAST_ASIAN_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+    "Droid Sans Fallback",
+    "Hiragino Sans GB",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+)
+
 _AXIS_NAMES = {
     "dev_score": "development score",
     "gain": "information gain, bits per row",
@@ -48,8 +63,17 @@ _AXIS_NAMES = {
 P = ParamSpec("P")
 
 
+def width_in_letters(text: str) -> int:
+    """A Chinese, Japanese or Korean character takes the room of two letters."""
+    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+
+
 class Picture(Figure):
     def savefig(self, *arguments: Any, **options: Any) -> None:
+        for text in self.findobj(Text):
+            if width_in_letters(text.get_text()) > len(text.get_text()):
+                installed = [name for name in _EAST_ASIAN_FONTS if name in font_manager.get_font_names()]
+                text.set_fontfamily(list(dict.fromkeys(text.get_fontfamily() + installed)))
         with mpl.rc_context(_STYLE):
             super().savefig(*arguments, **options)
 
@@ -119,7 +143,11 @@ def shortened(label: str, most: int) -> str:
 def log_axis(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
+    if high < 6 * low:
+        # So narrow a range may hold no round number of a logarithmic scale.
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    else:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
 

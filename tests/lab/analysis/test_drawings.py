@@ -4,7 +4,7 @@ import pytest
 from esl_lab import Corpus, EslError
 from esl_lab.lab import analysis
 from esl_lab.lab.analysis.sentences import levels_of
-from esl_lab.lab.figures.canvas import RED
+from esl_lab.lab.figures.canvas import RED, canvas, log_axis
 
 
 def tree(heads, labels):
@@ -59,3 +59,23 @@ def test_spans_on_one_side_only_are_red(gold, predicted, wrong):
         Corpus.from_sentences([list(zip("abc", tags.split(), strict=True))]) for tags in (gold, predicted)
     ]
     assert sorted(red_texts(analysis.draw_spans(*sides))) == wrong
+
+
+def test_a_long_sentence_wraps_and_keeps_every_word_and_label():
+    tokens = [(f"word{number}", "I-NP" if number % 7 else "B-NP") for number in range(70)]
+    picture = analysis.draw_spans([tokens])
+    texts = picture.axes[0].texts
+    assert picture.get_figwidth() < 11
+    assert [text.get_text() for text in texts] == [word for word, _ in tokens] + ["NP"] * 10
+    places = [(-text.get_position()[1], text.get_position()[0]) for text in texts[:70]]
+    assert places == sorted(places)
+    assert all(0 < x < picture.get_figwidth() and 0 < -y < picture.get_figheight() for y, x in places)
+
+
+@pytest.mark.parametrize("times", [(2.2, 4.1), (0.6, 0.9), (3, 700)])
+def test_a_logarithmic_axis_has_ticks_however_narrow_it_is(times):
+    _, axes = canvas(4, 3)
+    axes.plot(times, [0, 1])
+    log_axis(axes)
+    low, high = axes.get_xlim()
+    assert sum(low <= tick <= high for tick in axes.get_xticks()) >= 2
