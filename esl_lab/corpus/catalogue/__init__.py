@@ -23,6 +23,7 @@ __all__ = [
 # Each name's module in this package, and its `Entry` there.
 CORPORA = {
     "sample": "sample:SAMPLE",
+    "sample_entities": "sample_entities:SAMPLE_ENTITIES",
     "conll2000": "chunks:CONLL2000",
     "bosque_chunks": "chunks:BOSQUE_CHUNKS",
     "floresta": "floresta:FLORESTA",

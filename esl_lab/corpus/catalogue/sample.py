@@ -68,7 +68,7 @@ _GRAMMAR = {
 Token = tuple[str, str, str]
 
 
-def _pick(options: list[str], random: Random) -> str:
+def pick(options: list[str], random: Random) -> str:
     """Earlier options more often. Only `random()` gives the same numbers in every version of Python."""
     return options[int(len(options) * random.random() ** 1.7)]
 
@@ -84,10 +84,10 @@ def _expand(symbols: str, random: Random) -> list[Token]:
             inside = _expand(inner, random)
             tokens += [(word, tag, f"{'I' if i else 'B'}-{chunk}") for i, (word, tag, _) in enumerate(inside)]
         elif symbol in _GRAMMAR:
-            tokens += _expand(_pick(_GRAMMAR[symbol], random), random)
+            tokens += _expand(pick(_GRAMMAR[symbol], random), random)
         elif symbol in _WORDS:
             tag = _CONFUSED.get(symbol, symbol) if random.random() < _TAGGER_ERROR_RATE else symbol
-            tokens.append((_pick(_WORDS[symbol], random), tag, "O"))
+            tokens.append((pick(_WORDS[symbol], random), tag, "O"))
         else:
             word, _, tag = symbol.partition("/")
             tokens.append((word, tag, "O"))
