@@ -13,7 +13,18 @@ Flags = NDArray[Any]
 
 
 def offsets_of(lengths: Ints | Sequence[int]) -> Ints:
-    """Where each of consecutive groups starts, and where the last one ends."""
+    """Where each of consecutive groups starts, and where the last one ends.
+
+    Parameters
+    ----------
+    lengths
+        The size of each group, such as each sentence's number of tokens.
+
+    Examples
+    --------
+    >>> plugins.offsets_of([2, 3]).tolist()
+    [0, 2, 5]
+    """
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
@@ -26,12 +37,36 @@ def positions_in(starts: Ints, ends: Ints) -> Ints:
 
 
 def members_of(offsets: Ints, groups: Ints) -> Ints:
-    """The positions that the given groups cover, group after group."""
+    """The positions that the given groups cover, group after group.
+
+    Parameters
+    ----------
+    offsets
+        Where each group starts, and where the last one ends.
+    groups
+        The groups' numbers.
+
+    Examples
+    --------
+    >>> plugins.members_of(np.array([0, 2, 5]), np.array([1])).tolist()
+    [2, 3, 4]
+    """
     return positions_in(offsets[groups], offsets[groups + 1])
 
 
 def owners_of(offsets: Ints) -> Ints:
-    """The group that each position belongs to."""
+    """The group that each position belongs to.
+
+    Parameters
+    ----------
+    offsets
+        Where each group starts, and where the last one ends.
+
+    Examples
+    --------
+    >>> plugins.owners_of(np.array([0, 2, 5])).tolist()
+    [0, 0, 1, 1, 1]
+    """
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 

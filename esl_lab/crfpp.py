@@ -22,7 +22,19 @@ def _tagger(model: Model) -> TaggingTask:
 
 
 def crfpp_templates(model: Model) -> str:
-    """Each attribute is a column. CRF++ has no damping, so every template counts alike."""
+    """A tagger's templates, as the text of a CRF++ template file.
+
+    Each attribute is a column. CRF++ has no damping, so every template counts alike.
+
+    Parameters
+    ----------
+    model
+        A fitted model.
+
+    Examples
+    --------
+    >>> text = crfpp_templates(model)
+    """
     task = _tagger(model)
     columns = list(task.lexicon.values)
     macros = {f"{name}[{offset}]": f"%x[{offset},{columns.index(name)}]" for name, offset in task.window}
@@ -35,7 +47,19 @@ def crfpp_templates(model: Model) -> str:
 
 
 def crfpp_columns(model: Model, corpus: CorpusLike) -> Corpus:
-    """The corpus with the columns that `crfpp_templates` counts, and its answers if it has them."""
+    """The corpus with the columns that `crfpp_templates` counts, and its answers if it has them.
+
+    Parameters
+    ----------
+    model
+        A fitted model.
+    corpus
+        The sentences, with or without their answers.
+
+    Examples
+    --------
+    >>> for_crfpp = crfpp_columns(model, dev)
+    """
     task, target = _tagger(model), str(model.settings.target)
     corpus = model.inputs_of(model.named(corpus))
     readable = list(model.settings.inputs or [])

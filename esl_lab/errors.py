@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 
 class EslError(ValueError):
-    """Bad input, with a message that names the cause."""
+    """Bad input, with a message that names the cause.
+
+    Examples
+    --------
+    >>> try:
+    ...     Model("chunk", learner={"epoch": 5})
+    ... except EslError as error:
+    ...     print(error)
+    learner.epoch: unknown key. Did you mean 'epochs'?
+    """
 
 
 class EslWarning(UserWarning):

@@ -56,6 +56,10 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"esl_lab.{_HOMES[name]}"), name)
 
 
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])
+
+
 class PluginMismatch(EslError):
     """A plugin is missing, or is not the one that a model was trained with. The model's file is sound."""
 
@@ -65,23 +69,66 @@ class MissingPlugin(SettingsError, PluginMismatch):
 
 
 def attribute(function: FunctionT) -> FunctionT:
-    """Make a function of one string an attribute of any column: `def vowels(word)` gives `word.vowels`."""
+    """Make a function of one string an attribute of any column: `def vowels(word)` gives `word.vowels`.
+
+    Parameters
+    ----------
+    function
+        It is called once for each distinct string, and its name is the attribute's.
+
+    Examples
+    --------
+    >>> @plugins.attribute
+    ... def last_letter(word):
+    ...     return word[-1]
+    >>> model = Model("pos", basic_features={"word.last_letter": 0})
+    """
     ATTRIBUTES[function.__name__] = lambda words: [str(function(word)) for word in words]
     return function
 
 
 def task(task_class: ClassT) -> ClassT:
-    """Make a subclass of `PlainTask` or `Task` available under its `name`."""
+    """Make a subclass of `PlainTask` or `Task` available under its `name`.
+
+    Parameters
+    ----------
+    task_class
+        The class. Use this function as its decorator.
+
+    Examples
+    --------
+    See docs/guides/own-structure.md.
+    """
     return _register(TASKS, task_class)
 
 
 def learner(learner_class: ClassT) -> ClassT:
-    """Make a subclass of `Learner` available under its `name`, as a value of `learner.kind`."""
+    """Make a subclass of `Learner` available under its `name`, as a value of `learner.kind`.
+
+    Parameters
+    ----------
+    learner_class
+        The class. Use this function as its decorator.
+
+    Examples
+    --------
+    See "Your own learner" in docs/learners.md.
+    """
     return _register(LEARNERS, learner_class)
 
 
 def generator(generator_class: ClassT) -> ClassT:
-    """Make a subclass of `FeatureGenerator` available under its `kind`, as a value of `features.kind`."""
+    """Make a subclass of `FeatureGenerator` available under its `kind`, as a value of `features.kind`.
+
+    Parameters
+    ----------
+    generator_class
+        The class. Use this function as its decorator.
+
+    Examples
+    --------
+    See docs/generators.md.
+    """
     kind = getattr(generator_class, "model_fields", {}).get("kind")
     if kind is None or not isinstance(kind.default, str):
         raise EslError(f'{generator_class.__name__} must be a feature generator with `kind: str = "NAME"`')
@@ -89,7 +136,25 @@ def generator(generator_class: ClassT) -> ClassT:
 
 
 def metric(metric_class: ClassT) -> ClassT:
-    """Make a subclass of `Metric` available under its `name`."""
+    """Make a subclass of `Metric` available under its `name`.
+
+    Parameters
+    ----------
+    metric_class
+        The class. Use this function as its decorator.
+
+    Examples
+    --------
+    >>> @plugins.metric
+    ... class Exact(plugins.Metric):
+    ...     name = "exact"
+    ...
+    ...     def count(self, gold, predicted):
+    ...         return gold == predicted, 1
+    ...
+    ...     def score(self, totals):
+    ...         return 100 * totals[0] / totals[1]
+    """
     return _register(METRICS, metric_class)
 
 

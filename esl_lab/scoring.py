@@ -40,10 +40,28 @@ _TAG_DETAILS = {"pos": "pos_accuracy", "xpos": "xpos_accuracy", "feats": "ufeats
 def evaluate(
     task: str, gold: CorpusLike, predicted: "CorpusLike | None" = None, **settings: Any
 ) -> Evaluation:
-    """Score one corpus against another, or a corpus whose last two columns are gold and predicted tags.
+    """Score predictions against the right answers, without a model.
 
-    Either may be a pandas table or lists of rows, and the predictions may be lists of tags alone.
-    Two files of text with character spans are compared by their offsets.
+    Either side may be a pandas table or lists of rows. Two files of text with character spans are compared by
+    their offsets.
+
+    Parameters
+    ----------
+    task
+        The task whose metric is used, such as "chunk".
+    gold
+        The corpus with the right answers.
+    predicted
+        The same tokens with predicted answers, or lists of tags alone. Without it, the last two columns of
+        `gold` are the right and the predicted tags.
+    **settings
+        Model settings that bear on scoring, such as `target` or `strict`.
+
+    Examples
+    --------
+    >>> gold = [[("Marta", "B-PER"), ("left", "O")]]
+    >>> evaluate("chunk", gold, [["B-PER", "O"]]).score
+    100.0
     """
     given = resolve_settings(task, settings)
     chosen = task_class(task, getattr(given, "method", None))

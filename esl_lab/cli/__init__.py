@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "Train and compare the systems of a spec",
     "tune": "Search for each system's best settings",
     "init": "Write a first spec, or a whole project, for your own corpus",
+    "schema": "Print the JSON Schema with which editors complete specs",
     "train": "Train one model on a file",
     "export": "Write one of a spec's systems as a model file",
     "predict": "Write a file back with a model's predictions",
@@ -60,6 +61,13 @@ def _dispatch(arguments: Sequence[str]) -> None:
         return
     if name not in COMMANDS:
         raise EslError(f"unknown command {name!r}. {suggestion(name, COMMANDS)}")
+    command = load_command(name)
+    with advising(_options_of(command, arguments[1:])):
+        command(list(arguments[1:]), f"esl {name}", help_option_names=["-h", "--help"])
+
+
+def load_command(name: str) -> Any:
+    """The click command for one of `COMMANDS`."""
     import typer
 
     module = import_module(f"esl_lab.cli.{name}")
@@ -67,9 +75,7 @@ def _dispatch(arguments: Sequence[str]) -> None:
     if app is None:
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
         app.command()(module.command)
-    command = typer.main.get_command(app)
-    with advising(_options_of(command, arguments[1:])):
-        command(list(arguments[1:]), f"esl {name}", help_option_names=["-h", "--help"])
+    return typer.main.get_command(app)
 
 
 def _options_of(command: Any, arguments: Sequence[str]) -> list[str]:

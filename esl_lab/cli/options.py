@@ -34,7 +34,9 @@ Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="Of the files that are read.")]
+Encoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="The text encoding of the files that are read.")
+]
 Language = Annotated[
     str | None,
     Option("--language", metavar="CODE", help="For text that is not cut into tokens, such as en or pt."),

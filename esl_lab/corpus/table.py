@@ -33,7 +33,20 @@ def normalised(strings: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One string per token, as int32 `codes` into distinct `values`."""
+    """One string per token, as int32 `codes` into distinct `values`.
+
+    Parameters
+    ----------
+    codes
+        For each token, the position of its string in `values`.
+    values
+        The distinct strings.
+
+    Examples
+    --------
+    >>> Column.from_strings(["to", "be", "to"]).values
+    ['to', 'be']
+    """
 
     codes: Ints
     values: list[str]
@@ -98,11 +111,17 @@ class Conventions:
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Sentences of tokens, each token a row of strings.
+    """Sentences of tokens, each token a row of strings. Make one with `read_corpus` or `from_sentences`.
 
-    Columns of a plain column file are called "1", "2", ... until a task names them. `notes` holds what
-    is written back but never learned from: the comment and other lines `before` and `after` a token, and
+    Columns of a plain column file are called "1", "2", ... until a task names them. `notes` holds what is
+    written back but never learned from: the comment and other lines `before` and `after` a token, and
     whatever else its format needs, such as a table's sentence numbers.
+
+    Examples
+    --------
+    >>> corpus = Corpus.from_sentences([["We", "left"], ["They", "stayed"]])
+    >>> len(corpus), corpus.n_tokens
+    (2, 4)
     """
 
     columns: dict[str, Column]
@@ -123,7 +142,19 @@ class Corpus:
     def from_sentences(
         cls, sentences: Iterable[Sequence[str | Sequence[str]]], columns: Sequence[str] | None = None
     ) -> Corpus:
-        """A corpus of sentences whose tokens are words, or rows such as `("He", "PRP", "B-NP")`."""
+        """A corpus from lists of tokens.
+
+        Parameters
+        ----------
+        sentences
+            Lists of words, or of rows such as `("He", "PRP", "B-NP")`.
+        columns
+            A name for each column. By default they are numbered.
+
+        Examples
+        --------
+        >>> corpus = Corpus.from_sentences([[("We", "PRP"), ("left", "VBD")]], ["word", "pos"])
+        """
         sentences = list(sentences)
         if any(isinstance(sentence, str) for sentence in sentences):
             raise EslError("each sentence must be a list of tokens, not one string")
@@ -144,6 +175,18 @@ class Corpus:
 
     @classmethod
     def concat(cls, corpora: Sequence[Corpus]) -> Corpus:
+        """Several corpora as one, in order.
+
+        Parameters
+        ----------
+        corpora
+            Corpora with the same columns.
+
+        Examples
+        --------
+        >>> len(Corpus.concat([train, dev])) == len(train) + len(dev)
+        True
+        """
         first = corpora[0]
         if len(corpora) == 1:
             return first
@@ -245,12 +288,34 @@ class Corpus:
         return f"{self.name}, sentence {sentence + 1}, token {token - self.offsets[sentence] + 1}"
 
     def sentences(self, column: str) -> list[list[str]]:
-        """One column's strings, sentence by sentence."""
+        """One column's strings, sentence by sentence.
+
+        Parameters
+        ----------
+        column
+            The column's name.
+
+        Examples
+        --------
+        >>> Corpus.from_sentences([["We", "left"]], ["word"]).sentences("word")
+        [['We', 'left']]
+        """
         strings = self[column].strings()
         return [strings[start:end] for start, end in pairwise(self.offsets.tolist())]
 
     def select(self, sentences: ArrayLike) -> Corpus:
-        """The sentences with these numbers, in this order."""
+        """The sentences with these numbers, in this order.
+
+        Parameters
+        ----------
+        sentences
+            The sentences' numbers, counted from 0.
+
+        Examples
+        --------
+        >>> len(train.select([0, 5]))
+        2
+        """
         chosen = np.asarray(sentences, np.int64)
         tokens = members_of(self.offsets, chosen)
         documents = None
@@ -272,6 +337,17 @@ class Corpus:
 
         Folds are contiguous because neighbouring sentences share words, which would flatter a score.
         Documents stay whole if there are enough of them.
+
+        Parameters
+        ----------
+        n_folds
+            How many folds to cut the corpus into.
+        fold
+            Which to hold out, counted from 0.
+
+        Examples
+        --------
+        >>> rest, held_out = train.split(5, 0)
         """
         if len(self) < n_folds:
             raise EslError(f"{self.name} has {len(self)} sentences, too few to cut into {n_folds} parts")

@@ -54,6 +54,20 @@ class TableClassifier(ClassifierMixin, Estimator):
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the rows, and return the classifier itself.
+
+        Parameters
+        ----------
+        X
+            A table with a row for each example.
+        y
+            Each row's class.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"colour": ["red", "blue"] * 20})
+        >>> classifier = TableClassifier().fit(table, ["warm", "cold"] * 20)
+        """
         table = _as_table(X).infer_objects()
         validate_data(
             self, table.rename(columns=str) if _has_names(table) else table, y, skip_check_array=True
@@ -78,12 +92,34 @@ class TableClassifier(ClassifierMixin, Estimator):
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """Each row's score for each of `classes_`. With two classes, it is the second one's lead."""
+        """Each row's score for each of `classes_`. With two classes, it is the second one's lead.
+
+        Parameters
+        ----------
+        X
+            A table with a row for each example.
+
+        Examples
+        --------
+        >>> classifier.decision_function(pd.DataFrame({"colour": ["red"]})).shape
+        (1,)
+        """
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> np.ndarray:
-        """The class with the highest score, for each row."""
+        """The class with the highest score, for each row.
+
+        Parameters
+        ----------
+        X
+            A table with a row for each example.
+
+        Examples
+        --------
+        >>> classifier.predict(pd.DataFrame({"colour": ["red"]})).tolist()
+        ['warm']
+        """
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 

@@ -30,7 +30,11 @@ _PENALISED_TEMPERATURE = 1.5
 
 
 class SequenceTagger(Estimator):
-    """It takes what sklearn-crfsuite's `CRF` takes: sentences of feature dicts, or of lists of strings.
+    """A tagger that takes what sklearn-crfsuite's `CRF` does: sentences of feature dicts or lists.
+
+    Those of `CRF`'s parameters that are not listed here are accepted and have no effect. Every transition and
+    every pair of a feature and a label can get a weight, whatever `all_possible_transitions` and
+    `all_possible_states` say.
 
     Parameters
     ----------
@@ -51,9 +55,6 @@ class SequenceTagger(Estimator):
         Whether to predict with the mean of the weights over training.
     verbose : bool
         Print a line for each epoch.
-
-    `CRF`'s other parameters are accepted and have no effect. Every transition and every pair of a feature
-    and a label can get a weight, whatever `all_possible_transitions` and `all_possible_states` say.
 
     Attributes
     ----------
@@ -158,7 +159,24 @@ class SequenceTagger(Estimator):
     def fit(
         self, X: Sentences, y: Labels, X_dev: Sentences | None = None, y_dev: Labels | None = None
     ) -> Self:
-        """Learn from the sentences. With development data, keep the epoch that is best on it."""
+        """Learn from the sentences. With development data, keep the epoch that is best on it.
+
+        Parameters
+        ----------
+        X
+            Sentences, each a list with a dict or a list of features for each token.
+        y
+            Each sentence's labels.
+        X_dev
+            Development sentences.
+        y_dev
+            Their labels.
+
+        Examples
+        --------
+        >>> X, y = [[{"word": "The"}, {"word": "cat"}]] * 5, [["DT", "NN"]] * 5
+        >>> tagger = SequenceTagger().fit(X, y)
+        """
         if (X_dev is None) != (y_dev is None):
             raise EslError("give both X_dev and y_dev, or neither")
         if self.model_filename is not None:
@@ -213,7 +231,18 @@ class SequenceTagger(Estimator):
         return [self.classes_[number] for number in self._class_numbers(tags).tolist()]
 
     def predict(self, X: Sentences) -> list[list[Any]]:
-        """The best sequence of labels for each sentence."""
+        """The best sequence of labels for each sentence.
+
+        Parameters
+        ----------
+        X
+            Sentences, each a list with a dict or a list of features for each token.
+
+        Examples
+        --------
+        >>> tagger.predict([[{"word": "The"}, {"word": "cat"}]])
+        [['DT', 'NN']]
+        """
         corpus = self._corpus(X)
         predicted = self.model_.predict(corpus)[LABEL]
         known = self._labels(predicted.values)
@@ -221,10 +250,33 @@ class SequenceTagger(Estimator):
         return [labels[start:end] for start, end in pairwise(corpus.offsets.tolist())]
 
     def predict_single(self, xseq: Iterable[Token]) -> list[Any]:
+        """The best sequence of labels for one sentence.
+
+        Parameters
+        ----------
+        xseq
+            One sentence, as a list with each token's features.
+
+        Examples
+        --------
+        >>> tagger.predict_single([{"word": "The"}, {"word": "cat"}])
+        ['DT', 'NN']
+        """
         return self.predict([xseq])[0]
 
     def predict_marginals(self, X: Sentences) -> list[list[dict[Any, float]]]:
-        """For each token of each sentence, the probability of each label. A CRF's are the most reliable."""
+        """For each token of each sentence, the probability of each label. A CRF's are the most reliable.
+
+        Parameters
+        ----------
+        X
+            Sentences, each a list with a dict or a list of features for each token.
+
+        Examples
+        --------
+        >>> sorted(tagger.predict_marginals([[{"word": "cat"}]])[0][0])
+        ['DT', 'NN']
+        """
         corpus, model = self._corpus(X), self.model_
         task: Any = model.task
         temperature = model.temperature or max(_TEMPERATURE_PER_MARGIN * model.settings.learner.margin, 1.0)
@@ -235,10 +287,35 @@ class SequenceTagger(Estimator):
         return [[dict(zip(labels, token.values(), strict=True)) for token in tokens] for tokens in sentences]
 
     def predict_marginals_single(self, xseq: Iterable[Token]) -> list[dict[Any, float]]:
+        """For each token of one sentence, the probability of each label.
+
+        Parameters
+        ----------
+        xseq
+            One sentence, as a list with each token's features.
+
+        Examples
+        --------
+        >>> sorted(tagger.predict_marginals_single([{"word": "cat"}])[0])
+        ['DT', 'NN']
+        """
         return self.predict_marginals([xseq])[0]
 
     def score(self, X: Sentences, y: Labels) -> float:
-        """The share of tokens that are right."""
+        """The share of tokens that are right.
+
+        Parameters
+        ----------
+        X
+            Sentences, each a list with a dict or a list of features for each token.
+        y
+            Each sentence's labels.
+
+        Examples
+        --------
+        >>> tagger.score([[{"word": "The"}, {"word": "cat"}]], [["DT", "NN"]])
+        1.0
+        """
         pairs = zip(chain.from_iterable(self.predict(X)), chain.from_iterable(y), strict=True)
         return float(np.mean([predicted == gold for predicted, gold in pairs]))
 

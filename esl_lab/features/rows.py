@@ -12,9 +12,20 @@ from esl_lab.arrays import Flags, Ints, offsets_of
 class Rows(NamedTuple):
     """Candidate parts: int32 `values` of shape (rows, basic features).
 
-    A set-valued feature's entry is a position in int32 `members`, which holds there the size of the set
-    and then its distinct members. Rows may share a set. A vector's entry is its token's number in the corpus
-    plus `FIRST_POSITION`, and any smaller entry stands for no token.
+    A set-valued feature's entry is a position in int32 `members`, which holds there the size of the set and
+    then its distinct members. Rows may share a set. A vector's entry is its token's number in the corpus plus
+    `FIRST_POSITION`, and any smaller entry stands for no token.
+
+    Parameters
+    ----------
+    values
+        A code for each row and basic feature.
+    members
+        The sets that some of those codes point to.
+
+    Examples
+    --------
+    >>> rows = plugins.Rows(np.array([[3, 1], [2, 1]], np.int32), np.zeros(0, np.int32))
     """
 
     values: Ints
@@ -27,6 +38,21 @@ FIRST_POSITION = 2
 
 @dataclass(frozen=True)
 class BasicFeature:
+    """One column of a family's rows.
+
+    Parameters
+    ----------
+    name
+        What templates call it.
+    values
+        The words for each code.
+
+    Examples
+    --------
+    >>> plugins.BasicFeature("side", ["left", "right"]).describe(1)
+    'right'
+    """
+
     name: str
     values: Sequence[str] | Callable[[int], str] = str
     """The words for each code."""
@@ -44,7 +70,24 @@ class BasicFeature:
 
 @dataclass(frozen=True)
 class Family:
-    """One kind of part, such as tokens or arcs. With a single label, a part is either chosen or not."""
+    """One kind of part, such as tokens or arcs. With a single label, a part is either chosen or not.
+
+    Parameters
+    ----------
+    name
+        What template files and tables call it.
+    features
+        Its basic features, in the order of a row's columns.
+    labels
+        The labels for which each row is scored.
+    product
+        Two vectors that the dense block multiplies.
+
+    Examples
+    --------
+    >>> plugins.Family("arcs", [plugins.BasicFeature("distance")]).names
+    ['distance']
+    """
 
     name: str
     features: Sequence[BasicFeature]
@@ -77,7 +120,21 @@ class Family:
 
 @dataclass(frozen=True)
 class TrainingRows:
-    """A family's rows in the training data, for growing trees and counting features."""
+    """A family's rows in the training data, for growing trees and counting features.
+
+    Parameters
+    ----------
+    rows_of
+        A function from examples' numbers to their rows, and each row's class.
+    n_examples
+        How many training examples there are.
+    n_gold
+        How many gold parts they have.
+
+    Examples
+    --------
+    See "A faster task" in docs/extending.md.
+    """
 
     rows_of: Callable[[Ints], tuple[Rows, Ints]]
     """Those examples' rows, and each row's int32 class: its gold label, or 1 if a yes/no part is gold."""

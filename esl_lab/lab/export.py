@@ -25,8 +25,25 @@ def export_model(
 ) -> RunRecord:
     """Write the model of a system's first seed, and return the record of its run.
 
-    A finished run's model is copied, unless `force`. Otherwise one is trained and tracked, with any refit,
-    and is not scored on test data. `system` is its key or its name, and is needed if the spec has several.
+    A finished run's model is copied. Otherwise one is trained and tracked, with any refit, and is not scored
+    on test data.
+
+    Parameters
+    ----------
+    spec
+        A loaded spec, a YAML file, or the name of a built-in spec.
+    output
+        The model file to write.
+    system
+        The system's key or name. It is needed if the spec has several.
+    force
+        Train even if a finished run has the model.
+    quiet
+        Print no progress.
+
+    Examples
+    --------
+    >>> record = export_model(spec, "efg.esl", system="efg", quiet=True)
     """
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
     chosen = _the_system(spec, system)

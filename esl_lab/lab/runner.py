@@ -159,7 +159,28 @@ def run_spec(
     scheduler: str | None = None,
     quiet: bool = False,
 ) -> SpecRuns:
-    """Train, score and track the spec's runs. Those that finished earlier are reused, unless `force`."""
+    """Train, score and track a spec's runs. The result has their `records`, and any `failures`.
+
+    Parameters
+    ----------
+    spec
+        A loaded spec, a YAML file, or the name of a built-in spec.
+    dev_only
+        Never open the test set.
+    force
+        Repeat the runs that finished earlier, which are otherwise reused.
+    jobs
+        How many worker processes to use on this machine.
+    scheduler
+        The address of a Dask scheduler to send the runs to.
+    quiet
+        Print no progress.
+
+    Examples
+    --------
+    >>> records = run_spec(spec, dev_only=True, quiet=True).records
+    >>> scores = {record.system: record.dev.score for record in records}
+    """
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
     with advising_for_specs():
         loader = SplitLoader()

@@ -16,7 +16,12 @@ LOSS, MARGINALS, EXPLICIT_FEATURES = "a loss", "marginals", "explicit features"
 
 
 class Learner(ABC):
-    """A way to learn weights. Register a subclass with `plugins.learner`."""
+    """A way to learn weights. Register a subclass with `plugins.learner`.
+
+    Examples
+    --------
+    See "Your own learner" in docs/learners.md.
+    """
 
     name: ClassVar[str]
     options: ClassVar[type[Section]] = Section

@@ -27,9 +27,9 @@ class CrfOptions(Section):
     rate: float = Field(default=0.3, gt=0, le=10)
     """AdaGrad's learning rate."""
     l1: float = Field(default=0.0, ge=0)
-    """The objective is the sum of the examples' losses, plus this times the sum of absolute weights."""
+    """The L1 penalty: this times the sum of absolute weights is added to the sum of the examples' losses."""
     l2: float = Field(default=0.0, ge=0)
-    """And plus this times the sum of squared weights."""
+    """The L2 penalty: this times the sum of squared weights is added too."""
     temperature: float | None = Field(default=None, ge=0.25, le=100)
     """Scores are divided by this for probabilities. By default, it is fitted to the development data."""
 

@@ -30,7 +30,9 @@ STARTS, ENDS, SPANS = FUNCTIONS = "starts", "ends", "spans"
 
 class FilterRankSettings(BinarySettings):
     feedback: Literal["global", "local", "batch", "svm"] = "global"
-    """Errors of the whole output; of each function's own sign, online or on fixed examples; or SVMs."""
+    """What the filters and the ranker learn from. `global` is the errors of the whole output. `local` and
+    `batch` are each function's own errors, online or on fixed examples. `svm` trains SVMs on those examples.
+    """
     filter_margin: float = Field(default=0.0, ge=0)
     """What `margin` is to spans, for starts and ends. Global feedback asks it of gold ones only."""
     cost: float = Field(default=0.01, gt=0)

@@ -17,6 +17,10 @@ class Problem(Protocol):
     """A task's side of training: a `Struct` whose kernels are these, or any Python object.
 
     A structure is an ascending array of distinct int64 parts, numbered as the task likes.
+
+    Examples
+    --------
+    See "A faster task" in docs/extending.md.
     """
 
     def score(self, example: int) -> Any:
@@ -50,7 +54,21 @@ class Likelihood(Protocol):
 
 @kernel
 def difference(gold: Ints, predicted: Ints) -> tuple[Ints, Floats]:
-    """The parts in only one of two structures, ascending, with +1 for gold and -1 for predicted."""
+    """The parts in only one of two structures, ascending, with +1 for gold and -1 for predicted.
+
+    Parameters
+    ----------
+    gold
+        The right structure's parts, ascending.
+    predicted
+        The rival's parts, ascending.
+
+    Examples
+    --------
+    >>> parts, amounts = plugins.difference(np.array([0, 2]), np.array([0, 3]))
+    >>> parts.tolist(), amounts.tolist()
+    ([2, 3], [1.0, -1.0])
+    """
     parts = np.empty(len(gold) + len(predicted), np.int64)
     amounts = np.empty(len(parts), np.float32)
     g = p = count = 0
@@ -68,7 +86,25 @@ def difference(gold: Ints, predicted: Ints) -> tuple[Ints, Floats]:
 
 @kernel
 def weighted_score(scorer: Scorer, rows: Rows, chosen: Ints, labels: Ints, amounts: Floats) -> float:
-    """The sum of each amount times its label's score in its chosen row. No other row is scored."""
+    """The sum of each amount times its label's score in its chosen row. No other row is scored.
+
+    Parameters
+    ----------
+    scorer
+        What holds the weights.
+    rows
+        The example's rows.
+    chosen
+        The numbers of the rows to score.
+    labels
+        A label for each of those.
+    amounts
+        What each score is multiplied by.
+
+    Examples
+    --------
+    See "A faster task" in docs/extending.md.
+    """
     values = np.empty((len(chosen), rows.values.shape[1]), np.int32)
     for index in range(len(chosen)):
         for feature in range(values.shape[1]):

@@ -23,20 +23,23 @@ class LearnerSettings(Section):
     """The names of the learner's options, once they have been added."""
 
     kind: str = PERCEPTRON
-    """`perceptron`, `mira`, `crf`, or a plugin's."""
+    """The learner: `perceptron`, `mira`, `crf`, or a plugin's."""
     epochs: int = Field(default=10, ge=1, le=10_000)
+    """The most passes over the training data."""
     margin: float = Field(default=0.0, ge=0)
-    """What each wrong part gains while training decodes. 0 gives the plain perceptron."""
+    """How far the gold structure should lead a rival, for each unit of loss. 0 asks for no lead."""
     decay: float = Field(default=0.0, ge=0, le=1000)
     """Weight decay: an update made after e epochs counts 1 + decay * e times as much as the first."""
     dropout: float = Field(default=0.0, ge=0, le=0.9)
     """In training, the chance that a row loses each basic feature, and the templates that have it."""
     average: bool = True
+    """Predict with the mean of the weights over all steps of training."""
     shuffle: bool = True
+    """Visit the examples in a new order each epoch, which is drawn from `seed`."""
     patience: int | None = Field(default=4, ge=1)
     """With development data, stop after this many epochs without a better score. The best is kept."""
     refit: bool = False
-    """Then train again on training plus development data, for the number of epochs that was best."""
+    """Train once more on training plus development data, for the number of epochs that was best."""
     pruning: PruningSettings | None = None
     """After training, drop the features with the least weight. null keeps them all."""
 

@@ -16,7 +16,25 @@ DevScorer = Callable[[Generators], tuple[float, dict[str, float]]]
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """One set of weights to learn. A parser has two: its heads, and then its relations."""
+    """One set of weights to learn. A parser has two: its heads, and then its relations.
+
+    Parameters
+    ----------
+    problem
+        What scores, decodes and updates the examples.
+    generators
+        One for each family of parts, by the family's name.
+    examples
+        The numbers of the examples to learn from.
+    settings
+        The learner's settings.
+    score_dev
+        A function that scores frozen generators on development data, if there is any.
+
+    Examples
+    --------
+    See "A faster task" in docs/extending.md.
+    """
 
     problem: Any
     """It scores, decodes and updates the examples. For the structured learners, it is a `Problem`."""

@@ -40,7 +40,12 @@ def f1_of_ratios(totals: Floats) -> Floats:
 
 
 class Metric(ABC):
-    """A score that is worked out from sums of counts. Register a subclass with `plugins.metric`."""
+    """A score that is worked out from sums of counts. Register a subclass with `plugins.metric`.
+
+    Examples
+    --------
+    See "A new metric" in docs/extending.md.
+    """
 
     name: ClassVar[str]
 
@@ -133,7 +138,27 @@ def metric_named(name: str) -> Metric:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`counts` has a row per sentence or document; `details` holds other figures, as nested JSON values."""
+    """A `score` from 0 to 100, with the counts that it comes from.
+
+    Parameters
+    ----------
+    metric
+        The metric's name, such as "F1".
+    counts
+        A row for each sentence or document, so that scores can be pooled and resampled.
+    details
+        Other figures, such as precision and recall, as nested JSON values.
+    notes
+        What was repaired or left out before scoring.
+    stored_score
+        The score as a result file has it.
+
+    Examples
+    --------
+    >>> evaluation = model.evaluate(dev)
+    >>> evaluation.score == model.score(dev)
+    True
+    """
 
     metric: str
     counts: Floats

@@ -47,7 +47,7 @@ _OWN_TO_EACH_FIT: dict[str, Any] = {
 
 
 class Model:
-    """A model for one task.
+    """A linear model for one task, which learns from a corpus and predicts its answers.
 
     Wherever a method takes a corpus, it also takes a pandas table with a token on each row, or sentences
     that are lists of words or of rows such as `("He", "PRP")`.
@@ -55,9 +55,11 @@ class Model:
     Parameters
     ----------
     task : str
-        Such as "pos", "chunk" or "parse".
+        What to learn: "pos", "chunk", "clause", "lemma", "parse", "coref", "quote", or a plugin's task.
     **settings
-        Those of a spec's system, such as `features`, `learner`, `inputs` and `target`.
+        Model settings, as in a spec. The commonest are `features`, the feature generator ("efg", "manual",
+        "kernel", or a dict with its settings); `learner`, a dict such as `{"kind": "crf", "epochs": 5}`; and
+        `inputs` and `target`, the columns to read and to predict. docs/reference/settings.md lists them all.
 
     Attributes
     ----------
@@ -72,8 +74,8 @@ class Model:
 
     Examples
     --------
-    >>> model = Model("chunk", features="efg", learner={"epochs": 10}).fit(read_corpus("train.txt"))
-    >>> model.tag([[("The", "DT"), ("cat", "NN")]])
+    >>> model = Model("chunk", features="efg", learner={"epochs": 10}).fit(train)
+    >>> model.tag([[("the", "DT"), ("bank", "NN")]])
     [['B-NP', 'I-NP']]
     """
 
@@ -153,11 +155,22 @@ class Model:
 
     @property
     def templates(self) -> dict[str, list[Template]]:
-        """For each family of parts."""
+        """The templates of each family of parts, by the family's name.
+
+        Examples
+        --------
+        >>> names = [str(template) for template in model.templates["tokens"]]
+        """
         return {name: generator.templates for name, generator in self.task.generators.items()}
 
     def template_file(self) -> str:
-        """The text of a file for `features.templates`, with which the same data trains this model again."""
+        """The text of a file for `features.templates`, with which the same data trains this model again.
+
+        Examples
+        --------
+        >>> "[tokens]" in model.template_file()
+        True
+        """
         return template_file(self.task_name, self.task)
 
     def with_generators(self, generators: Mapping[str, Generator]) -> "Model":
@@ -171,7 +184,22 @@ class Model:
     def fit(
         self, train: CorpusLike, dev: "CorpusLike | None" = None, monitor: Monitor | None = None
     ) -> "Model":
-        """Learn from `train`. With `dev`, keep the best epoch, and then refit on both if the settings ask."""
+        """Learn from a corpus, and return the model itself.
+
+        Parameters
+        ----------
+        train
+            The training sentences, with their answers.
+        dev
+            Development data. The epoch that scores best on it is kept. With `learner.refit`, the model is
+            then trained again on both corpora.
+        monitor
+            An object that is told of the progress of training.
+
+        Examples
+        --------
+        >>> model = Model("chunk", learner={"epochs": 5}).fit(train, dev)
+        """
         context, train = FitContext(monitor or Monitor()), as_corpus(train)
         if self._asked is not None and self._task_class.presets:
             self._given = resolve_settings(self.task_name, with_preset(self.task_name, self._asked, train))
@@ -235,7 +263,16 @@ class Model:
     def continued(self, **settings: Any) -> "Model":
         """An unfitted model whose `fit` starts from this one's weights and templates.
 
-        It takes up new words and labels. Only the `seed` and the `learner`'s settings can change.
+        It takes up new words and labels.
+
+        Parameters
+        ----------
+        **settings
+            Changes to `seed`, to `allow`, or to the `learner`'s settings. No others can change.
+
+        Examples
+        --------
+        >>> updated = model.continued(learner={"epochs": 2}).fit(dev)
         """
         if not self.task.can_continue:
             raise EslError("only pos, parse and Viterbi chunk models can continue training")
@@ -263,8 +300,21 @@ class Model:
     ) -> "Model":
         """This fitted model, for corpora whose columns are not laid out as in training.
 
-        `columns` names every column, as the model calls them. Or `inputs` points to the model's inputs, in
-        its own order, and `target` to the answers. With `allow="misfit"`, no column's values are checked.
+        Parameters
+        ----------
+        columns
+            A name for every column, as the model calls them.
+        inputs
+            Where the model's inputs are, in its own order, by name or by number from 1.
+        target
+            Where the answers are.
+        allow
+            With "misfit", no column's values are checked.
+
+        Examples
+        --------
+        >>> model.reading(columns="pos,word").tag([[("DT", "the"), ("NN", "bank")]])
+        [['B-NP', 'I-NP']]
         """
         given = {"columns": columns, "inputs": inputs, "target": target, "allow": allow}
         model = copy(self)
@@ -299,10 +349,25 @@ class Model:
     ) -> Any:
         """The corpus with predictions in the place of its answers, or in added columns.
 
-        A pandas table comes back as a table, and anything else as a `Corpus`.
-        With `known`, a tagger keeps the tags that the corpus has, and fills in each `_`. With `confidence`,
-        a last column, or a treebank's MISC, says by how much each answer leads its best rival. With
-        `probabilities`, it has a CRF's probability for each answer.
+        A pandas table comes back as a table, and anything else as a `Corpus`. Confidence or probabilities go
+        in a last column, or in a treebank's MISC.
+
+        Parameters
+        ----------
+        corpus
+            The sentences, with or without their answers.
+        known
+            Keep the tags that the corpus has, and fill in each `_`. It is for taggers.
+        confidence
+            Also say by how much each answer leads its best rival.
+        probabilities
+            Also give a CRF's probability for each answer.
+
+        Examples
+        --------
+        >>> predicted = model.predict(dev)
+        >>> len(predicted) == len(dev)
+        True
         """
         if known and (confidence or probabilities):
             raise EslError("confidence and probabilities are for free predictions, and not for known tags")
@@ -325,11 +390,25 @@ class Model:
         confidence: bool = False,
         probabilities: bool = False,
     ) -> Any:
-        """The answer for one raw text, or a list of answers for several, which is much faster. Needs spaCy.
+        """The answer for one raw text, or a list of answers for several. It needs the extra `spacy`.
 
         A span model answers `{"text": ..., "spans": [{"start": 0, "end": 5, "label": "PER"}]}`, and a tagger,
-        lemmatiser or parser answers with CoNLL-U text. `language` is the tokeniser's code, such as `en`. A
-        model that learned from text knows its own.
+        lemmatiser or parser answers with CoNLL-U text. The model must read only words.
+
+        Parameters
+        ----------
+        texts
+            One text, or several. A list is much faster than a loop.
+        language
+            The tokeniser's code, such as "en". A model that learned from text knows its own.
+        confidence
+            Also say by how much each answer leads its best rival.
+        probabilities
+            Also give a CRF's probability for each answer.
+
+        Examples
+        --------
+        >>> model.predict_text("Marta left Lisbon.", language="en")  # doctest: +SKIP
         """
         return TextPredictor(self, language, confidence, probabilities).answers(texts)
 
@@ -350,15 +429,49 @@ class Model:
         return preparation.taken_from(task.annotated(inputs, predicted), linked), inputs, leads
 
     def confidences(self, corpus: CorpusLike) -> Floats:
-        """For each token, by how much its answer's score leads its best rival's. It is not a probability."""
+        """For each token, by how much its answer's score leads its best rival's. It is not a probability.
+
+        Parameters
+        ----------
+        corpus
+            The sentences, with or without their answers.
+
+        Examples
+        --------
+        >>> least_sure_token = model.confidences(dev).argmin()
+        """
         return self.task.predict_with_confidence(self.inputs_of(self.named(corpus)))[1]
 
     def probabilities(self, corpus: CorpusLike) -> Floats:
-        """A CRF's probability for each token's answer: its tag, the whole span that it is in, or its head."""
+        """A CRF's probability for each token's answer: its tag, the whole span that it is in, or its head.
+
+        Parameters
+        ----------
+        corpus
+            The sentences, with or without their answers.
+
+        Examples
+        --------
+        >>> crf = Model("chunk", learner={"kind": "crf"}).fit(train, dev)
+        >>> len(crf.probabilities(dev)) == dev.n_tokens
+        True
+        """
         return self.task.probabilities(self.inputs_of(self.named(corpus)), self._checked_temperature())
 
     def marginals(self, corpus: CorpusLike) -> list[list[dict[str, float]]]:
-        """For each token of each sentence, a CRF's probability for each tag, or for each candidate head."""
+        """For each token of each sentence, a CRF's probability for each tag, or for each candidate head.
+
+        Parameters
+        ----------
+        corpus
+            The sentences, with or without their answers.
+
+        Examples
+        --------
+        >>> crf = Model("chunk", learner={"kind": "crf"}).fit(train, dev)
+        >>> round(sum(crf.marginals(dev)[0][0].values()), 2)
+        1.0
+        """
         return self.task.marginals(self.inputs_of(self.named(corpus)), self._checked_temperature())
 
     def _checked_temperature(self) -> float:
@@ -370,11 +483,37 @@ class Model:
         return self.temperature
 
     def n_best(self, corpus: CorpusLike, n: int, known: bool = False) -> list[list[tuple[float, list[str]]]]:
-        """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best."""
+        """For each sentence, up to `n` tag sequences, best first, each with how far it is behind the best.
+
+        Parameters
+        ----------
+        corpus
+            The sentences, with or without their answers.
+        n
+            The most sequences for one sentence.
+        known
+            Keep the tags that the corpus has, and fill in each `_`. It is for taggers.
+
+        Examples
+        --------
+        >>> model.n_best([[("the", "DT"), ("bank", "NN")]], 2)[0][0]
+        (0.0, ['B-NP', 'I-NP'])
+        """
         return list(self.task.n_best(self.inputs_of(self.named(corpus, known)), n, known))
 
     def tag(self, sentences: CorpusLike) -> list[list[str]]:
-        """The predicted column for sentences of words, or of rows such as `("He", "PRP")`."""
+        """The predicted answers alone, as a list for each sentence.
+
+        Parameters
+        ----------
+        sentences
+            Lists of words, or of rows such as `("He", "PRP")` if the model reads several columns.
+
+        Examples
+        --------
+        >>> model.tag([[("the", "DT"), ("bank", "NN")]])
+        [['B-NP', 'I-NP']]
+        """
         return self._predict(self.named(sentences)).sentences(str(self.settings.target))
 
     def compared(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> tuple[Corpus, Corpus]:
@@ -391,7 +530,20 @@ class Model:
         return named, answers
 
     def evaluate(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> Evaluation:
-        """Score the model's predictions for `gold`, which are made here unless given."""
+        """The score with its details, such as precision and recall.
+
+        Parameters
+        ----------
+        gold
+            The corpus with the right answers.
+        predicted
+            Predictions for the same tokens. By default the model makes them.
+
+        Examples
+        --------
+        >>> model.evaluate(dev).metric
+        'F1'
+        """
         return self.task.evaluate(*self.compared(gold, predicted))
 
     def link_accuracies(self, gold: CorpusLike, predicted: "CorpusLike | None" = None) -> dict[str, float]:
@@ -407,7 +559,21 @@ class Model:
         }
 
     def coverage(self, corpus: CorpusLike) -> dict[str, Coverage]:
-        """For each of the model's `lexicons`, how many of its entries and of the corpus's tokens match."""
+        """For each of the model's `lexicons`, how many of its entries and of the corpus's tokens match.
+
+        Parameters
+        ----------
+        corpus
+            The sentences, with or without their answers.
+
+        Examples
+        --------
+        >>> Path("names.txt").write_text("Alder")
+        5
+        >>> listed = Model("chunk", lexicons={"name": {"file": "names.txt"}}).fit(train)
+        >>> list(listed.coverage(dev))
+        ['name']
+        """
         derived, linked = self._preparation.derived, self._preparation.linked(self.named(corpus))
         return {
             name: coverage_of(gazetteer, linked, derived.word, self.settings.target_column)
@@ -415,14 +581,49 @@ class Model:
         }
 
     def score(self, gold: CorpusLike) -> float:
-        """The task's headline score, from 0 to 100."""
+        """The task's headline score, from 0 to 100.
+
+        Parameters
+        ----------
+        gold
+            The corpus with the right answers.
+
+        Examples
+        --------
+        >>> model.score(dev) > 80
+        True
+        """
         return self.evaluate(gold).score
 
     def save(self, path: PathLike) -> None:
+        """Write the fitted model as one file, which holds no pickled code.
+
+        Parameters
+        ----------
+        path
+            The file to write.
+
+        Examples
+        --------
+        >>> model.save("chunker.esl")
+        """
         write_model_file(path, self.to_state())
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
+        """Read a model that `save`, `esl train` or `esl export` wrote.
+
+        Parameters
+        ----------
+        path
+            The model's file.
+
+        Examples
+        --------
+        >>> model.save("chunker.esl")
+        >>> Model.load("chunker.esl").score(dev) == model.score(dev)
+        True
+        """
         with read_model_file(path) as state:
             return cls.from_state(state)
 

@@ -20,11 +20,15 @@ class EncoderSettings(Section):
     name: str = Field(min_length=1)
     """A model on the Hugging Face Hub, or a folder that holds one."""
     revision: str | None = Field(default=None, min_length=1)
-    """A branch, tag or commit on the Hub. For a folder, the checksum that its contents must have."""
+    """A branch, tag or commit on the Hub. By default it is the one already downloaded, or else the newest.
+    For a folder, it is the checksum that its contents must have.
+    """
     layers: Annotated[str, BeforeValidator(_as_range)] | None = None
-    """The layers whose outputs are averaged, where 0 is the embeddings. The default depends on the depth."""
+    """The layers whose outputs are averaged, where 0 is the embeddings. By default they are the middle third,
+    such as `5..8` of 12.
+    """
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """With `auto`, it is bfloat16 where the hardware is fast at that."""
+    """The encoder's number type. With `auto`, it is bfloat16 where the hardware is fast at that."""
 
     @model_validator(mode="before")
     @classmethod

@@ -30,7 +30,19 @@ _ONLY_FOR_TAGGERS = "n-best output and known tags are for pos models and Viterbi
 
 
 class Task(ABC):
-    """A task holds what one model has learned. Its settings and corpora come with their columns named."""
+    """A task holds what one model has learned. Its settings and corpora come with their columns named.
+
+    Parameters
+    ----------
+    settings
+        The model's settings.
+    start
+        The task of the model from which training continues, if any.
+
+    Examples
+    --------
+    See "A faster task" in docs/extending.md.
+    """
 
     name: ClassVar[str]
     settings_class: ClassVar[type[Settings]] = Settings

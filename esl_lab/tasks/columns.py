@@ -5,6 +5,20 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ColumnDefaults:
+    """Which columns a task reads and predicts, unless the settings say otherwise.
+
+    Parameters
+    ----------
+    target
+        The name of the column of answers.
+    treebank_inputs
+        The columns that it reads in a treebank.
+
+    Examples
+    --------
+    >>> defaults = plugins.ColumnDefaults(target="picked", treebank_inputs=("word",))
+    """
+
     target: str
     treebank_inputs: tuple[str, ...]
     plain_inputs: tuple[str, ...] | None = None

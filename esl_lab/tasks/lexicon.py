@@ -128,7 +128,12 @@ class _ColumnLexicon:
 
 
 class Lexicon:
-    """The codes of some attributes' values in the training data. Any other value is `UNSEEN`."""
+    """The codes of some attributes' values in the training data. Any other value is `UNSEEN`.
+
+    Examples
+    --------
+    >>> lexicon = plugins.Lexicon.learn(train, ["word.lower"], ["word"])
+    """
 
     def __init__(self, columns: dict[str, _ColumnLexicon]) -> None:
         self._columns = columns

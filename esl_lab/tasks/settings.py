@@ -46,13 +46,22 @@ def refuse_unmet_needs(kind: str, lacking: Mapping[str, str]) -> None:
 
 
 class Settings(Section):
+    """The settings that every task has. Each task adds its own in a subclass.
+
+    Examples
+    --------
+    >>> Model("chunk", learner={"epochs": 5}).settings.learner.epochs
+    5
+    """
+
     seed: int = Field(default=0, ge=0)
+    """The seed of all random choices in training. A spec gives `seeds` in its place."""
     columns: Names | None = None
     """Names for a plain file's columns, or for those after the tenth in CoNLL-X and CoNLL-U."""
     inputs: Names | None = None
     """The columns that the model reads, by name or by number from 1."""
     target: Name | None = None
-    """The column that it predicts."""
+    """The column that the model predicts, by name, by number or as `misc:KEY`."""
     predicted: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Input columns that other models predict, in order, each with that model's `task` and settings."""
     jackknife: Annotated[int, Field(ge=0, le=100), AfterValidator(_not_one)] = 5
@@ -72,7 +81,9 @@ class Settings(Section):
     allow: Allowed = Field(default_factory=list)
     """Data to accept that would be refused: `misfit` columns, an `overlap` with training, `unsplit` text."""
     features: FeatureSettings = Efg()
+    """The feature generator: its `kind` alone, or a mapping with its settings."""
     learner: LearnerSettings = LearnerSettings()
+    """How the weights are learned."""
 
     def lacks(self) -> dict[str, str]:
         """What a learner might need and this model cannot give it, each with the reason or the remedy."""

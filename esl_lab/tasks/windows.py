@@ -35,13 +35,42 @@ Offsets = Annotated[list[int], BeforeValidator(_as_offsets)]
 
 
 def window_of(offsets: Mapping[str, Any]) -> Window:
-    """From each attribute's offsets, written as in a spec."""
+    """A window: the attribute and the offset of each basic feature.
+
+    Parameters
+    ----------
+    offsets
+        Each attribute's offsets, written as in a spec.
+
+    Examples
+    --------
+    >>> plugins.window_of({"word": "-1..0"})
+    [('word', -1), ('word', 0)]
+    """
     return [(attribute, offset) for attribute, span in offsets.items() for offset in _as_offsets(span)]
 
 
 def window_features(
     window: Sequence[tuple[str, int]], lexicon: Lexicon, prefix: str = ""
 ) -> list[BasicFeature]:
+    """The basic features of a window, for a `Family`.
+
+    Parameters
+    ----------
+    window
+        Each basic feature's attribute and offset, from `window_of`.
+    lexicon
+        The codes of the attributes' values.
+    prefix
+        What each name starts with.
+
+    Examples
+    --------
+    >>> window = plugins.window_of({"word": "-1..0"})
+    >>> lexicon = plugins.Lexicon.learn(train, ["word"], ["word"])
+    >>> [feature.name for feature in plugins.window_features(window, lexicon)]
+    ['word[-1]', 'word[0]']
+    """
     return [
         BasicFeature(f"{prefix}{attribute}[{offset}]", lexicon.values[attribute])
         for attribute, offset in window
@@ -49,7 +78,22 @@ def window_features(
 
 
 def window_layout(window: Sequence[tuple[str, int]], lexicon: Lexicon) -> Ints:
-    """Of shape (features, 2): the column of `Lexicon.encode` to read, and the offset."""
+    """For each basic feature of a window, the column of `Lexicon.encode` to read, and the offset.
+
+    Parameters
+    ----------
+    window
+        Each basic feature's attribute and offset, from `window_of`.
+    lexicon
+        The codes of the attributes' values.
+
+    Examples
+    --------
+    >>> window = plugins.window_of({"word": "-1..0"})
+    >>> lexicon = plugins.Lexicon.learn(train, ["word"], ["word"])
+    >>> plugins.window_layout(window, lexicon).tolist()
+    [[0, -1], [0, 0]]
+    """
     return np.array(
         [(lexicon.position(attribute), offset) for attribute, offset in window], np.int32
     ).reshape(-1, 2)

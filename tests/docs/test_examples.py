@@ -1,6 +1,7 @@
 """Every sh, python and yaml block of the README and the manual, taken from the page itself.
 
 A page's blocks run in order, in a folder of small synthetic files, with no mirror and no downloads.
+The tutorial and the guides that bring their own data run as they are written, in an empty folder.
 """
 
 import re
@@ -12,7 +13,8 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from esl_lab import Model, read_corpus
+from docs.generate.picture import ROWS
+from esl_lab import Model, plugins, read_corpus
 from esl_lab.corpus.catalogue import MissingCorpus
 from esl_lab.lab.identity.probe_corpus import probe_text
 from esl_lab.lab.identity.probe_vectors import vector_file
@@ -24,7 +26,10 @@ from esl_lab.lab.specs import load_spec, load_specs
 from esl_lab.lab.specs.yaml_text import dump_yaml
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+SELF_CONTAINED = ["tutorial", "guides/study", "guides/templates", "guides/own-structure"]
+SLOW = ["parsing", "tagging", "guides/own-data", "guides/reproduce"]
+UV_RUN = re.compile(r"^uv run (--no-dev )?")
 
 # What is not run here, by a pattern of its text. An `esl` command's options are still checked.
 NOT_RUN = {
@@ -57,6 +62,7 @@ TASK_OF_PAGE = {
     "quotations": "quote",
     "filtering-ranking": "clause",
     "lemmas": "lemma",
+    "parsing": "parse",
 }
 PLACEHOLDERS = {"MODEL": "given.esl", "FILE": "dev.txt", "SPEC": "conllx.yaml"}
 # Added to `esl run` and `esl tune`, whose full length would show nothing more.
@@ -72,6 +78,10 @@ def text_for(task, name):
 def blocks_of(page):
     text = page.read_text(encoding="utf-8")
     return re.findall(r"^```(sh|python|yaml)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def name_of(page):
+    return page.relative_to(ROOT).with_suffix("").as_posix().removeprefix("docs/")
 
 
 def is_excused(text):
@@ -110,14 +120,14 @@ class Reader:
 
     def sh(self, block):
         for line in block.replace("\\\n", " ").splitlines():
-            words = shlex.split(line.removeprefix("uv run "), comments=True)
+            words = shlex.split(UV_RUN.sub("", line), comments=True)
             if words and not is_excused(" ".join(words)):
                 self.command(line)
             elif words[:1] == ["esl"]:
                 assert self.esl(*words[1:], "--help").status == 0, line
 
     def command(self, line):
-        program, *words = shlex.split(self.filled_in(line.removeprefix("uv run ")), comments=True)
+        program, *words = shlex.split(self.filled_in(UV_RUN.sub("", line)), comments=True)
         assert program == "esl", f"teach this test to run {line!r}, or give it a reason in NOT_RUN"
         words, target = (words[:-2], words[-1]) if words[-2:-1] == [">"] else (words, None)
         if words[0] == "train" and words[1] != self.task:
@@ -168,7 +178,14 @@ class Reader:
         self.give_files(self.task)
 
 
-@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=name_of(page), marks=[pytest.mark.slow] if name_of(page) in SLOW else [])
+        for page in PAGES
+        if blocks_of(page) and name_of(page) not in SELF_CONTAINED
+    ],
+)
 def test_a_pages_examples_work(page, esl, tmp_path, shared_home, monkeypatch):
     if page.stem == "raw-text":
         pytest.importorskip("spacy")
@@ -183,12 +200,51 @@ def test_a_pages_examples_work(page, esl, tmp_path, shared_home, monkeypatch):
         getattr(reader, language)(block)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SELF_CONTAINED)
+def test_a_lesson_works_as_written_in_an_empty_folder(name, esl, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("ESL_DATA_MIRROR", raising=False)
+    monkeypatch.setattr(plugins, "TASKS", {})
+    page, names, printed = ROOT / f"docs/{name}.md", {}, ""
+    for language, block in blocks_of(page):
+        if language == "python":
+            exec(block, names)
+        elif language == "yaml":
+            Path(block.splitlines()[0].removeprefix("# ")).write_text(block)
+        else:
+            for program, *words in map(shlex.split, block.splitlines()):
+                if program == "cd":
+                    monkeypatch.chdir(*words)
+                else:
+                    done = esl(*words)
+                    assert (program, done.status) == ("esl", 0), done.err
+                    printed += done.out
+    if name == "tutorial":
+        # Its figures may differ between processors, but its story must hold.
+        assert len(re.findall(r"^(?:manual|kernel) .* behind ", printed, re.MULTILINE)) == 4
+        assert re.search(r"^word.lower\[-2\] word.lower\[-1\] +# gain", printed, re.MULTILINE)
+        assert all(Path("reports", file).is_file() for file in ("report.html", "specs/train.tex"))
+
+
+def test_the_picture_of_efg_shows_the_rows_of_the_worked_example():
+    text = (ROOT / "docs/methods.md").read_text(encoding="utf-8")
+    assert all(f'"{" ".join(column)}".split()' in text for column in zip(*ROWS, strict=True))
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(
+        r"\]\((docs/[^)#]*)\)", (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
+    )
+    assert sorted(ROOT / path for path in listed) == PAGES[1:]
+
+
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_a_pages_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):

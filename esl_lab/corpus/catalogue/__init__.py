@@ -57,5 +57,21 @@ def find_entry(name: str) -> Entry:
 
 
 def load_corpus(name: str, path: PathLike | None = None, fold: int = 0) -> Splits:
-    """A catalogued corpus, from the folder `path`, or else from the mirror, the cache or its address."""
+    """A catalogued corpus, with the attributes `train`, `dev` and `test`. It is downloaded if need be.
+
+    Parameters
+    ----------
+    name
+        A name from `esl data list`.
+    path
+        The folder that holds your copy. By default, the mirror and the cache are tried.
+    fold
+        Which fold to take, if the corpus has folds of its own.
+
+    Examples
+    --------
+    >>> splits = load_corpus("sample")
+    >>> len(splits.train), len(splits.dev), len(splits.test)
+    (1500, 400, 600)
+    """
     return find_entry(name).splits(path, fold)

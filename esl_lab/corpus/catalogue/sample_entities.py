@@ -60,7 +60,9 @@ def _synthetic_entities(n_sentences: int, seed: int) -> Corpus:
 
 
 def _load(files: Files, fold: int) -> Splits:
-    return Splits(_synthetic_entities(300, 0), _synthetic_entities(150, 1), lambda: _synthetic_entities(300, 2))
+    return Splits(
+        _synthetic_entities(300, 0), _synthetic_entities(150, 1), lambda: _synthetic_entities(300, 2)
+    )
 
 
 SAMPLE_ENTITIES = Entry(

@@ -64,9 +64,23 @@ FORMATS: list[type[Format]] = [
 
 
 def read_corpus(path: PathLike, encoding: str = "utf-8", language: str | None = None) -> Corpus:
-    """Read a plain or gzipped file, whose format is recognised from its contents.
+    """Read a corpus from a file, whose format is recognised from its contents.
 
-    If it holds text with character spans, `language` is the code of the tokeniser that cuts it, such as `en`.
+    Parameters
+    ----------
+    path
+        A plain or gzipped file.
+    encoding
+        The file's text encoding.
+    language
+        For text with character spans, the code of the tokeniser that cuts it, such as "en".
+
+    Examples
+    --------
+    >>> Path("tiny.txt").write_text("We PRP\\nleft VBD\\n")
+    16
+    >>> read_corpus("tiny.txt").sentences("1")
+    [['We', 'left']]
     """
     return parse_corpus(read_text(path, encoding), str(path), language)
 

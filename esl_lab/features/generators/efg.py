@@ -37,11 +37,11 @@ class Efg(TemplateGenerator):
 
     kind: str = "efg"
     trees: int = Field(default=4, ge=1, le=64)
-    """Each tree is grown without the root features of the earlier ones."""
+    """How many trees to grow. Each is grown without the root features of the earlier ones."""
     max_length: int = Field(default=3, ge=1, le=12)
     """The most features in a template, and so the depth of the trees."""
     max_templates: int | None = Field(default=None, ge=0)
-    """Keep this many conjunctions, those with the most gain."""
+    """Keep this many conjunctions, those with the most gain. null keeps all, or 100 with `select`."""
     select: bool = False
     """Choose among the trees' templates and their splits by held-out gain."""
     ordered: bool = False
@@ -55,8 +55,9 @@ class Efg(TemplateGenerator):
     frequent_values: int = Field(default=200, ge=1, le=254)
     """In the trees, a feature's rarer values share one branch."""
     criterion: Literal["gain_ratio", "gain"] = "gain_ratio"
+    """How a split is chosen. `gain_ratio` does not favour features with many values, as `gain` does."""
     confidence: float | None = Field(default=0.25, gt=0, le=0.5)
-    """Of C4.5's pessimistic pruning: lower prunes more, and null not at all."""
+    """The confidence of C4.5's pessimistic pruning. Lower prunes more, and null not at all."""
     min_rows: int = Field(default=2, ge=1)
     """A split needs two branches with this many rows."""
     max_rows: int = Field(default=300_000, ge=1)

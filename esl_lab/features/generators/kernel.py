@@ -23,9 +23,13 @@ class PolynomialKernel(FeatureGenerator):
 
     kind: str = "kernel"
     degree: int = Field(default=2, ge=1, le=16)
+    """The most basic features that are joined."""
     scale: float = Field(default=1.0, gt=0)
+    """What each shared value counts. Below 1, it gives long conjunctions less weight."""
     constant: float = Field(default=1.0, ge=0)
+    """What is added before the power is taken. More gives short conjunctions more weight."""
     solver: Literal["explicit", "dual"] = "explicit"
+    """`explicit` writes the kernel out as templates. `dual` sums over stored rows, for high degrees."""
 
     @property
     def has_explicit_features(self) -> bool:

@@ -32,7 +32,21 @@ def _bars(labels: Sequence[str], values: Sequence[float], title: str, axis: str)
 
 @styled
 def plot_templates(table: pd.DataFrame, by: str = "mass", top: int = 20) -> Picture:
-    """The leading rows of a table of templates, by one of its columns."""
+    """A bar for each of the leading templates.
+
+    Parameters
+    ----------
+    table
+        A table of templates, such as `template_table` or `template_losses` gives.
+    by
+        The column to rank and draw.
+    top
+        How many bars to draw.
+
+    Examples
+    --------
+    >>> figure = analysis.plot_templates(analysis.template_table(model), by="gain")
+    """
     check_columns(table, "template", by)
     shown = table.dropna(subset=by).nlargest(top, by)
     labels = (
@@ -43,7 +57,19 @@ def plot_templates(table: pd.DataFrame, by: str = "mass", top: int = 20) -> Pict
 
 @styled
 def plot_explanation(explanation: Explanation, top: int = 12) -> Picture:
-    """The features that weighed most in one decision. The bars add up to its lead."""
+    """The features that weighed most in one decision. The bars add up to its lead.
+
+    Parameters
+    ----------
+    explanation
+        One of the decisions that `explain` returned.
+    top
+        How many features to show.
+
+    Examples
+    --------
+    >>> figure = analysis.plot_explanation(analysis.explain(model, dev)[0])
+    """
     shown, rest = explanation.features[:top], explanation.features[top:]
     labels = [f"{row.feature} {row.place}".strip() for row in shown.itertuples()]
     values = shown["lead"].tolist()
@@ -56,6 +82,19 @@ def plot_explanation(explanation: Explanation, top: int = 12) -> Picture:
 
 @styled
 def plot_confusions(table: pd.DataFrame, top: int = 15) -> Picture:
+    """A bar for each of the commonest confusions.
+
+    Parameters
+    ----------
+    table
+        A table from `confusions`.
+    top
+        How many bars to draw.
+
+    Examples
+    --------
+    >>> figure = analysis.plot_confusions(analysis.confusions(model, dev))
+    """
     shown = table[:top]
     labels = [f"{row.gold} taken for {row.predicted}" for row in shown.itertuples()]
     return _bars(labels, shown["count"].tolist(), "", "tokens")

@@ -12,6 +12,20 @@ def reliability_table(model: Model, gold: CorpusLike, bins: int = 10) -> pd.Data
     """The model's answers in equal ranges of probability, with the share in each that is right.
 
     An answer is a tag, a whole span or a head. A range with no answers has no row.
+
+    Parameters
+    ----------
+    model
+        A model whose learner is the CRF.
+    gold
+        The corpus with the right answers.
+    bins
+        How many ranges of probability there are.
+
+    Examples
+    --------
+    >>> crf = Model("chunk", learner={"kind": "crf"}).fit(train, dev)
+    >>> table = analysis.reliability_table(crf, dev)
     """
     named, predicted = model.compared(gold)
     tokens, is_right = model.task.marked_answers(named, predicted)
@@ -26,7 +40,18 @@ def reliability_table(model: Model, gold: CorpusLike, bins: int = 10) -> pd.Data
 
 
 def calibration_error(table: pd.DataFrame) -> float:
-    """The expected calibration error of a `reliability_table`, in percent."""
+    """The expected calibration error of a `reliability_table`, in percent.
+
+    Parameters
+    ----------
+    table
+        A `reliability_table`.
+
+    Examples
+    --------
+    >>> crf = Model("chunk", learner={"kind": "crf"}).fit(train, dev)
+    >>> error = analysis.calibration_error(analysis.reliability_table(crf, dev))
+    """
     check_columns(table, "answers", "probability", "right")
     gaps = (table["probability"] - table["right"]).abs()
     return float(100 * (gaps * table["answers"]).sum() / max(table["answers"].sum(), 1))
@@ -34,7 +59,18 @@ def calibration_error(table: pd.DataFrame) -> float:
 
 @styled
 def plot_reliability(table: pd.DataFrame) -> Picture:
-    """A `reliability_table`. Points below the diagonal are answers that the model was too sure of."""
+    """How often a CRF is right at each probability. Below the diagonal, it was too sure of itself.
+
+    Parameters
+    ----------
+    table
+        A `reliability_table`.
+
+    Examples
+    --------
+    >>> crf = Model("chunk", learner={"kind": "crf"}).fit(train, dev)
+    >>> figure = analysis.plot_reliability(analysis.reliability_table(crf, dev))
+    """
     title = f"expected calibration error {calibration_error(table):.1f}%"
     picture, (reliability, counts) = panels(2, width=3.6)
     reliability.plot([0, 1], [0, 1], color=GREY, linewidth=1, linestyle="--")

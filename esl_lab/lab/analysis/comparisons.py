@@ -20,7 +20,17 @@ from esl_lab.metrics.significance import level_margin
 
 
 def comparison_table(runs: Runs) -> pd.DataFrame:
-    """A row per system, with its difference in `points` from the one that it is set `against`."""
+    """A row per system, with its difference in `points` from the one that it is set `against`.
+
+    Parameters
+    ----------
+    runs
+        The name of a spec that MLflow has tracked, or records such as `run_spec(spec).records`.
+
+    Examples
+    --------
+    >>> table = analysis.comparison_table(runs)
+    """
     systems = by_system(records_of(runs))
     against, rows = contrasts(systems), []
     for system in systems:
@@ -49,7 +59,14 @@ def _project(papers: bool) -> Project:
 def results_table(papers: bool = False) -> pd.DataFrame:
     """The rows of `reports/results.csv`, from the project's result files as they are now.
 
-    With `papers`, they come from the results that ESL Lab stores for the papers, even in a wheel.
+    Parameters
+    ----------
+    papers
+        Use the results that ESL Lab stores for the papers, and not the project's.
+
+    Examples
+    --------
+    >>> table = analysis.results_table()
     """
     project = _project(papers)
     rows = collect_rows(project.layout, project.results).values()
@@ -57,18 +74,43 @@ def results_table(papers: bool = False) -> pd.DataFrame:
 
 
 def replication_table(papers: bool = False) -> pd.DataFrame:
-    """The rows of `reports/replication.csv`. `papers` is as in `results_table`."""
+    """Each published figure beside ours, with a verdict: the rows of `reports/replication.csv`.
+
+    Parameters
+    ----------
+    papers
+        Use the results that ESL Lab stores for the papers, and not the project's.
+
+    Examples
+    --------
+    >>> table = analysis.replication_table()
+    """
     records = [finding.to_record() for finding in findings(_project(papers))]
     return pd.DataFrame(records, columns=REPLICATION_COLUMNS)
 
 
 def report_tables() -> dict[str, Table]:
-    """The tables that the project's `report.yaml` lays out, by name."""
+    """The tables that the project's `report.yaml` lays out, by name.
+
+    Examples
+    --------
+    >>> tables = analysis.report_tables()
+    """
     project = _project(papers=False)
     return {name: laid_out_table(project, name, table) for name, table in project.layout.tables.items()}
 
 
 def paper_tables(papers: bool = False) -> list[Table]:
-    """The papers' four tables, filled from the project's result files. `papers` is as in `results_table`."""
+    """The papers' four tables, filled from the project's result files.
+
+    Parameters
+    ----------
+    papers
+        Use the results that ESL Lab stores for the papers, and not the project's.
+
+    Examples
+    --------
+    >>> tables = analysis.paper_tables(papers=True)  # doctest: +SKIP
+    """
     project = Project(published(), stored_results() if papers else current_results(project_root()))
     return [laid_out_table(project, name, table) for name, table in project.layout.tables.items()]

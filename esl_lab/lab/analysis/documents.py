@@ -89,6 +89,21 @@ def draw_document(corpus: CorpusLike, document: int = 0, *models: Model, max_tok
     """The start of a document, as annotated, or as a `coref` model and a `quote` model predict it.
 
     Mentions are bracketed and numbered by entity. Quotations are shaded, and followed by their author.
+
+    Parameters
+    ----------
+    corpus
+        A corpus of documents.
+    document
+        The document's number, counted from 0.
+    *models
+        A `coref` model, a `quote` model or both, whose predictions are shown.
+    max_tokens
+        How much of the document to show.
+
+    Examples
+    --------
+    >>> page = analysis.draw_document(load_corpus("litbank").dev)  # doctest: +SKIP
     """
     corpus = as_corpus(corpus)
     bounds = [0, len(corpus)] if corpus.documents is None else corpus.documents.tolist()

@@ -16,7 +16,19 @@ from esl_lab.lab.specs import Spec, load_spec
 
 
 def is_at_hand(name: str, otherwise: str = "Skipped.") -> bool:
-    """Whether a corpus needs no download. It prints which corpus is used, or how to get it."""
+    """Whether a corpus needs no download. It prints which corpus is used, or how to get it.
+
+    Parameters
+    ----------
+    name
+        The name of a catalogued corpus.
+    otherwise
+        What to print first if it is not at hand.
+
+    Examples
+    --------
+    >>> analysis.is_at_hand("conll2001")  # doctest: +SKIP
+    """
     entry = find_entry(name)
     found = entry.whereabouts() in ("mirror", "cache")
     print(f"Using {entry.title}." if found else f"{otherwise} For {entry.title}: esl data fetch {name}")
@@ -24,11 +36,32 @@ def is_at_hand(name: str, otherwise: str = "Skipped.") -> bool:
 
 
 def corpus_at_hand(name: str) -> str:
-    """`name` if that corpus needs no download, and else "sample". It prints which."""
+    """`name` if that corpus needs no download, and else "sample". It prints which.
+
+    Parameters
+    ----------
+    name
+        The name of a catalogued corpus.
+
+    Examples
+    --------
+    >>> analysis.corpus_at_hand("conll2000")  # doctest: +SKIP
+    """
     return name if is_at_hand(name, "Using a synthetic sample, whose scores mean nothing.") else "sample"
 
 
 def treebank_at_hand(name: str) -> Splits:
+    """That treebank's splits if it needs no download, and else made-up trees. It prints which.
+
+    Parameters
+    ----------
+    name
+        The name of a catalogued corpus.
+
+    Examples
+    --------
+    >>> trees = analysis.treebank_at_hand("ud_english_ewt")  # doctest: +SKIP
+    """
     if corpus_at_hand(name) == name:
         return load_corpus(name)
     return Splits(synthetic_trees(300, 0), synthetic_trees(60, 1), None, "not in the papers")
@@ -60,7 +93,19 @@ def synthetic_trees(n_sentences: int, seed: int = 0) -> Corpus:
 
 
 def spec_from_text(name: str, text: str) -> Spec:
-    """A spec typed into a notebook. It is saved under `ESL_HOME`, where `esl run` can take it too."""
+    """A spec typed into a notebook. It is saved under `ESL_HOME`, where `esl run` can take it too.
+
+    Parameters
+    ----------
+    name
+        What to call the spec.
+    text
+        The spec, as YAML.
+
+    Examples
+    --------
+    >>> spec = analysis.spec_from_text("mine", "{task: chunk, corpus: sample}")
+    """
     path = esl_home() / "specs" / f"{name}.yaml"
     with atomic_write(path) as file:
         file.write(text.encode())

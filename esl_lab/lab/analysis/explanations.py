@@ -51,7 +51,23 @@ class Explanation:
 def explain(
     model: Model, corpus: CorpusLike, sentence: int = 0, token: int | None = None
 ) -> list[Explanation]:
-    """The model's decisions in a sentence, or at one of its tokens. Both are counted from 0."""
+    """The model's decisions in a sentence, each with its best rival and the features that decided.
+
+    Parameters
+    ----------
+    model
+        A fitted model.
+    corpus
+        The sentences, with or without their answers.
+    sentence
+        The sentence's number, counted from 0.
+    token
+        Keep to this token, counted from 0.
+
+    Examples
+    --------
+    >>> decisions = analysis.explain(model, dev, sentence=0)
+    """
     corpus = model.named(corpus)
     if not 0 <= sentence < len(corpus):
         raise EslError(f"there is no such sentence: {corpus.name} has {len(corpus):,}")
@@ -74,7 +90,17 @@ def explain(
 
 
 def decision_table(explanations: list[Explanation]) -> pd.DataFrame:
-    """A row per decision, with the feature that did the most for it."""
+    """A row per decision, with the feature that did the most for it.
+
+    Parameters
+    ----------
+    explanations
+        What `explain` returned.
+
+    Examples
+    --------
+    >>> table = analysis.decision_table(analysis.explain(model, dev))
+    """
     rows = []
     for one in explanations:
         in_favour = one.features[one.features["lead"] > 0].head(1)

@@ -15,7 +15,19 @@ _ROW, _LEVEL = 0.27, 2.6
 
 
 def forest_of(model: Model, family: str | None = None) -> Forest:
-    """The trees of one family of parts, by default the first that has any."""
+    """The trees of one family of parts, by default the first that has any.
+
+    Parameters
+    ----------
+    model
+        A model whose templates EFG chose.
+    family
+        One kind of part, such as "tokens" or "arcs".
+
+    Examples
+    --------
+    >>> text = analysis.forest_of(model).outline()
+    """
     for generator in generators_of(model, family).values():
         if generator.forest:
             return generator.forest
@@ -26,7 +38,25 @@ def forest_of(model: Model, family: str | None = None) -> Forest:
 def draw_efg_tree(
     model: Model, number: int = 0, family: str | None = None, max_depth: int = 3, max_branches: int = 3
 ) -> Picture:
-    """One tree, from left to right, with each split's largest branches. Each path of splits is a template."""
+    """One tree, from left to right, with each split's largest branches. Each path of splits is a template.
+
+    Parameters
+    ----------
+    model
+        A model whose templates EFG chose.
+    number
+        Which of the trees, counted from 0.
+    family
+        One kind of part, such as "tokens" or "arcs".
+    max_depth
+        How many levels of splits to show.
+    max_branches
+        How many branches of each split to show.
+
+    Examples
+    --------
+    >>> figure = analysis.draw_efg_tree(model, max_depth=2)
+    """
     forest = forest_of(model, family)
     if not 0 <= number < len(forest.trees):
         raise EslError(f"the model has the trees 0 to {len(forest.trees) - 1}")

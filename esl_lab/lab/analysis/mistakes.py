@@ -14,7 +14,19 @@ _WORDS_SHOWN = 60
 def confusions(model: Model, gold: CorpusLike, column: str | None = None) -> pd.DataFrame:
     """How often each gold label is mistaken for each other, commonest first, with the commonest word.
 
-    `column` is by default the model's target, or for a parser the relation: a head's number says nothing.
+    Parameters
+    ----------
+    model
+        A fitted model.
+    gold
+        The corpus with the right answers.
+    column
+        The labels to compare. By default they are the model's target, or for a parser the relations, as a
+        head's number says nothing.
+
+    Examples
+    --------
+    >>> table = analysis.confusions(model, dev)
     """
     gold, answers = model.compared(gold)
     column = column or ("deprel" if model.settings.target == "head" else str(model.settings.target))
@@ -32,6 +44,19 @@ def worst_sentences(model: Model, gold: CorpusLike, top: int = 10) -> pd.DataFra
     """The sentences, or documents, that cost the most: without one, the score would be higher by its `cost`.
 
     `sentence` counts from 0, and for a document is its first.
+
+    Parameters
+    ----------
+    model
+        A fitted model.
+    gold
+        The corpus with the right answers.
+    top
+        How many rows to keep.
+
+    Examples
+    --------
+    >>> table = analysis.worst_sentences(model, dev, top=3)
     """
     gold, predicted = model.compared(gold)
     evaluation = model.task.evaluate(gold, predicted)

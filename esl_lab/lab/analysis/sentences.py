@@ -78,7 +78,22 @@ def _arcs(sentence: Corpus) -> list[Link]:
 
 @styled
 def draw_dependencies(gold: CorpusLike, predicted: "CorpusLike | None" = None, sentence: int = 0) -> Picture:
-    """A dependency tree, and perhaps a predicted one under it. Wrong arcs and labels are red."""
+    """A dependency tree, and perhaps a predicted one under it. Wrong arcs and labels are red.
+
+    Parameters
+    ----------
+    gold
+        The corpus with the right answers.
+    predicted
+        Predictions for the same tokens, to draw under the gold ones.
+    sentence
+        The sentence's number, counted from 0.
+
+    Examples
+    --------
+    >>> from esl_lab.lab.analysis.examples import synthetic_trees
+    >>> figure = analysis.draw_dependencies(synthetic_trees(1))
+    """
     sides = _one_sentence(gold, predicted, sentence)
     words, trees = words_of(sides[0]).strings(), [_arcs(side) for side in sides]
     levels = []
@@ -121,7 +136,20 @@ def draw_spans(
 ) -> Picture:
     """Clauses or chunks, and perhaps predicted ones under them. Missed and wrong spans are red.
 
-    `column` holds brackets or span tags. By default it is the last one.
+    Parameters
+    ----------
+    gold
+        The corpus with the right answers.
+    predicted
+        Predictions for the same tokens, to draw under the gold ones.
+    sentence
+        The sentence's number, counted from 0.
+    column
+        The column with brackets or span tags. By default, the last.
+
+    Examples
+    --------
+    >>> figure = analysis.draw_spans(dev, model.predict(dev), sentence=3)
     """
     sides = _one_sentence(gold, predicted, sentence)
     words, analyses = words_of(sides[0]).strings(), [_spans(side, column) for side in sides]

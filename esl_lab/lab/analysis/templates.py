@@ -31,7 +31,19 @@ def _explicit_generators(model: Model, family: str | None) -> dict[str, Generato
 
 
 def template_table(model: Model, family: str | None = None) -> pd.DataFrame:
-    """For each template: its `gain` in EFG, number of `features`, and share of its family's weight `mass`."""
+    """For each template: its `gain` in EFG, number of `features`, and share of its family's weight `mass`.
+
+    Parameters
+    ----------
+    model
+        A fitted model.
+    family
+        One kind of part, such as "tokens" or "arcs".
+
+    Examples
+    --------
+    >>> table = analysis.template_table(model)
+    """
     tables = []
     for name, generator in _explicit_generators(model, family).items():
         arrays, templates = generator.scorer.to_arrays(), generator.templates
@@ -52,10 +64,25 @@ def template_table(model: Model, family: str | None = None) -> pd.DataFrame:
 def template_losses(
     model: Model, corpus: CorpusLike, family: str | None = None, top: int | None = None
 ) -> pd.DataFrame:
-    """`template_table`, with the score on `corpus` that is `lost` when each template's weights are zeroed.
+    """`template_table`, with the score that is `lost` when each template's weights are zeroed.
 
-    Nothing is retrained, so this is how much the model leans on a template, not how well it could do
-    without. Each row costs one prediction of `corpus`; `top` keeps to the templates with the most mass.
+    Nothing is retrained, so this is how much the model leans on a template, and not how well it could do
+    without.
+
+    Parameters
+    ----------
+    model
+        A fitted model.
+    corpus
+        The corpus to score on. Each row costs one prediction of it.
+    family
+        One kind of part, such as "tokens" or "arcs".
+    top
+        Keep to this many templates, those with the most weight.
+
+    Examples
+    --------
+    >>> table = analysis.template_losses(model, dev, top=3)
     """
     table = template_table(model, family)
     numbers = table.groupby("family").cumcount()
@@ -90,7 +117,25 @@ def heaviest_features(
     template: str | None = None,
     label: str | None = None,
 ) -> pd.DataFrame:
-    """The weights that are largest, of either sign, perhaps under one template or for one label only."""
+    """The weights that are largest, of either sign, perhaps under one template or for one label only.
+
+    Parameters
+    ----------
+    model
+        A fitted model.
+    top
+        How many rows to keep.
+    family
+        One kind of part, such as "tokens" or "arcs".
+    template
+        Keep to one template, such as "pos[0]".
+    label
+        Keep to one label, in the model's own scheme.
+
+    Examples
+    --------
+    >>> table = analysis.heaviest_features(model, top=5, label="B-NP")
+    """
     generators = _explicit_generators(model, family)
     known_templates = {str(t): t.features for generator in generators.values() for t in generator.templates}
     known_labels = dict.fromkeys(
@@ -132,6 +177,18 @@ def compare_templates(induced: Model, manual: Model) -> pd.DataFrame:
     """Both models' conjunctions, and where each is `found`.
 
     A manual one that EFG missed may still lie `within` a longer induced one.
+
+    Parameters
+    ----------
+    induced
+        A model whose templates EFG chose.
+    manual
+        A model with manual templates.
+
+    Examples
+    --------
+    >>> manual = Model("chunk", features="manual").fit(train)
+    >>> table = analysis.compare_templates(model, manual)
     """
     ours, theirs = _conjunctions(induced), _conjunctions(manual)
     rows = []
@@ -148,7 +205,18 @@ def compare_templates(induced: Model, manual: Model) -> pd.DataFrame:
 
 
 def recurring_templates(models: Iterable[Model]) -> pd.DataFrame:
-    """In how many of the models, such as those of a corpus's folds, each conjunction occurs."""
+    """In how many of the models, such as those of a corpus's folds, each conjunction occurs.
+
+    Parameters
+    ----------
+    models
+        Fitted models of one task.
+
+    Examples
+    --------
+    >>> models = [Model("chunk").fit(train.split(2, fold)[0]) for fold in (0, 1)]
+    >>> table = analysis.recurring_templates(models)
+    """
     found = [_conjunctions(model) for model in models]
     rows = []
     for key, count in Counter(key for conjunctions in found for key in conjunctions).items():

@@ -96,6 +96,23 @@ def plot_curves(
     """A line for each system: the mean of its runs at each `x`, within a band from the least to the most.
 
     Over epochs, a run that stopped early counts with its last value.
+
+    Parameters
+    ----------
+    table
+        A `curve_table` or a `run_table`.
+    y
+        The column for the vertical axis.
+    x
+        The column for the horizontal axis.
+    by
+        The column that tells the systems apart.
+    log_x
+        Give the horizontal axis a logarithmic scale.
+
+    Examples
+    --------
+    >>> figure = analysis.plot_curves(analysis.curve_table(runs))
     """
     check_columns(table, x, y, by)
     picture, axes = canvas(6.4, 3.6)
@@ -128,7 +145,19 @@ def plot_curves_by_variant(curves: pd.DataFrame, metric: str, colours: Colours) 
 
 @styled
 def plot_filters(curves: pd.DataFrame, colours: Colours | None = None) -> Picture:
-    """How well the start and end filters do on development data after each epoch, and what they allow."""
+    """How well the start and end filters do on development data after each epoch, and what they allow.
+
+    Parameters
+    ----------
+    curves
+        A `curve_table` of runs that filter and rank.
+    colours
+        A colour for each system's label.
+
+    Examples
+    --------
+    >>> figure = analysis.plot_filters(analysis.curve_table("clauses_en"))  # doctest: +SKIP
+    """
     check_columns(curves, *FILTER_CURVES)
     curves = curves.dropna(subset="upper_bound")
     picture, plots = panels(len(FILTER_CURVES), width=3.0, height=2.4, most_in_a_row=3)
@@ -158,6 +187,19 @@ def plot_score_against_time(runs: pd.DataFrame, by: str = "label", colours: Colo
     """A point for each system: its mean score and training time, with the range of its runs' scores.
 
     Unless every run was scored on test data, all of them show their development scores.
+
+    Parameters
+    ----------
+    runs
+        A `run_table`.
+    by
+        The column that tells the systems apart.
+    colours
+        A colour for each system's label.
+
+    Examples
+    --------
+    >>> figure = analysis.plot_score_against_time(analysis.run_table(runs))
     """
     check_columns(runs, "score", "train_seconds", by)
     picture, axes = canvas(7.2, 3.4)

@@ -25,7 +25,12 @@ def project_spec_files() -> list[Path]:
 
 
 def project_specs() -> list[Spec]:
-    """The project's reported specs, with one for each corpus that a file lists."""
+    """The project's reported specs, with one for each corpus that a file lists.
+
+    Examples
+    --------
+    >>> names = [spec.name for spec in analysis.project_specs()]
+    """
     return [spec for path in project_spec_files() for spec in load_specs(path) if spec.report]
 
 

@@ -51,7 +51,17 @@ def write_result(path: Path, result: Result) -> None:
 
 
 def read_result(path: PathLike) -> Result:
-    """The result as it was written. Whether it is still up to date is not checked here."""
+    """The result as it was written. Whether it is still up to date is not checked here.
+
+    Parameters
+    ----------
+    path
+        A file in `results/`.
+
+    Examples
+    --------
+    >>> efg, manual = read_result(result_file).systems
+    """
     text = read_text(path)
     try:
         values = json.loads(text)

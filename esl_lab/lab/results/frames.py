@@ -28,6 +28,15 @@ def run_table(runs: Runs) -> pd.DataFrame:
     """A row per run: its scores and time, and every setting in which the runs differ.
 
     `score` is on test data if the run opened it, as `scored_on` says.
+
+    Parameters
+    ----------
+    runs
+        The name of a spec that MLflow has tracked, or records such as `run_spec(spec).records`.
+
+    Examples
+    --------
+    >>> table = analysis.run_table(runs)
     """
     records = records_of(runs)
     settings = [flatten(record.settings) | flatten(record.point) for record in records]
@@ -44,7 +53,19 @@ def run_table(runs: Runs) -> pd.DataFrame:
 
 
 def curve_table(runs: Runs, stage: str = MAIN_STAGE) -> pd.DataFrame:
-    """A row per run and epoch of one stage of training."""
+    """A row per run and epoch of one stage of training.
+
+    Parameters
+    ----------
+    runs
+        The name of a spec that MLflow has tracked, or records such as `run_spec(spec).records`.
+    stage
+        The stage of training whose epochs are listed.
+
+    Examples
+    --------
+    >>> table = analysis.curve_table(runs)
+    """
     names = ("dev_score", "mistakes", "seconds", "active_features")
     rows = [
         _names(record)

@@ -18,7 +18,20 @@ _IGNORED = ("features", "seed", "allow")
 
 
 def are_matched(system: SystemResult, other: SystemResult) -> bool:
-    """Whether two systems differ in nothing but the generator, its own defaults and what was tuned."""
+    """Whether two systems differ in nothing but the generator, its own defaults and what was tuned.
+
+    Parameters
+    ----------
+    system
+        One of the `systems` of a result file.
+    other
+        Another.
+
+    Examples
+    --------
+    >>> are_matched(*read_result(result_file).systems)
+    True
+    """
     return not unmatched_settings(system, other)
 
 
@@ -31,6 +44,18 @@ def unmatched_settings(system: SystemResult, other: SystemResult) -> dict[str, t
 
     Nothing is known of how another tool or a cited system was trained, so such a system is matched with no
     other, and the one key is `predictions` or `cited`. `are_paired` says whether two had the same corpus.
+
+    Parameters
+    ----------
+    system
+        One of the `systems` of a result file.
+    other
+        Another.
+
+    Examples
+    --------
+    >>> unmatched_settings(*read_result(result_file).systems)
+    {}
     """
     if system.cited or other.cited:
         return {"cited": (system.cited is not None, other.cited is not None)}

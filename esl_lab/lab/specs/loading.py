@@ -129,7 +129,24 @@ def locating(layers: Sequence[Layer], system: str | None = None) -> Iterator[Non
 def load_specs(
     name: PathLike, overrides: Sequence[str] = (), tuned: bool = True, corpora: Sequence[str] = ()
 ) -> list[Spec]:
-    """As `load_spec`, with a spec for each corpus that the file lists, or for those among `corpora`."""
+    """Read and check a file, and return a spec for each corpus that it lists.
+
+    Parameters
+    ----------
+    name
+        A YAML file, or the name of a built-in spec.
+    overrides
+        Settings as `KEY=VALUE`, as `--set` takes them.
+    tuned
+        Take up the settings that `esl tune` wrote, if the spec asks for them.
+    corpora
+        Which corpora to take. By default, all.
+
+    Examples
+    --------
+    >>> [spec.corpus_name for spec in load_specs("sample")]
+    ['sample']
+    """
     path, given = find_spec(name), parse_overrides(overrides)
     names = list(dict.fromkeys(corpora)) or listed_corpora(read_layers(path, tuned=False), given)
     if len(names) > 1 and (of_one := [key for key in given if key in _OF_ONE_CORPUS]):
@@ -142,10 +159,25 @@ def load_specs(
 def load_spec(
     name: PathLike, overrides: Sequence[str] = (), tuned: bool = True, corpus: str | None = None
 ) -> Spec:
-    """Read and check a file or a built-in spec. Each override is `KEY=VALUE`, as `--set` takes it.
+    """Read and check a spec.
 
-    A study starts from the spec as it was written, so it asks not to have the `tuned` settings.
-    If the spec lists several corpora, `corpus` must name one.
+    Parameters
+    ----------
+    name
+        A YAML file, or the name of a built-in spec.
+    overrides
+        Settings as `KEY=VALUE`, as `--set` takes them.
+    tuned
+        Take up the settings that `esl tune` wrote, if the spec asks for them. A study does not, as it starts
+        from the spec as it was written.
+    corpus
+        Which corpus to take, if the spec lists several.
+
+    Examples
+    --------
+    >>> spec = load_spec("sample", ["seeds=0"]).only(["efg"])
+    >>> [system.name for system in spec.systems]
+    ['efg']
     """
     path, given = find_spec(name), parse_overrides(overrides)
     corpus = _chosen_corpus(path, given, corpus)

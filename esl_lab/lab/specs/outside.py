@@ -21,8 +21,11 @@ class Citation(Section):
     """A test score as its authors printed it. It is quoted, and never tested for significance."""
 
     score: _Percentage
+    """The test score, from 0 to 100."""
     precision: _Percentage | None = None
+    """The precision that was printed with it."""
     recall: _Percentage | None = None
+    """The recall that was printed with it."""
     source: str = ""
     """Where it was printed, such as `Kudo and Matsumoto (2001)`."""
 
@@ -35,14 +38,19 @@ class OutsideKeys(Section):
     """What a system may say if it has `predictions` or is `cited`."""
 
     system: Name | None = None
+    """Its name in tables. By default, its key."""
     variant: Name = ""
+    """A label that tells apart systems with one name."""
     note: str = ""
+    """A remark that is printed under the comparison."""
     cited: Annotated[Citation, BeforeValidator(_as_citation)] | None = None
+    """A test score from a paper, alone or with details. It is quoted, and never tested."""
     predictions: Paths = Field(default_factory=list)
-    """The tool's output on the test set: one file, or one for each fold."""
+    """The tool's output on the test set: one file, or one for each fold's whole test set, from fold 0."""
     encoding: str | None = None
-    """Of those files, if it is not the corpus's."""
+    """The encoding of those files, if it is not the corpus's."""
     gold_inputs: Names = Field(default_factory=list)
+    """The gold annotation that the tool read, to be named in its row."""
     pretrained: str = ""
     """The encoder or word vectors that the tool used, in the user's words."""
 

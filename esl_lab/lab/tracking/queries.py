@@ -40,7 +40,17 @@ def load_record(store: Store, run_id: str) -> RunRecord:
 
 
 def load_model(run_id: str) -> Model:
-    """The model of a tracked run."""
+    """The model of a tracked run.
+
+    Parameters
+    ----------
+    run_id
+        The run's id in MLflow.
+
+    Examples
+    --------
+    >>> model = analysis.load_model(runs[0].run_id)
+    """
     store = Store()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"the model of run {(run_id := full_run_id(store, run_id))}")
@@ -51,7 +61,18 @@ def load_model(run_id: str) -> Model:
 def tracked_runs(name: str, trials: bool = False, every_study: bool = False) -> list[RunRecord]:
     """Every finished run of a spec, oldest first, whatever its `--set` options.
 
-    With `trials`, it gives the trials of each system's latest study instead, or those of `every_study`.
+    Parameters
+    ----------
+    name
+        The spec's name.
+    trials
+        Give the trials of each system's latest study instead.
+    every_study
+        With `trials`, give those of earlier studies too.
+
+    Examples
+    --------
+    >>> records = analysis.tracked_runs(spec.name)
     """
     store = Store()
     known = _experiments(store)

@@ -15,7 +15,9 @@ class TreeLearnerSettings(LearnerSettings):
     false_link_loss: float = Field(default=0.5, ge=0)
     """The loss of any link from a mention that belongs under the root."""
     trees: Literal["latent", "closest"] = "latent"
+    """Learn towards the best-scoring right links (`latent`), or the nearest right antecedents (`closest`)."""
     update: Literal["mention", "document"] = "mention"
+    """Whether the weights change after each mention or after each document."""
 
 
 class SieveSettings(Section):
@@ -29,7 +31,11 @@ class SieveSettings(Section):
 
 class CorefSettings(DocumentSettings):
     singletons: bool | None = None
-    """Whether entities of one mention count. By default they are predicted if the training data has them."""
+    """`true` predicts entities of one mention. `false` drops them from both sides, in scoring too. By default
+    they are predicted if over 5% of the training entities are such, and files are scored as they stand.
+    """
     entity_features: bool = True
+    """Describe an antecedent by all the mentions that are linked to it so far."""
     sieves: SieveSettings = SieveSettings()
+    """Which earlier mentions are a mention's candidate antecedents."""
     learner: TreeLearnerSettings = TreeLearnerSettings()

@@ -27,7 +27,7 @@ _NEEDS = {"dependencies": ("head", "deprel"), "trees": ("parse",)}
 
 class DocumentSettings(Settings):
     language: Literal["auto", "en", "pt", "zh", "ar", "none"] = "auto"
-    """`auto` picks by the training words."""
+    """Whose pronouns and word lists to use. `auto` picks by the training words."""
     language_file: str | list[str] | None = None
     """A language of your own in its place: a TOML file, or its lines."""
     mentions: Literal["auto", "dependencies", "trees", "learned", "gold"] = "auto"

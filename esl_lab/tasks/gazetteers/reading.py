@@ -24,6 +24,7 @@ _QUOTED_FIELDS = re.compile(r'"[^"\t]+"(\t"[^"\t]+")*')
 
 class LexiconSettings(Section):
     file: str
+    """A list of names, a table of entries and values, or a file of Brown clusters."""
     format: Literal["list", "table"] | None = None
     """Whether a line such as `Lisbon city` is one phrase, or a word and its value. Tabs say so too."""
     ignore_case: bool | None = None

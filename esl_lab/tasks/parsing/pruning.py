@@ -36,6 +36,7 @@ EVERY_ARC = Candidates(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros((0
 
 class PrunerSettings(Section):
     max_heads: int = Field(default=12, ge=1, le=100)
+    """The most candidate heads that a word keeps."""
     beam: float = Field(default=2.2, ge=0)
     """A head is kept if it scores within this many of the pruner's margins of the best."""
     least_probability: float = Field(default=0.0, ge=0, le=0.1)

@@ -16,7 +16,9 @@ from esl_lab.validation import Section
 
 class LabellerSettings(Section):
     features: FeatureSettings = Efg()
+    """The labeller's own feature generator, with the same keys as the model's `features`."""
     learner: LearnerSettings = LearnerSettings()
+    """The labeller's own learner, which is the perceptron or MIRA."""
 
     @model_validator(mode="before")
     @classmethod
@@ -31,17 +33,17 @@ class LabellerSettings(Section):
 
 class ParseSettings(Settings):
     order: Literal[1, 2] = 2
-    """2 adds sibling and grandparent parts, and needs the pruner."""
+    """1 scores each arc alone. 2 adds sibling and grandparent parts, and needs the pruner."""
     projective: bool = False
     """Forbid arcs to cross."""
     pruner: PrunerSettings | None = PrunerSettings()
-    """null keeps every arc."""
+    """The small parser that leaves each word a few candidate heads. null keeps every arc."""
     max_triple_templates: int = Field(default=35, ge=0)
     """For EFG, in place of `features.max_templates` for siblings and for grandparents."""
     triple_beam: float | None = Field(default=None, ge=0)
     """At order 2, a triple whose arcs' scores lose more than this many margins gets no features."""
     labeller: LabellerSettings | None = LabellerSettings()
-    """null predicts heads only."""
+    """The model that names each arc's relation. null predicts heads only."""
 
     @property
     def work_per_token(self) -> float:

@@ -45,8 +45,18 @@ _MAY_MISS = " If some gold parts are meant to be out of reach, set `may_miss_gol
 
 
 class PlainSettings(Settings):
+    """The settings of a `PlainTask`. For more, name a subclass as the task's `settings_class`.
+
+    Examples
+    --------
+    >>> class AlignSettings(plugins.PlainSettings):
+    ...     max_shift: int = 5
+    >>> AlignSettings().max_shift
+    5
+    """
+
     metric: str = Field(default="F1", validate_default=True)
-    """`F1` or `accuracy` over parts, or a plugin's."""
+    """The score: `F1` or `accuracy` over parts, or a plugin's metric."""
 
     @field_validator("metric")
     @classmethod
@@ -57,10 +67,21 @@ class PlainSettings(Settings):
 
 
 class PlainTask(Task):
-    """A structure is a set of parts. A subclass says which there are, and how the best set is found.
+    """A task in plain Python. A subclass has the methods `candidates`, `gold`, `decode` and `write`.
 
-    A sentence is a list of tokens, each a dictionary from an input column's name to its string. A part is
-    a number, a string or a tuple. docs/extending.md has an example.
+    A structure is a set of parts, each a number, a string or a tuple. A sentence is a list of tokens, each a
+    dictionary from an input column's name to its string.
+
+    Parameters
+    ----------
+    settings
+        The model's settings.
+    start
+        The task of the model from which training continues, if any.
+
+    Examples
+    --------
+    See docs/guides/own-structure.md, and "A new task" in docs/extending.md.
     """
 
     settings_class: ClassVar[type[Settings]] = PlainSettings

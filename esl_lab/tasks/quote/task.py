@@ -41,8 +41,11 @@ class QuoteSettings(DocumentSettings):
     boundaries: Literal["auto", "rules", "learned"] = "auto"
     """`learned` adds to the rules' spans. `auto` does so if the rules miss a tenth of the training quotes."""
     authors_before: int = Field(default=10, ge=1, le=100)
+    """How many candidate authors are taken from before a quotation."""
     authors_after: int = Field(default=5, ge=0, le=100)
+    """How many candidate authors are taken from after a quotation."""
     attribution: Literal["learned", "rule"] = "learned"
+    """Whether authors are learned, or chosen by a baseline rule."""
     learner: ScheduleLearnerSettings = ScheduleLearnerSettings()
 
 

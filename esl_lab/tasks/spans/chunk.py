@@ -19,6 +19,7 @@ _LEARNER = {"epochs": 12, "margin": 5, "filter_margin": 15}
 
 class SpanChunkSettings(SpanSettings):
     method: Literal["filter_rank"] = "filter_rank"
+    """How chunks are found: `viterbi`, `filter_rank` or `greedy`."""
     preset: PresetName = "phrases"
     """Which basic features of words to start from."""
     strict: bool = False

@@ -42,9 +42,9 @@ class SpanSettings(Settings):
     basic_features: dict[str, Offsets] | None = Field(default=None, min_length=1)
     """A word's window: each attribute's offsets, such as `{word.lower: -2..2}`."""
     gap_features: Names | None = None
-    """What lies before and after a boundary, such as `after.markers[0]`."""
+    """The basic features of what lies before and after a boundary, such as `after.markers[0]`."""
     span_features: Names | None = Field(default=None, min_length=1)
-    """Such as `first.pos[-1]` and `inside.markers.pattern`."""
+    """The basic features of a span, such as `first.pos[-1]` and `inside.markers.pattern`."""
     markers: dict[str, list[dict[str, str]]] | None = None
     """The words that make a sentence's skeleton, such as `{finite: [{pos: VBD VBZ}]}`."""
     candidates_per_word: int = Field(default=20, ge=1, le=1000)

@@ -49,7 +49,7 @@ _TOKENS_FOR_USUAL_BONUS = 20_000
 
 class ChunkSettings(TaggingSettings):
     method: Literal["viterbi"] = "viterbi"
-    """`filter_rank` and `greedy` are other learners, with settings of their own."""
+    """How chunks are found: `viterbi`, `filter_rank` or `greedy`."""
     preset: PresetName = "phrases"
     """Which basic features, built-in templates and defaults to start from."""
     scheme: Literal["iob2", "ioe2", "bioes"] = "bioes"
@@ -60,7 +60,7 @@ class ChunkSettings(TaggingSettings):
 
 class ViterbiSettings(ChunkSettings):
     sharing: float = Field(default=0.0, ge=0, lt=1)
-    """The share of a tag's updates that goes to each tag of its type with one boundary different."""
+    """The share of an update to `B-NP` that also goes to `I-NP` and `S-NP`. `E-NP` gets its square."""
     span_bonus: float | Literal["auto"] = 0.0
     """What each span gains in the trained model's score. `auto` chooses it on the development data."""
 

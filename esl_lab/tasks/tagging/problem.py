@@ -38,7 +38,23 @@ def _unpacked(part: int) -> tuple[bool, int, int, int]:
 
 @kernel
 def token_rows(codes: Ints, offsets: Ints, layout: Ints, sentences: Ints) -> Rows:
-    """The rows of these sentences' tokens. Any rows of `codes` below the tokens' hold the members of sets."""
+    """The rows of these sentences' tokens. Any rows of `codes` below the tokens' hold the members of sets.
+
+    Parameters
+    ----------
+    codes
+        The corpus as `Lexicon.encode` gives it.
+    offsets
+        The corpus's `offsets`: where each sentence starts.
+    layout
+        The columns and offsets to read, from `window_layout`.
+    sentences
+        The sentences' numbers.
+
+    Examples
+    --------
+    See "A faster task" in docs/extending.md.
+    """
     n_tokens = 0
     for sentence in sentences:
         n_tokens += offsets[sentence + 1] - offsets[sentence]
