@@ -17,6 +17,8 @@ myst_heading_anchors = 4
 # Reports and benchmarks are reached by links and not by the menu, and their tables start at a second level.
 suppress_warnings = ["toc.not_included", "myst.header"]
 nitpicky = True
+# Quotation marks and double dashes in prose are often things to type.
+smartquotes = False
 
 html_theme = "furo"
 html_title = project

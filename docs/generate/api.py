@@ -51,7 +51,7 @@ GROUPS: dict[str, dict[str, list[str]]] = {
 _INTRODUCTION = """\
 # Python API
 
-These are the public names. Others may change between versions. In a notebook, Shift-Tab shows the same text.
+These are the names that are meant for users. In a notebook, Shift-Tab shows the same text.
 
 Whatever takes a corpus also takes a pandas table or lists of tokens. The examples take each documented name
 for granted, with `Path`, `np` and `pd`. A `result_file` is one in `results/` with two systems. They all start
@@ -117,12 +117,17 @@ def _blocks(module: str, name: str) -> Iterator[str]:
     yield f"```text\n{module}.{name}{_signature(thing) if is_callable else ''}\n```"
     for heading, text in sections.items():
         if heading in ("Parameters", "Attributes"):
-            rows = [(f"`{key}`", meaning) for key, meaning in entries_of(text).items()]
+            rows = [(f"`{key}`", _with_links(meaning)) for key, meaning in entries_of(text).items()]
             yield table([heading.lower().removesuffix("s"), "meaning"], rows)
         elif text.startswith(">>>"):
             yield f"```pycon\n{text.replace('  # doctest: +SKIP', '')}\n```"
         else:
-            yield re.sub(r"\bdocs/([\w/-]+\.md)", r"[\1](../\1)", text)
+            yield _with_links(text)
+
+
+def _with_links(text: str) -> str:
+    """A docstring names a page of the manual by its path."""
+    return re.sub(r"\bdocs/([\w/-]+\.md)", r"[\1](../\1)", text)
 
 
 def _signature(thing: Any) -> str:

@@ -28,10 +28,16 @@ def command(
     inputs: Inputs = None,
     target: Target = None,
     overrides: Overrides = None,
-    resamples: Annotated[int, Option(min=100, max=100_000, metavar="N", help="Of the bootstrap.")] = 2000,
+    resamples: Annotated[
+        int, Option(min=100, max=100_000, metavar="N", help="How many test sets the bootstrap draws.")
+    ] = 2000,
     margin: Annotated[
         float | None,
-        Option(min=0, metavar="POINTS", help="For level. By default, 0.1 for accuracy and otherwise 0.3."),
+        Option(
+            min=0,
+            metavar="POINTS",
+            help="Systems this close are level. By default, 0.1 for accuracy, else 0.3.",
+        ),
     ] = None,
     encoding: Encoding = "utf-8",
     language: Language = None,

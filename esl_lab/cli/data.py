@@ -92,7 +92,7 @@ def fetch(
 def export(
     name: CorpusName,
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Gets train.txt, dev.txt and test.txt.")],
-    fold: Annotated[int, Option(metavar="N", help="Of a corpus that has folds.")] = 0,
+    fold: Annotated[int, Option(metavar="N", help="Which fold, if the corpus has folds.")] = 0,
     path: Folder = None,
 ) -> None:
     """Write a corpus's splits as files for `esl train` or for other tools."""

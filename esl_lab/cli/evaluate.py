@@ -24,9 +24,14 @@ from esl_lab.text_tables import text_table
 def command(
     task: TaskArgument,
     gold: Annotated[
-        Path, Argument(metavar="GOLD", help="Alone: gold and predicted as its last two columns.")
+        Path,
+        Argument(
+            metavar="GOLD", help="The right answers. Alone, its last two columns are gold and predicted."
+        ),
     ],
-    predicted: Annotated[Path | None, Argument(metavar="[PREDICTED]", help="In the same format.")] = None,
+    predicted: Annotated[
+        Path | None, Argument(metavar="[PREDICTED]", help="The predictions, in the same format.")
+    ] = None,
     columns: Columns = None,
     inputs: Inputs = None,
     target: Target = None,
@@ -37,7 +42,10 @@ def command(
     encoding: Encoding = "utf-8",
     language: Language = None,
     predicted_encoding: Annotated[
-        str | None, Option(metavar="NAME", help="If it is not GOLD's: `esl predict` always writes utf-8.")
+        str | None,
+        Option(
+            metavar="NAME", help="PREDICTED's encoding, if not GOLD's. `esl predict` always writes utf-8."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

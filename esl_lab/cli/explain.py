@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 def command(
     model: ModelArgument,
-    file: Annotated[Path, Argument(metavar="FILE", help="With or without answers.")],
-    sentence: Annotated[int, Option(min=1, metavar="N", help="Counted from 1.")] = 1,
-    token: Annotated[int | None, Option(min=1, metavar="N", help="Only this one, counted from 1.")] = None,
+    file: Annotated[Path, Argument(metavar="FILE", help="A corpus, with or without answers.")],
+    sentence: Annotated[int, Option(min=1, metavar="N", help="Which sentence, counted from 1.")] = 1,
+    token: Annotated[int | None, Option(min=1, metavar="N", help="Only this token, counted from 1.")] = None,
     top: Annotated[
         int | None, Option(min=1, metavar="N", help="Features for each decision: 5, or 20 with --token.")
     ] = None,

@@ -12,9 +12,11 @@ from esl_lab.cli.options import Overrides, SpecArgument
 def command(
     spec: SpecArgument,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Where to write the model.")],
-    system: Annotated[str | None, Option("--system", metavar="NAME", help="If the spec has several.")] = None,
+    system: Annotated[
+        str | None, Option("--system", metavar="NAME", help="Which system, if the spec has several.")
+    ] = None,
     corpus: Annotated[
-        str | None, Option("--corpus", metavar="NAME", help="If the spec lists several.")
+        str | None, Option("--corpus", metavar="NAME", help="Which corpus, if the spec lists several.")
     ] = None,
     overrides: Overrides = None,
     force: Annotated[bool, Option("--force", help="Train even if a finished run has the model.")] = False,

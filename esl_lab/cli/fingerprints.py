@@ -8,7 +8,9 @@ from esl_lab.errors import EslError
 
 
 def command(
-    record: Annotated[bool, Option("--record", help="Keep them as those of the present source.")] = False,
+    record: Annotated[
+        bool, Option("--record", help="Record the new fingerprints as the right ones.")
+    ] = False,
 ) -> None:
     """Train briefly on made-up data, and name the parts of the library whose behaviour has changed."""
     from esl_lab.cli.compilation import announcing_compilation

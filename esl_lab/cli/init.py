@@ -18,7 +18,9 @@ def command(
     task: TaskOption = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="SPEC", help="By default, FILE's name with .yaml, here."),
+        Option(
+            "--output", "-o", metavar="SPEC", help="The spec to write. By default, FILE's name with .yaml."
+        ),
     ] = None,
     project: Annotated[
         Path | None,

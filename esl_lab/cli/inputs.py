@@ -8,12 +8,18 @@ from typer import Argument, Option
 
 
 def command(
-    folder: Annotated[Path, Argument(metavar="FOLDER", help="For a NAME.json for each spec.")],
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write a NAME.json for each spec.")],
     names: Annotated[
         list[str] | None,
-        Option("--specs", metavar="NAME", help="In experiments/. May be repeated. By default, all of them."),
+        Option(
+            "--specs",
+            metavar="NAME",
+            help="A spec in experiments/. May be repeated. By default, all of them.",
+        ),
     ] = None,
-    tuning: Annotated[bool, Option("--tuning", help="What its studies depend on instead.")] = False,
+    tuning: Annotated[
+        bool, Option("--tuning", help="Hash what the specs' studies depend on instead.")
+    ] = False,
 ) -> None:
     """Fetch each spec's corpus, and write hashes of its settings, its data and the library's behaviour.
 

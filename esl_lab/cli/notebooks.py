@@ -34,7 +34,7 @@ def own_notebooks() -> Path:
 
 def command(
     port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", help="If it is taken, a near one is used.")
+        int, Option(min=0, max=65535, metavar="N", help="The port. If it is taken, a near one is used.")
     ] = 8888,
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page.")] = True,
     allow_root: Annotated[

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SpecArgument = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or the name of a built-in spec.")]
 TaskArgument = Annotated[str, Argument(metavar="TASK", help=f"One of: {', '.join(TASKS)}.")]
 TaskOption = Annotated[
-    str | None, Option("--task", metavar="TASK", help="By default, judged from the answers.")
+    str | None, Option("--task", metavar="TASK", help="The task. By default, it is judged from the answers.")
 ]
 ModelArgument = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
 Overrides = Annotated[

@@ -15,7 +15,7 @@ from esl_lab.errors import EslError
 def command(
     model: ModelArgument,
     file: Annotated[
-        str, Argument(metavar="FILE", help="With or without answers; - is standard input.")
+        str, Argument(metavar="FILE", help="A corpus, with or without answers; - is standard input.")
     ] = "-",
     output: Annotated[
         Path | None,
@@ -23,7 +23,7 @@ def command(
             "--output",
             "-o",
             metavar="FILE",
-            help="It replaces only an earlier output.",
+            help="The file to write. It replaces only an earlier output.",
         ),
     ] = None,
     text: Annotated[
@@ -39,7 +39,8 @@ def command(
         int | None, Option(min=1, metavar="N", help="Print N tag sequences as JSON lines.")
     ] = None,
     jobs: Annotated[
-        int | None, Option("--jobs", "-j", min=1, metavar="N", help="By default, one a core.")
+        int | None,
+        Option("--jobs", "-j", min=1, metavar="N", help="How many cores to use. By default, up to eight."),
     ] = None,
     columns: Columns = None,
     inputs: Inputs = None,

@@ -9,7 +9,13 @@ from typer import Option
 
 def command(
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FOLDER", help="By default, the project's reports/.")
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FOLDER",
+            help="Where to write the report. By default, the project's reports/.",
+        ),
     ] = None,
 ) -> None:
     """Rebuild the tables, figures and HTML report from results/ and report.yaml. Nothing is trained."""

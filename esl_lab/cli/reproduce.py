@@ -12,7 +12,10 @@ from esl_lab.text_tables import text_table
 
 def command(
     specs: Annotated[
-        list[str] | None, Argument(metavar="[SPEC]...", help="By default, those of the papers' four tables.")
+        list[str] | None,
+        Argument(
+            metavar="[SPEC]...", help="The specs to check. By default, those of the papers' four tables."
+        ),
     ] = None,
     systems: Systems = None,
     jobs: Jobs = 1,

@@ -13,10 +13,12 @@ from esl_lab.cli.options import Allow, AsJson, Columns, Encoding, Inputs, ModelA
 def command(
     model: ModelArgument,
     as_json: AsJson = False,
-    crfpp: Annotated[bool, Option("--crfpp", help="In CRF++'s format.")] = False,
+    crfpp: Annotated[bool, Option("--crfpp", help="Print the templates in CRF++'s format.")] = False,
     data: Annotated[
         Path | None,
-        Option("--crfpp-data", metavar="FILE", help="Print FILE with the columns that those read."),
+        Option(
+            "--crfpp-data", metavar="FILE", help="Print FILE with the columns that the CRF++ templates read."
+        ),
     ] = None,
     columns: Columns = None,
     inputs: Inputs = None,

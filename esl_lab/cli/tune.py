@@ -18,14 +18,19 @@ if TYPE_CHECKING:
 def command(
     spec: SpecArgument,
     trials: Annotated[
-        int | None, Option(min=1, metavar="N", help="For each system, earlier ones included.")
+        int | None, Option(min=1, metavar="N", help="Trials for each system, earlier ones included.")
     ] = None,
     overrides: Overrides = None,
     systems: Systems = None,
     corpora: Corpora = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="For the best settings. By default, SPEC.tuned.yaml."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Where to write the best settings. By default, SPEC.tuned.yaml.",
+        ),
     ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,

@@ -10,7 +10,7 @@ def command(
         str | None, Argument(metavar="[NAME]", help="A spec's name. By default, the latest run's.")
     ] = None,
     port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", help="If it is taken, a free one is used.")
+        int, Option(min=0, max=65535, metavar="N", help="The port. If it is taken, a free one is used.")
     ] = 5000,
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page.")] = True,
 ) -> None:
