@@ -36,7 +36,7 @@ Schema = dict[str, Any]
 
 def spec_schema() -> Schema:
     """The schema of a spec file, with the settings of any plugins."""
-    shared = [SystemKeys, *task_sections()]
+    shared: list[type[Section]] = [SystemKeys, *task_sections()]
     system = _mapping([*shared, OutsideKeys])
     system["properties"]["extends"] = {"type": "string", "description": SYSTEM_EXTENDS}
 
