@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SpecArgument = Annotated[str, Argument(metavar="SPEC", help="A YAML file, or the name of a built-in spec.")]
 TaskArgument = Annotated[str, Argument(metavar="TASK", help=f"One of: {', '.join(TASKS)}.")]
 TaskOption = Annotated[
-    str | None, Option("--task", metavar="TASK", help="By default, judged from the answers.")
+    str | None, Option("--task", metavar="TASK", help="The task. By default, it is judged from the answers.")
 ]
 ModelArgument = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
 Overrides = Annotated[
@@ -34,7 +34,9 @@ Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="Of the files that are read.")]
+Encoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="The text encoding of the files that are read.")
+]
 Language = Annotated[
     str | None,
     Option("--language", metavar="CODE", help="For text that is not cut into tokens, such as en or pt."),
