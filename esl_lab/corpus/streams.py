@@ -16,7 +16,7 @@ from esl_lab.corpus.mentions import document_bounds
 from esl_lab.corpus.table import Column, Corpus
 from esl_lab.errors import EslError
 
-BLOCK_CHARACTERS = 1 << 19
+BLOCK_CHARACTERS = 1 << 20
 
 _TOKEN = re.compile(r"[^ \t]+")
 

@@ -112,7 +112,7 @@ def assemble(
 def render_columns(corpus: Corpus) -> str:
     columns = list(corpus.columns.values())
     separator = corpus.separator
-    if any(" " in value for column in columns for value in column.values):
+    if any(" " in "".join(column.values) for column in columns):
         separator = "\t"
     line_ends = np.zeros(corpus.n_tokens, np.int32)
     line_ends[corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1] = 1
