@@ -49,7 +49,7 @@ def tagger():
 
 def test_an_endless_input_is_answered_as_it_comes(tagger):
     asked = count()
-    endless = ("the\ncat\n\n" * 30_000 for _ in asked)
+    endless = ("the\ncat\n\n" * 60_000 for _ in asked)
     for text in islice(predict_stream(tagger, endless, jobs=2), 2):
         assert set(text.split("\n\n")) == {"the D\ncat N", ""}
     assert next(asked) < 12

@@ -165,6 +165,7 @@ def test_two_that_start_together_share_the_work(tiny_encoder, encoded):
     assert sum(encoded) == sum(map(len, {tuple(sentence) for sentence in SENTENCES}))
 
 
+@pytest.mark.slow
 def test_a_model_records_its_revision_and_needs_no_network(tiny_encoder, folder, spawn, network_log):
     model = Model("chunk", encoder=tiny_encoder, features="none", learner={"epochs": 2})
     model.fit(read_corpus("train.txt")).save("model.esl")

@@ -59,6 +59,7 @@ class OtherProcessor:
 
 
 @pytest.mark.parametrize("name", [name for name in PROBES if name.endswith("efg")])
+@pytest.mark.slow
 def test_the_last_bits_of_log_and_exp_do_not_count(name, monkeypatch):
     # The kernels are compiled first, with the real numpy.
     expected = run_probe(name)
@@ -93,6 +94,7 @@ for task, kind in [("chunk", "efg"), ("chunk", "manual"), ("pos", "manual")]:
 """
 
 
+@pytest.mark.slow
 def test_an_uncommitted_edit_changes_only_what_it_affects(tmp_path, edit):
     package = tmp_path / "esl_lab"
     shutil.copytree(Path(esl_lab.__file__).parent, package)

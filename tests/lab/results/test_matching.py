@@ -38,7 +38,7 @@ def test_another_learner_brings_defaults_of_its_own_for_each_generator():
         ({"scheme": "iob2"}, "scheme"),
         ({"learner": {"dropout": 0}}, "learner.dropout"),
         ({"learner": {"kind": "mira"}}, "learner.kind"),
-        ({"learner": {"pruning": {"keep": 0.5}}}, "learner.pruning.keep"),
+        ({"learner": {"pruning": {"keep": 0.1}}}, "learner.pruning.keep"),
         ({"method": "greedy"}, "method"),
         ({"preset": "entities"}, "preset"),
         ({"vectors": "glove.txt"}, "vectors.file"),

@@ -39,9 +39,11 @@ def test_the_published_pairs_differ_in_their_generators_alone_and_are_tuned_alik
     [
         *(
             (spec, "efg", baseline)
-            for spec in ("parsing_pt", "chunking_en", "chunking_pt", "pos_pt")
+            for spec in ("chunking_en", "chunking_pt", "pos_pt")
             for baseline in ("manual", "kernel")
         ),
+        # The parser's kernel is stopped early for its cost, so the report calls that pair not matched.
+        ("parsing_pt", "efg", "manual"),
         ("parsing_pt", "efg_higher_order", "manual_higher_order"),
         ("chunking_en", "efg_words", "kernel_words"),
         ("chunking_en_fr", "fr_efg-plain", "fr_kernel"),
