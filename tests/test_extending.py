@@ -103,6 +103,7 @@ def test_the_manuals_metric_in_tables_and_result_files(aligner, esl, monkeypatch
         assert efg.score == 100 and contrast(efg, manual) is None
 
 
+@pytest.mark.slow
 def test_the_manuals_compiled_task(esl, tmp_path, monkeypatch):
     monkeypatch.setattr(plugins, "TASKS", {})
     monkeypatch.chdir(tmp_path)

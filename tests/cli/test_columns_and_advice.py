@@ -24,6 +24,7 @@ def following_advice(esl, *arguments):
     return done
 
 
+@pytest.mark.slow
 def test_every_command_takes_tags_that_stand_first(esl, write_spec):
     gold, predicted = INPUTS / "tag_first.txt", INPUTS / "tag_first.pred.txt"
     assert following_advice(esl, "evaluate", "chunk", gold, predicted).out.startswith("F1 88.89")

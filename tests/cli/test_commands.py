@@ -115,6 +115,7 @@ def test_commands_import_only_what_they_need(spawn, model, command, unwanted):
     assert not imported & set(unwanted)
 
 
+@pytest.mark.slow
 def test_compilation_is_announced_once_and_only_when_it_happens(spawn, folder):
     said = [
         spawn(

@@ -65,6 +65,7 @@ def test_kernels_recurse_print_and_raise_through_their_callers(capsys):
         quartered(6)
 
 
+@pytest.mark.slow
 def test_a_later_process_compiles_nothing(tmp_path):
     code = LIST_COMPILED.format("assert list(grown(np.arange(3), 9)[:3]) == [0, 1, 2]")
     assert output_of(start(code, tmp_path)) == "['allocate', 'grown']"

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from esl_lab import Model
 from esl_lab.lab.identity.probe_corpus import probe_corpora
@@ -28,6 +29,7 @@ def outcomes():
     return found
 
 
+@pytest.mark.slow
 def test_plain_python_learns_what_compiled_code_does():
     script = "import json, tests.compiled.test_without_compiling as this; print(json.dumps(this.outcomes()))"
     done = subprocess.run(

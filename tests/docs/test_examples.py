@@ -28,7 +28,15 @@ from esl_lab.lab.specs.yaml_text import dump_yaml
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SELF_CONTAINED = ["tutorial", "guides/study", "guides/templates", "guides/own-structure"]
-SLOW = ["parsing", "tagging", "guides/own-data", "guides/reproduce"]
+SLOW = [
+    "studies",
+    "filtering-ranking",
+    "coreference",
+    "parsing",
+    "tagging",
+    "guides/own-data",
+    "guides/reproduce",
+]
 UV_RUN = re.compile(r"^uv run (--no-dev )?")
 
 # What is not run here, by a pattern of its text. An `esl` command's options are still checked.

@@ -75,6 +75,7 @@ def test_the_gradient_of_a_tag_sequence(trained_stage, middle, margin):
 
 
 @pytest.mark.parametrize("margin", [0.0, 2.0])
+@pytest.mark.slow
 def test_the_gradient_of_a_tree(trained_stage, margin):
     train = probe_corpora("treebank")[0]
     stage = trained_stage(

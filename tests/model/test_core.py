@@ -158,5 +158,6 @@ for attempt in range(150):
 """
 
 
+@pytest.mark.slow
 def test_ctrl_c_at_any_moment_of_training_is_a_keyboard_interrupt(count_interrupts):
     assert count_interrupts(INTERRUPTED_FITS) >= 145

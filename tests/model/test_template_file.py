@@ -41,6 +41,7 @@ def weights_of(model):
         ("quote", {}),
     ],
 )
+@pytest.mark.slow
 def test_a_models_template_file_trains_the_same_model(task, settings, corpora, tmp_path):
     train, path = corpora[task], tmp_path / "templates.txt"
     model = Model(task, **BRIEF, **settings).fit(train)

@@ -76,5 +76,6 @@ for call in (
 """
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_reading_a_model_or_a_file_is_a_keyboard_interrupt(count_interrupts):
     assert count_interrupts(INTERRUPTED_CALLS) >= 190

@@ -38,6 +38,7 @@ def relabel_test_file():
 @pytest.mark.parametrize(
     ("change", "cause"), [(cut_training_file, "its training data"), (relabel_test_file, "its test data")]
 )
+@pytest.mark.slow
 def test_a_system_that_saw_other_data_is_never_compared(project, esl, edit, change, cause):
     edit(TINY, "basic: {without: [pos]}", "manual: {}")
     esl("run", TINY)

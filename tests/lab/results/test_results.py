@@ -119,6 +119,7 @@ def test_a_damaged_result_is_named(project, esl, edit, old, new, message):
     assert not Path("reports").exists()
 
 
+@pytest.mark.slow
 def test_reproducing_trains_afresh_and_finds_the_same_or_fails(project, esl):
     esl("run", TINY)
     n_runs = len(analysis.tracked_runs("reported"))

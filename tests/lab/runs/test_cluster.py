@@ -72,6 +72,7 @@ def test_a_missing_scheduler_is_reported(esl, write_spec, free_port, tracked, mo
     assert not tracked(spec)
 
 
+@pytest.mark.slow
 def test_a_cluster_starts_its_longest_jobs_first(esl, write_spec, tracked):
     systems = {
         "basic": {"learner": {"epochs": 1}},

@@ -34,6 +34,7 @@ def in_second_run(write_spec, spawn, tracked, wait_until):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_an_interrupted_run_is_marked_and_only_it_is_done_again(esl, in_second_run, tracked, number):
     spec, process = in_second_run
     process.send_signal(number)
@@ -59,6 +60,7 @@ def test_ctrl_c_stops_code_that_never_returns_to_python(spawn, folder):
     assert process.returncode == 130
 
 
+@pytest.mark.slow
 def test_after_kill_9_the_next_command_marks_the_dead_run_but_never_a_live_one(
     esl, in_second_run, tracked, store
 ):
@@ -91,6 +93,7 @@ def test_a_full_disk_leaves_the_earlier_model_whole(spawn, folder):
     assert not list(folder.glob(".*"))
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_earlier_runs_whole(esl, write_spec, spawn, tracked, wait_until):
     spec = write_spec(seeds=list(range(50)), systems={"basic": {}})
     process = spawn("run", spec)

@@ -144,6 +144,7 @@ def test_training_data_without_answers_is_refused(task, message):
 
 
 @pytest.mark.parametrize(("code", "language"), [("en", "english"), ("zh", "chinese"), ("ar", "arabic")])
+@pytest.mark.slow
 def test_the_ontonotes_specs_run_on_a_copy_in_the_usual_layout(stories, tmp_path, code, language):
     for seed, part in enumerate(("train", "development", "test")):
         folder = tmp_path / "conll-2012/v4/data" / part / "data" / language / "annotations/nw/made_up/00"
