@@ -119,9 +119,7 @@ class _Study:
             best = result.best
             runner.tracker.log(parent, {"dev_score": best.value or 0.0, "trials": len(trials)})
             runner.tracker.client.set_tag(parent, "best_settings", str(best.user_attrs["settings"]))
-            runner.tracker.mark_winner(
-                parent, best.user_attrs["run_id"], best.number, best.user_attrs["settings"]
-            )
+            runner.tracker.mark_winner(parent, best.user_attrs["run_id"], best.number)
             runner.tracker.log_files(parent, {path.name: path.read_bytes() for path in plots})
             runner.tracker.end(parent, "FINISHED")
         return result

@@ -16,25 +16,21 @@ import requests
 
 from esl_lab.errors import EslError, suggestion
 from esl_lab.lab.tracking.store import Store
-from esl_lab.lab.tracking.tracker import SETTINGS_TAG, WINNER_TAG
+from esl_lab.lab.tracking.tracker import WINNER_TAG
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 120
-# The view is kept in a tag, whose length is limited.
-_MOST_OPEN_STUDIES = 50
 _SHOWN_METRICS = ("dev_score", "test_score", "templates", "train_seconds")
 
 
 def _view(store: Store, experiment: str) -> dict[str, object]:
-    """MLflow's own view of the table has no scores, and folds a study's trials away."""
+    """MLflow's own view of the table shows neither the scores, nor the settings that a study varies."""
     columns = [f"metrics.`{name}`" for name in _SHOWN_METRICS]
     studies = store.search([experiment], "tags.`esl.kind` = 'study'")
+    searched = sorted({key.removeprefix("space.") for study in studies for key in study.data.params})
     if studies:
-        columns += [f"tags.`{name}`" for name in (WINNER_TAG, SETTINGS_TAG)]
-    return {
-        "selectedColumns": columns,
-        "runsExpanded": {study.info.run_id: True for study in studies[:_MOST_OPEN_STUDIES]},
-    }
+        columns += [f"tags.`{WINNER_TAG}`", *(f"params.`{key}`" for key in searched)]
+    return {"selectedColumns": columns}
 
 
 def _free_port(wanted: int) -> int:

@@ -28,8 +28,8 @@ RECORD_ARTIFACT = "record.json"
 KEY_TAG = "esl.key"
 SIBLINGS_TAG = "esl.studies"
 """On a study: the titles of the studies that its spec would have had, when it last ran."""
-SETTINGS_TAG, WINNER_TAG = "tried", "winner"
-"""On a trial: the settings that it tried, and whether it is its study's best. A study has its winner's."""
+WINNER_TAG = "winner"
+"""A study's best trial has it. On the study itself, it gives that trial's number."""
 _MAX_KEY_LENGTH = 250
 _MAX_PARAM_LENGTH = 6000
 
@@ -41,10 +41,6 @@ def escape(name: str) -> str:
 
 def study_title(system_label: str) -> str:
     return f"{system_label}, study"[:_MAX_KEY_LENGTH]
-
-
-def settings_text(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={as_text(value)}" for key, value in settings.items())[:_MAX_PARAM_LENGTH]
 
 
 def curve_points(epoch: Epoch) -> dict[str, float]:
@@ -163,7 +159,6 @@ class Tracker:
             "pretrained": labels.pretrained,
             "mlflow.note.content": labels.note,
             "mlflow.parentRunId": parent,
-            SETTINGS_TAG: settings_text(labels.point) if parent else None,
         }
         run_id = self.open_run(job.title, tags)
         names = {name: getattr(labels, name) for name in ("task", "corpus", "system", "variant", "fold")}
@@ -212,7 +207,7 @@ class Tracker:
         self.end(run_id, "FINISHED")
         return record
 
-    def mark_winner(self, study_id: str, trial_id: str, number: int, settings: Mapping[str, Any]) -> None:
+    def mark_winner(self, study_id: str, trial_id: str, number: int) -> None:
         """A longer study may have a new winner, so the earlier mark is taken away."""
         query = f"tags.`mlflow.parentRunId` = '{study_id}'"
         for trial in self.store.search([self.experiment_id], query):
@@ -221,7 +216,6 @@ class Tracker:
             elif WINNER_TAG in trial.data.tags:
                 self.client.delete_tag(trial.info.run_id, WINNER_TAG)
         self.client.set_tag(study_id, WINNER_TAG, f"trial {number}")
-        self.client.set_tag(study_id, SETTINGS_TAG, settings_text(settings))
 
     def fail(self, run_id: str, error: BaseException) -> None:
         self.client.set_tag(run_id, "error", str(error)[:_MAX_PARAM_LENGTH])

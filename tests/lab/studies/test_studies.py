@@ -42,7 +42,7 @@ def test_tune_writes_a_spec_that_gives_the_best_score(esl, write_spec, store, tr
     (winner,) = [run for run in trials if "winner" in run.data.tags]
     assert winner.data.metrics["dev_score"] == study["best_score"]
     assert parent.data.tags["winner"] == f"trial {study['best_trial']}"
-    assert "learner.margin=" in winner.data.tags["tried"] == parent.data.tags["tried"]
+    assert float(winner.data.params["learner.margin"]) == study["best_settings"]["learner.margin"]
     assert not any("refit" in key or "test" in key for run in trials for key in run.data.metrics)
     assert not any(item.path == "model" for item in store.client.list_artifacts(trials[0].info.run_id))
     for name in ("history.png", "importances.png", "slices.png"):
