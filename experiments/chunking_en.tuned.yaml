@@ -44,11 +44,14 @@ systems:
       chose: {learner.margin: 17.9, learner.dropout: 0.128, features.damping: 0.644, features.max_templates: 60}
   efg_published_words:
     learner: {margin: 6.56}
-    trials: 8
+    trials: 12
     study:
       corpus: 64ae087e645b7127
       chose: {learner.margin: 6.56}
       replacing: {learner.margin: 300}
+      key: 9773027e078ad7db
+      dev_sentences: 894
+      kind: viterbi efg
   manual_words:
     learner: {margin: 24.4, dropout: 0.119}
     features: {damping: 0.788}
@@ -69,3 +72,13 @@ systems:
     study:
       corpus: 64ae087e645b7127
       chose: {learner.margin: 8.0, learner.dropout: 0.05}
+  kernel_published_words:
+    learner: {margin: 141.0}
+    trials: 12
+    study:
+      key: dd5ccf81b141e4fb
+      corpus: 64ae087e645b7127
+      dev_sentences: 894
+      kind: viterbi kernel
+      chose: {learner.margin: 141.0}
+      replacing: {learner.margin: 300}
