@@ -15,6 +15,8 @@ from esl_lab.learners import BUILT_IN_LEARNERS, learner_class
 from esl_lab.learners.mira import _learn
 from esl_lab.learners.problem import difference
 
+pytestmark = pytest.mark.slow
+
 LAYOUTS = {"pos": "tags", "chunk": "chunks", "parse": "treebank", "coref": "treebank", "quote": "stories"}
 GENERATORS = {
     "basic": {"kind": "basic"},
@@ -53,7 +55,6 @@ def test_a_learner_is_near_the_perceptron_and_its_model_can_be_saved(kind, task,
         ("parse", {"features": "manual", "labeller": None}),
     ],
 )
-@pytest.mark.slow
 def test_miras_step_leaves_the_right_structure_ahead_by_the_margin_times_the_loss(
     trained_stage, task, settings
 ):
@@ -115,7 +116,6 @@ def test_learners_are_a_dimension_of_a_study(write_spec, esl):
 
 
 @pytest.mark.parametrize("task", ["chunk", "coref"])
-@pytest.mark.slow
 def test_the_manuals_learner(task, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/learners.md").read_text(encoding="utf-8")
     monkeypatch.setattr(plugins, "LEARNERS", {kind: learner_class(kind) for kind in BUILT_IN_LEARNERS})

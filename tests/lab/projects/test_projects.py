@@ -13,6 +13,8 @@ from esl_lab.cli.notebooks import own_notebooks
 from esl_lab.lab.projects.scaffold import NOTEBOOKS
 from esl_lab.lab.reports.layout import project_layout
 
+pytestmark = pytest.mark.slow
+
 SPEC = "experiments/train.yaml"
 INIT = ("init", "train.txt", "--test", "test.txt", "--project")
 
@@ -103,7 +105,6 @@ def test_a_folders_own_readme_stays_and_bad_input_leaves_nothing(folder, esl):
     assert not Path("new").exists()
 
 
-@pytest.mark.slow
 def test_dvc_repro_works_at_once_and_a_new_spec_joins_it(paper, tmp_path_factory):
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -121,7 +122,6 @@ def test_dvc_repro_works_at_once_and_a_new_spec_joins_it(paper, tmp_path_factory
     assert Path("reports/figures/second_curves.pdf").exists()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_projects_notebook_runs_on_its_own_spec(paper, name):
     notebook = nbformat.read(f"notebooks/{name}", 4)

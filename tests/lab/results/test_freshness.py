@@ -20,6 +20,8 @@ from esl_lab.lab.runs.records import RunRecord
 from esl_lab.learners.monitor import Epoch
 from tests.fixtures.results import system
 
+pytestmark = pytest.mark.slow
+
 TINY = "experiments/tiny.yaml"
 
 
@@ -38,7 +40,6 @@ def relabel_test_file():
 @pytest.mark.parametrize(
     ("change", "cause"), [(cut_training_file, "its training data"), (relabel_test_file, "its test data")]
 )
-@pytest.mark.slow
 def test_a_system_that_saw_other_data_is_never_compared(project, esl, edit, change, cause):
     edit(TINY, "basic: {without: [pos]}", "manual: {}")
     esl("run", TINY)

@@ -17,6 +17,8 @@ from esl_lab.lab.runs.splits import SplitLoader
 from esl_lab.lab.specs import load_spec
 from esl_lab.lab.specs.yaml_text import dump_yaml
 
+pytestmark = pytest.mark.slow
+
 TINY, RESULT, TOOL = "experiments/tiny.yaml", Path("results/tiny.json"), Path("tool.txt")
 OUTSIDE = """\
 systems:

@@ -12,6 +12,8 @@ from esl_lab.lab.runs.execution import execute
 from esl_lab.lab.runs.plans import plan_jobs
 from esl_lab.lab.specs import load_spec
 
+pytestmark = pytest.mark.slow
+
 
 def scores(runs):
     return [(run["system"], run["seed"], run["dev_score"], run["test_score"]) for run in runs]
@@ -26,7 +28,6 @@ def test_a_job_needs_nothing_from_the_disk_of_its_driver(write_spec, folder):
     assert "word[0] pos[1]" in map(str, execute(pickle.loads(sent)).record.templates["tokens"])
 
 
-@pytest.mark.slow
 def test_a_cluster_gives_the_serial_scores_though_a_worker_is_killed(
     esl, write_spec, spawn, wait_until, free_port, folder, tracked, network_log
 ):
@@ -72,7 +73,6 @@ def test_a_missing_scheduler_is_reported(esl, write_spec, free_port, tracked, mo
     assert not tracked(spec)
 
 
-@pytest.mark.slow
 def test_a_cluster_starts_its_longest_jobs_first(esl, write_spec, tracked):
     systems = {
         "basic": {"learner": {"epochs": 1}},

@@ -18,6 +18,8 @@ from esl_lab.lab.specs import load_spec
 from esl_lab.lab.specs.paths import with_absolute_paths, with_relative_paths
 from esl_lab.learners.monitor import Monitor
 
+pytestmark = pytest.mark.slow
+
 ALONE = {"features": "none", "learner": {"epochs": 1}}
 SPEC = """\
 name: {name}
@@ -129,7 +131,6 @@ def test_an_encoder_counts_by_its_revision_layers_and_precision(write_spec, tiny
 
 
 @pytest.mark.encoder
-@pytest.mark.slow
 def test_reports_need_neither_torch_nor_the_hub(
     esl, project, tiny_encoder, edit, monkeypatch, tracked, store
 ):
@@ -180,7 +181,6 @@ def test_a_worker_is_sent_the_vectors(write_spec, write_vectors, on_another_mach
 
 
 @pytest.mark.encoder
-@pytest.mark.slow
 def test_a_worker_is_sent_the_encoders(write_spec, tiny_encoder, encoder_folder, on_another_machine):
     link = {"predicted": {"pos": {"encoder": str(encoder_folder)} | ALONE}, "jackknife": 0}
     jobs = plan_jobs(load_spec(write_spec(systems={"dense": ALONE | {"encoder": tiny_encoder} | link})))

@@ -11,6 +11,8 @@ from esl_lab.lab.specs import load_spec
 from esl_lab.lab.studies import tuning
 from esl_lab.lab.studies.tuning import tune_spec
 
+pytestmark = pytest.mark.slow
+
 SPACE = {"learner.margin": {"low": 1, "high": 20}, "learner.dropout": {"low": 0, "high": 0.1}}
 
 

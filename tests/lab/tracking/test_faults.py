@@ -16,6 +16,8 @@ from esl_lab import Model, read_corpus
 from esl_lab.lab.tracking import store as store_module
 from esl_lab.lab.tracking.store import Store
 
+pytestmark = pytest.mark.slow
+
 QUICK_THEN_ENDLESS = {"basic": {}, "kernel": {"learner": {"epochs": 10_000, "patience": None}}}
 SHORTENED = ("--set", "systems.kernel.learner.epochs=2")
 
@@ -34,7 +36,6 @@ def in_second_run(write_spec, spawn, tracked, wait_until):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.slow
 def test_an_interrupted_run_is_marked_and_only_it_is_done_again(esl, in_second_run, tracked, number):
     spec, process = in_second_run
     process.send_signal(number)
@@ -60,7 +61,6 @@ def test_ctrl_c_stops_code_that_never_returns_to_python(spawn, folder):
     assert process.returncode == 130
 
 
-@pytest.mark.slow
 def test_after_kill_9_the_next_command_marks_the_dead_run_but_never_a_live_one(
     esl, in_second_run, tracked, store
 ):
@@ -93,7 +93,6 @@ def test_a_full_disk_leaves_the_earlier_model_whole(spawn, folder):
     assert not list(folder.glob(".*"))
 
 
-@pytest.mark.slow
 def test_a_full_disk_leaves_earlier_runs_whole(esl, write_spec, spawn, tracked, wait_until):
     spec = write_spec(seeds=list(range(50)), systems={"basic": {}})
     process = spawn("run", spec)
@@ -106,7 +105,6 @@ def test_a_full_disk_leaves_earlier_runs_whole(esl, write_spec, spawn, tracked, 
     assert "RUNNING" not in statuses(tracked(spec))
 
 
-@pytest.mark.slow
 def test_four_commands_share_a_fresh_home_which_can_then_move(
     esl, write_spec, spawn, folder, network_log, monkeypatch
 ):
@@ -169,7 +167,6 @@ def test_loading_a_model_runs_no_code_from_it(esl, folder):
     assert not (folder / "ran").exists()
 
 
-@pytest.mark.slow
 def test_ui_serves_the_runs_on_loopback_and_leaves_no_process(esl, write_spec, spawn, tracked, monkeypatch):
     spec = write_spec(systems={"basic": {}})
     esl("run", spec)
