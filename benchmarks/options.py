@@ -19,20 +19,18 @@ from esl_lab import Corpus, read_corpus
 from esl_lab.corpus.formats import to_table
 from esl_lab.validation import merge
 
+_COLUMNS = ("word", "pos", "chunk")
 _DIMENSIONS = 100
 _PLAIN_TASK = Path(__file__).with_name("span_starts.py")
 
 
-def _named(corpus: Corpus) -> Corpus:
-    return Corpus(dict(zip(("word", "pos", "chunk"), corpus.columns.values(), strict=True)), corpus.offsets)
-
-
 def _csv(corpus: Corpus) -> str:
-    return to_table(_named(corpus)).to_csv(index=False)
+    return to_table(corpus.renamed(_COLUMNS)).to_csv(index=False)
 
 
 def _json_lines(corpus: Corpus) -> str:
-    lists = {name: _named(corpus).sentences(name) for name in _named(corpus).columns}
+    named = corpus.renamed(_COLUMNS)
+    lists = {name: named.sentences(name) for name in _COLUMNS}
     return pd.DataFrame(lists).to_json(orient="records", lines=True)
 
 
